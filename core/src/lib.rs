@@ -1,0 +1,5 @@
+//! Claude Code as a library.
+
+mod types;
+
+pub use types::*;

@@ -1,0 +1,152 @@
+//! The host's own code, as the core sees it.
+
+use std::{collections::BTreeMap, fmt, path::PathBuf, sync::Arc};
+
+use futures_util::{FutureExt, future::BoxFuture};
+use serde_json::Value;
+use tokio::runtime::Handle;
+use tokio_util::sync::CancellationToken;
+use towline_macros::data;
+
+use super::Event;
+
+/// Any error that a callback returns.
+pub type CallbackError = Box<dyn std::error::Error + Send + Sync>;
+
+type Function<I, O> = dyn Fn(I, CallContext) -> BoxFuture<'static, Result<O, CallbackError>> + Send + Sync;
+
+tokio::task_local! {
+    /// The conversation that waits for the callback running in this task.
+    pub(crate) static CALLER: u64;
+}
+
+/// A function of the host's, from `I` to `O`. Each call runs as a task of its own, and a panic counts as an error.
+pub struct Callback<I, O>(Arc<Function<I, O>>);
+
+impl<I: Send + 'static, O: Send + 'static> Callback<I, O> {
+    /// From an async function. It runs on the tokio runtime that is current now, or else on Towline's.
+    pub fn new<F>(function: impl Fn(I, CallContext) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<O, CallbackError>> + Send + 'static,
+    {
+        let (function, runtime) = (Arc::new(function), Handle::try_current().ok());
+        Self::inline(move |input, context: CallContext| {
+            let function = function.clone();
+            let call = CALLER.scope(context.conversation, async move { function(input, context).await });
+            let task = runtime.clone().unwrap_or_else(Handle::current).spawn(call);
+            async move { task.await? }
+        })
+    }
+
+    /// From a plain function. It runs on a thread where it may block.
+    pub fn blocking(
+        function: impl Fn(I, CallContext) -> Result<O, CallbackError> + Send + Sync + 'static,
+    ) -> Self {
+        let function = Arc::new(function);
+        Self::inline(move |input, context: CallContext| {
+            let function = function.clone();
+            let call = move || CALLER.sync_scope(context.conversation, || function(input, context));
+            async move { tokio::task::spawn_blocking(call).await? }
+        })
+    }
+
+    /// From a function that is trusted not to block or panic.
+    pub(crate) fn inline<F>(function: impl Fn(I, CallContext) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<O, CallbackError>> + Send + 'static,
+    {
+        Self(Arc::new(move |input, context| function(input, context).boxed()))
+    }
+
+    pub(crate) fn call(
+        &self,
+        input: I,
+        context: CallContext,
+    ) -> BoxFuture<'static, Result<O, CallbackError>> {
+        (self.0)(input, context)
+    }
+}
+
+impl<I, O> Clone for Callback<I, O> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<I, O> PartialEq for Callback<I, O> {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl<I, O> fmt::Debug for Callback<I, O> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Callback")
+    }
+}
+
+/// What a callback knows about its call.
+#[derive(Clone, Default)]
+pub struct CallContext {
+    /// The conversation's id, once it has one.
+    pub session_id: Option<String>,
+    /// The tool call that this is about.
+    pub tool_use_id: Option<String>,
+    /// Cancelled once nobody waits for the answer.
+    pub cancellation: CancellationToken,
+    pub(crate) conversation: u64,
+    pub(crate) events: Option<Arc<dyn Fn(Event) + Send + Sync>>,
+}
+
+impl CallContext {
+    /// For an executor: adds an event to the turn's stream.
+    pub fn emit(&self, event: Event) {
+        if let Some(events) = &self.events {
+            events(event);
+        }
+    }
+}
+
+/// A prompt for an executor to answer.
+#[data]
+pub struct Execution {
+    /// The prompt.
+    pub prompt: String,
+    /// The piped input.
+    pub input: Option<String>,
+    /// The arguments that the CLI would have been started with.
+    pub args: Vec<String>,
+    /// The working directory.
+    pub cwd: PathBuf,
+    /// Every option that is set, with camelCase keys.
+    pub options: Value,
+    /// Whether the caller reads events.
+    pub streaming: bool,
+}
+
+/// A process for a custom spawn to start. The callback joins the process to the two Unix sockets,
+/// returns when it has exited, and kills it on cancellation.
+#[data]
+pub struct SpawnRequest {
+    /// The CLI.
+    pub command: String,
+    /// Its arguments.
+    pub args: Vec<String>,
+    /// Its working directory.
+    pub cwd: PathBuf,
+    /// Its whole environment.
+    pub env: BTreeMap<String, String>,
+    /// The socket for its standard input and output.
+    pub stdio_socket: PathBuf,
+    /// The socket for its standard error.
+    pub stderr_socket: PathBuf,
+}
+
+/// How a process ended.
+#[data]
+pub struct SpawnExit {
+    /// Its exit code.
+    pub exit_code: Option<i32>,
+    /// The signal that ended it, such as `SIGKILL`.
+    pub signal: Option<String>,
+}

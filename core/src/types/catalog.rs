@@ -1,0 +1,21 @@
+//! The list of types that reach the other languages.
+
+use schemars::generate::SchemaSettings;
+
+use super::*;
+
+/// The JSON Schema of every public type, by name. `x-input` marks what callers hand in,
+/// and `x-duration` a number of milliseconds that each language spells its own way.
+#[doc(hidden)]
+pub fn catalog() -> JsonObject {
+    let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
+    macro_rules! add {
+        ($($name:ty),* $(,)?) => { $(generator.subschema_for::<$name>();)* };
+    }
+    add!(Options, Event, Error, Delivery);
+    add!(Decision, PermissionRequest, HookEvent, HookInput, HookOutput, ToolOutput, Execution, SpawnRequest);
+    add!(AccountInfo, ModelInfo, AgentInfo, CommandInfo, McpServerStatus, ContextUsage, RewindResult);
+    add!(BatchOptions, BatchOutcome, BudgetStatus, Tick, TelemetryRecord);
+    add!(Reply, ModelRequest);
+    generator.take_definitions(true)
+}

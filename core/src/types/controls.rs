@@ -1,0 +1,124 @@
+//! What the runtime controls answer.
+
+use serde_json::Value;
+use towline_macros::data;
+
+use super::Billing;
+
+/// Who the CLI is signed in as.
+#[data]
+pub struct AccountInfo {
+    /// Who pays.
+    pub billing: Option<Billing>,
+    /// The subscription, such as `max`.
+    #[serde(alias = "subscriptionType")]
+    pub plan: Option<String>,
+    /// The account's address.
+    pub email: Option<String>,
+    /// The account's organisation.
+    pub organization: Option<String>,
+    /// Where the API key comes from, such as `ANTHROPIC_API_KEY`.
+    pub api_key_source: Option<String>,
+    /// Where the login's token comes from.
+    pub token_source: Option<String>,
+    /// `firstParty`, or a provider such as `bedrock`.
+    pub api_provider: Option<String>,
+}
+
+/// A model that the CLI offers.
+#[data]
+pub struct ModelInfo {
+    /// What to pass as `model`.
+    pub value: String,
+    /// The model's full name.
+    pub resolved_model: Option<String>,
+    /// Its name for people.
+    pub display_name: String,
+    /// What it is good for.
+    pub description: String,
+    /// The effort levels that it takes.
+    pub supported_effort_levels: Vec<String>,
+}
+
+/// A subagent that the CLI offers.
+#[data]
+pub struct AgentInfo {
+    /// Its name.
+    pub name: String,
+    /// When it is used.
+    pub description: String,
+    /// Its model.
+    pub model: Option<String>,
+}
+
+/// A command or a skill that the CLI offers.
+#[data]
+pub struct CommandInfo {
+    /// Its name, without the slash.
+    pub name: String,
+    /// What it does.
+    pub description: String,
+    /// What it takes.
+    pub argument_hint: Option<String>,
+}
+
+/// The state of one MCP server.
+#[data]
+pub struct McpServerStatus {
+    /// Its name.
+    pub name: String,
+    /// `connected`, `pending`, `failed`, `needs-auth` or `disabled`.
+    pub status: String,
+    /// Why it failed.
+    pub error: Option<String>,
+    /// Where it is configured.
+    pub scope: Option<String>,
+    /// Its tools.
+    pub tools: Vec<McpToolInfo>,
+}
+
+/// A tool of an MCP server.
+#[data]
+pub struct McpToolInfo {
+    /// Its name on the server.
+    pub name: String,
+    /// What it does.
+    pub description: Option<String>,
+}
+
+/// How full the model's context is.
+#[data]
+pub struct ContextUsage {
+    /// Tokens in use.
+    pub total_tokens: u64,
+    /// Tokens that fit.
+    pub max_tokens: u64,
+    /// The share in use, from 0 to 100.
+    pub percentage: f64,
+    /// The model that it is counted for.
+    pub model: String,
+    /// What the tokens are used for.
+    pub categories: Vec<ContextCategory>,
+    /// The CLI's whole answer.
+    pub raw: Value,
+}
+
+/// One use of the context.
+#[data]
+pub struct ContextCategory {
+    /// Such as `Messages`.
+    pub name: String,
+    /// Its tokens.
+    pub tokens: u64,
+}
+
+/// What a rewind restored, or would restore.
+#[data]
+pub struct RewindResult {
+    /// The files.
+    pub files_changed: Vec<String>,
+    /// Lines added by the rewind.
+    pub insertions: u64,
+    /// Lines removed by it.
+    pub deletions: u64,
+}

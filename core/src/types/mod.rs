@@ -1,0 +1,49 @@
+//! The public vocabulary: options, events, results and errors. The bindings' types are generated from these.
+
+mod batch;
+mod callback;
+mod catalog;
+mod config;
+mod controls;
+mod error;
+mod events;
+mod hooks;
+mod mcp;
+mod message;
+pub(crate) mod milliseconds;
+mod notices;
+mod options;
+mod permissions;
+mod result;
+mod script;
+mod telemetry;
+mod tool;
+
+pub use batch::*;
+pub use callback::*;
+pub use catalog::*;
+pub use config::*;
+pub use controls::*;
+pub use error::*;
+pub use events::*;
+pub use hooks::*;
+pub use mcp::*;
+pub use message::*;
+pub use notices::*;
+pub use options::*;
+pub use permissions::*;
+pub use result::*;
+pub use script::*;
+pub use telemetry::*;
+pub use tool::*;
+
+/// A JSON object.
+pub type JsonObject = serde_json::Map<String, serde_json::Value>;
+
+/// How a unit variant is spelled in JSON.
+pub(crate) fn word(choice: &impl serde::Serialize) -> String {
+    match serde_json::to_value(choice) {
+        Ok(serde_json::Value::String(word)) => word,
+        _ => String::new(),
+    }
+}

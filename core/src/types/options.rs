@@ -1,0 +1,328 @@
+use std::{collections::BTreeMap, path::PathBuf, time::Duration};
+
+use serde_json::Value;
+use towline_macros::input;
+
+use super::*;
+
+/// How to run Claude Code. With nothing set, Towline behaves like `claude -p`.
+///
+/// A call's options replace the client's field by field, for that call alone. Only `env` is merged.
+#[input(overlay)]
+#[non_exhaustive]
+pub struct Options {
+    // The process.
+    /// The `claude` to run. Otherwise `CLAUDE_CLI`, then PATH, then the usual install locations.
+    pub executable: Option<PathBuf>,
+    /// The directory that Claude works in. Defaults to the host's.
+    pub cwd: Option<PathBuf>,
+    /// Variables added to the CLI's environment. A null value removes one.
+    pub env: Option<BTreeMap<String, Option<String>>>,
+    /// Whether the CLI starts from the host's environment. Defaults to true.
+    pub inherit_env: Option<bool>,
+    /// A command that reaches the place where the CLI runs, such as `docker exec -i box` or `ssh host`.
+    /// That place needs `sh`; `executable`, `cwd`, `env` and other paths then apply there.
+    pub command_prefix: Option<Vec<String>>,
+    /// Flags that Towline has no option for, without the dashes. A null value gives a bare flag.
+    pub extra_args: Option<BTreeMap<String, Option<String>>>,
+    /// Refuse to send a prompt unless this is who pays for it.
+    pub require_billing: Option<Billing>,
+
+    // What goes with the prompt.
+    /// Data sent after the prompt, like text piped into `claude -p`.
+    pub input: Option<String>,
+    /// Images and PDFs sent with the prompt.
+    pub attachments: Option<Vec<Attachment>>,
+    /// Let the CLI act on `@path` and `/command` in the prompt and the input. Defaults to false.
+    pub expand: Option<bool>,
+    /// A JSON Schema that the answer must meet. The value arrives in the result's `structured`.
+    pub schema: Option<Value>,
+
+    // The model.
+    /// An alias such as `sonnet`, or a model's full name.
+    pub model: Option<String>,
+    /// Models to try, separated by commas, when `model` is unavailable. Without it there is no fallback.
+    pub fallback_model: Option<String>,
+    /// How hard the model works.
+    pub effort_level: Option<Effort>,
+    /// Whether and how long the model thinks before it answers.
+    pub thinking: Option<Thinking>,
+    /// Beta headers for the API. They need an API key.
+    pub betas: Option<Vec<String>>,
+    /// The context size in tokens, at least 100,000, at which the conversation is compacted.
+    pub autocompact: Option<u32>,
+
+    // The system prompt.
+    /// Replaces Claude Code's system prompt.
+    pub system_prompt: Option<String>,
+    /// Replaces Claude Code's system prompt with a file's text.
+    pub system_prompt_file: Option<PathBuf>,
+    /// Added to the end of the system prompt.
+    pub append_system_prompt: Option<String>,
+    /// A file whose text is added to the end of the system prompt.
+    pub append_system_prompt_file: Option<PathBuf>,
+    /// Whether a resumed conversation keeps the system prompt that it began with.
+    /// By default it does, unless a system prompt option is set.
+    pub system_prompt_snapshot: Option<bool>,
+    /// Move the per-machine parts of the default system prompt into the first message, for better caching.
+    pub exclude_dynamic_sections: Option<bool>,
+    /// Replaces the workflow that plan mode describes to the model.
+    pub plan_mode_instructions: Option<String>,
+
+    // Tools and permissions.
+    /// The built-in tools that exist. An empty list means none.
+    pub tools: Option<Vec<String>>,
+    /// Rules for calls that run without asking, such as `Read` or `Bash(npm test)`.
+    pub allowed_tools: Option<Vec<String>>,
+    /// Rules for calls that never run.
+    pub disallowed_tools: Option<Vec<String>>,
+    /// Sends the model's calls of one tool name to another tool.
+    pub tool_aliases: Option<BTreeMap<String, String>>,
+    /// How calls that no rule covers are treated.
+    pub permission_mode: Option<PermissionMode>,
+    /// Skip every permission check: the same as the mode `bypassPermissions`.
+    pub dangerously_skip_permissions: Option<bool>,
+    /// Allow a later switch to the mode `bypassPermissions`.
+    pub allow_dangerously_skip_permissions: Option<bool>,
+    /// An MCP tool that answers permission prompts.
+    pub permission_prompt_tool: Option<String>,
+    /// Who answers permission prompts.
+    pub permission_prompts: Option<PermissionPrompts>,
+    /// In the mode `auto`, ask when the CLI cannot check a call itself.
+    pub ask_when_auto_mode_cannot_check: Option<bool>,
+    /// More directories that tools may reach.
+    pub additional_dirs: Option<Vec<PathBuf>>,
+    /// The sandbox for commands.
+    pub sandbox: Option<Sandbox>,
+    /// Remove the tools that run code, and ignore user, project and local settings.
+    pub restricted: Option<bool>,
+    /// Give Claude the SendUserMessage tool.
+    pub brief: Option<bool>,
+    /// Turn Claude in Chrome on or off.
+    pub chrome: Option<bool>,
+    /// Connect to the IDE, if exactly one is available.
+    pub ide: Option<bool>,
+    /// The format of the previews that come with Claude's questions.
+    pub question_preview_format: Option<PreviewFormat>,
+
+    // Extensions.
+    /// MCP servers by name. One that fails to connect is an error.
+    pub mcp_servers: Option<BTreeMap<String, McpServer>>,
+    /// Files in the format of `.mcp.json`.
+    pub mcp_config: Option<Paths>,
+    /// Use no MCP servers but those given here.
+    pub strict_mcp_config: Option<bool>,
+    /// MCP servers, from any source, whose tools may not be called.
+    pub disabled_mcp_servers: Option<Vec<String>>,
+    /// Subagents by name.
+    pub agents: Option<BTreeMap<String, AgentDefinition>>,
+    /// The agent that leads the conversation.
+    pub agent: Option<String>,
+    /// Shell commands to run at hook events, by event name.
+    pub hooks: Option<BTreeMap<String, Vec<CommandHookMatcher>>>,
+    /// Plugins for this conversation.
+    pub plugins: Option<Vec<Plugin>>,
+    /// The skills that Claude may use. An empty list means none.
+    pub skills: Option<Vec<String>>,
+    /// Turn off all skills and commands.
+    pub disable_slash_commands: Option<bool>,
+    /// Files for the CLI to download at start-up, each as `file_id:relative_path`.
+    pub files: Option<Vec<String>>,
+
+    // Settings.
+    /// Settings, as in `settings.json`, that outrank the user's and the project's.
+    pub settings: Option<JsonObject>,
+    /// The same from a file.
+    pub settings_file: Option<PathBuf>,
+    /// Settings for the policy tier, which nothing else can loosen.
+    pub managed_settings: Option<JsonObject>,
+    /// The settings files to load. An empty list loads none, and no CLAUDE.md.
+    pub setting_sources: Option<Vec<SettingSource>>,
+    /// The directory to read project settings from, in place of `cwd`.
+    pub project_config_root: Option<PathBuf>,
+    /// Leave out the configuration that happens to be on this machine. The login is unaffected.
+    pub hermetic: Option<Hermetic>,
+    /// The CLI's minimal mode. It ignores a subscription's login, so it needs an API key.
+    pub bare: Option<bool>,
+    /// Turn off all customisations.
+    pub safe_mode: Option<bool>,
+
+    // Which conversation.
+    /// The id or name of a stored conversation to go on with.
+    pub resume: Option<String>,
+    /// Go on with the latest conversation in `cwd`, or start one if there is none.
+    pub continue_session: Option<bool>,
+    /// Go on with the conversation linked to this pull request, by number or URL.
+    pub from_pr: Option<String>,
+    /// Go on in a copy, and leave the resumed conversation as it is.
+    pub fork: Option<bool>,
+    /// The UUID for a new conversation or a fork.
+    pub session_id: Option<String>,
+    /// Resume only up to the message with this UUID.
+    pub resume_session_at: Option<String>,
+    /// With `resume_session_at`: refuse unless all that is dropped belongs to the turn with this UUID.
+    pub resume_drops_turn: Option<String>,
+    /// Let this login resume a conversation that another account began.
+    pub allow_account_switch: Option<bool>,
+    /// A display name for the conversation.
+    pub name: Option<String>,
+    /// Store nothing on disk. The conversation then cannot be resumed.
+    pub no_session_persistence: Option<bool>,
+    /// Work in a git worktree: its name, or true for a generated one.
+    pub worktree: Option<Worktree>,
+    /// Keep copies of edited files, so that `rewind_files` can restore them.
+    pub enable_file_checkpointing: Option<bool>,
+
+    // Limits.
+    /// The most model round trips for one prompt.
+    pub max_turns: Option<u32>,
+    /// The most dollars for one query, or for all the turns of one session.
+    pub max_budget: Option<f64>,
+    /// A number of tokens that the model is told to pace itself by.
+    pub task_budget: Option<u32>,
+    /// The longest that a call may take, waiting included. No limit by default.
+    pub timeout: Option<Duration>,
+    /// The longest that the CLI may take to start. Defaults to 60 seconds.
+    pub startup_timeout: Option<Duration>,
+    /// The longest that the CLI may be silent in a turn, unless it waits for the host. Defaults to 15 minutes.
+    pub stall_timeout: Option<Duration>,
+    /// How long an unused process is kept, whether a session's or a spare. Defaults to 5 minutes.
+    pub idle_timeout: Option<Duration>,
+    /// Whether a turn lasts until the background subagents that it started have finished.
+    /// Defaults to true, except in a chat.
+    pub wait_for_subagents: Option<bool>,
+    /// How often to repeat a turn after a transient failure. Defaults to 0; the CLI retries API calls itself.
+    pub retries: Option<u32>,
+    /// The wait before the first repeat, doubled for each later one. Defaults to 1 second.
+    pub retry_delay: Option<Duration>,
+    /// The longest wait before a repeat. A limit that resets later is not waited for. Defaults to 60 seconds.
+    pub retry_max_delay: Option<Duration>,
+    /// Declares that a turn is safe to repeat even though a tool has run in it.
+    pub retry_after_tools: Option<bool>,
+
+    // The whole client.
+    /// The most CLI processes at once. Defaults to 32. Only for the client.
+    pub max_processes: Option<u32>,
+    /// Dollars shared by everything that the client runs. Only for the client.
+    pub budget: Option<f64>,
+    /// How many processes a client that is used repeatedly keeps ready. Defaults to 1. Only for the client.
+    pub spares: Option<u32>,
+    /// With false, no process is kept between turns: no spares, no reuse, and sessions resume each time.
+    pub use_sdk: Option<bool>,
+
+    // Events.
+    /// Whether text arrives token by token, rather than block by block. Defaults to true.
+    pub include_partial_messages: Option<bool>,
+    /// Report the start and the end of command hooks as events.
+    pub include_hook_events: Option<bool>,
+    /// Add a `raw` event for every line that the CLI writes.
+    pub include_raw: Option<bool>,
+    /// Stream subagents' text and thinking too.
+    pub forward_subagent_text: Option<bool>,
+    /// Echo each prompt as a `user` event.
+    pub replay_user_messages: Option<bool>,
+    /// Have the CLI suggest a next prompt after each turn.
+    pub prompt_suggestions: Option<bool>,
+    /// Have the CLI summarise what running subagents do.
+    pub agent_progress_summaries: Option<bool>,
+    /// Let background subagents outlive an interrupt; `stop_task` ends them.
+    pub per_task_stop_affordance: Option<bool>,
+    /// Turn on the CLI's debug log.
+    pub debug: Option<bool>,
+    /// The categories for the debug log, such as `hooks,mcp`.
+    pub debug_filter: Option<String>,
+    /// Write the CLI's debug log to this file.
+    pub debug_file: Option<PathBuf>,
+
+    // The host's own code. Each binding spells these in its own way.
+    /// Decides each call that would ask for permission.
+    #[serde(skip)]
+    pub can_use_tool: Option<Callback<PermissionRequest, Decision>>,
+    /// Functions to run at hook events.
+    #[serde(skip)]
+    pub hook_callbacks: Option<Vec<Hook>>,
+    /// Functions that Claude may call as tools.
+    #[serde(skip)]
+    pub functions: Option<Vec<Tool>>,
+    /// The same, grouped as in-process MCP servers by name.
+    #[serde(skip)]
+    pub tool_servers: Option<BTreeMap<String, Vec<Tool>>>,
+    /// Checks an answer that meets `schema`. It returns what is wrong, if anything is.
+    #[serde(skip)]
+    pub check_output: Option<Callback<Value, Option<String>>>,
+    /// Receives a record for each process, turn and tool call.
+    #[serde(skip)]
+    pub on_telemetry: Option<Callback<TelemetryRecord, ()>>,
+    /// Starts the CLI in place of Towline.
+    #[serde(skip)]
+    pub spawn: Option<Callback<SpawnRequest, SpawnExit>>,
+    /// Answers prompts in place of the CLI, so that no process is started.
+    #[serde(skip)]
+    pub executor: Option<Callback<Execution, QueryResult>>,
+}
+
+impl Options {
+    /// No option set.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// These options with `top` laid over them.
+    #[must_use]
+    pub fn merged(&self, top: &Self) -> Self {
+        let mut merged = self.clone();
+        merged.overlay(top);
+        if let (Some(base), Some(added)) = (&self.env, &top.env) {
+            merged.env = Some(base.clone().into_iter().chain(added.clone()).collect());
+        }
+        merged
+    }
+
+    /// Adds one environment variable.
+    #[must_use]
+    pub fn env_var(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.env.get_or_insert_default().insert(name.into(), Some(value.into()));
+        self
+    }
+
+    /// Asks for an answer of type `T`, to be read with [`QueryResult::parse`].
+    #[must_use]
+    pub fn output<T: schemars::JsonSchema + serde::de::DeserializeOwned>(self) -> Self {
+        self.schema(schemars::schema_for!(T).to_value()).check_output(Callback::new(|value: Value, _| async move {
+            Ok(T::deserialize(value).err().map(|problem| problem.to_string()))
+        }))
+    }
+
+    pub(crate) fn startup_limit(&self) -> Duration {
+        self.startup_timeout.unwrap_or(Duration::from_secs(60))
+    }
+
+    pub(crate) fn stall_limit(&self) -> Duration {
+        self.stall_timeout.unwrap_or(Duration::from_secs(15 * 60))
+    }
+
+    pub(crate) fn idle_limit(&self) -> Duration {
+        self.idle_timeout.unwrap_or(Duration::from_secs(5 * 60))
+    }
+
+    pub(crate) fn keeps_processes(&self) -> bool {
+        self.use_sdk != Some(false)
+    }
+
+    /// Whether the CLI may run on a file system other than the host's.
+    pub(crate) fn runs_elsewhere(&self) -> bool {
+        self.command_prefix.is_some() || self.spawn.is_some()
+    }
+
+    /// Every in-process tool, with the name of its server.
+    pub(crate) fn host_tools(&self) -> impl Iterator<Item = (&str, &Tool)> {
+        let servers = self.tool_servers.iter().flatten().map(|(name, tools)| (name.as_str(), tools));
+        let functions = self.functions.iter().map(|tools| (FUNCTIONS_SERVER, tools));
+        functions.chain(servers).flat_map(|(server, tools)| tools.iter().map(move |tool| (server, tool)))
+    }
+}
+
+/// Whether an optional switch is on.
+pub(crate) fn on(switch: Option<bool>) -> bool {
+    switch == Some(true)
+}

@@ -1,0 +1,83 @@
+//! Scripts for the scripted model.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+use towline_macros::{data, input};
+
+use super::JsonObject;
+
+/// One reply of the scripted model. Each request takes the first reply that fits it and is not used up.
+///
+/// In `text`, `{prompt}` stands for the latest user text, `{result}` for the latest tool results,
+/// `{history}` for all earlier user texts and `{model}` for the requested model.
+#[input]
+pub struct Reply {
+    /// Fits only if the latest message, tool results included, contains this.
+    pub when: Option<String>,
+    /// Fits only if the latest message holds tool results (true) or holds none (false).
+    pub after_tool: Option<bool>,
+    /// Never used up.
+    pub repeat: Option<bool>,
+    /// Reasoning, sent first.
+    pub thinking: Option<String>,
+    /// Text, streamed word by word.
+    pub text: Option<String>,
+    /// Tool calls, sent last. Several are parallel calls.
+    pub tools: Option<Vec<ScriptedCall>>,
+    /// Milliseconds to wait before the reply.
+    pub delay_ms: Option<u64>,
+    /// Milliseconds to wait after each word.
+    pub word_delay_ms: Option<u64>,
+    /// An HTTP error status, in place of a reply. `text` is then its message.
+    pub status: Option<u16>,
+    /// Headers for the response.
+    pub headers: Option<BTreeMap<String, String>>,
+    /// The input tokens to report. Defaults to 10.
+    pub input_tokens: Option<u64>,
+    /// The output tokens to report. Defaults to 5.
+    pub output_tokens: Option<u64>,
+}
+
+impl Reply {
+    /// Text alone.
+    pub fn say(text: impl Into<String>) -> Self {
+        Self::default().text(text)
+    }
+
+    /// One tool call.
+    pub fn call(name: impl Into<String>, input: Value) -> Self {
+        Self::default().tools([ScriptedCall::new(name, input)])
+    }
+}
+
+/// A tool call in a script.
+#[input]
+pub struct ScriptedCall {
+    /// The tool's name.
+    pub name: String,
+    /// Its arguments.
+    pub input: Option<JsonObject>,
+}
+
+impl ScriptedCall {
+    /// A call whose arguments are the object `input`.
+    pub fn new(name: impl Into<String>, input: Value) -> Self {
+        Self { name: name.into(), input: input.as_object().cloned() }
+    }
+}
+
+/// A request that the scripted model received.
+#[data]
+pub struct ModelRequest {
+    /// The latest user text, without what the CLI added to it.
+    pub prompt: String,
+    /// The requested model.
+    pub model: String,
+    /// The system prompt.
+    pub system: String,
+    /// The names of the offered tools.
+    pub tools: Vec<String>,
+    /// The whole request.
+    pub body: Value,
+}

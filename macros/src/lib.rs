@@ -1,0 +1,155 @@
+//! The conventions of Towline's public data, written once. Only the `towline` crate can use these.
+//!
+//! Every field is written in camelCase and read in camelCase or snake_case, so the CLI's lines,
+//! Python's keywords and Node's objects all parse without a pass that rewrites keys.
+
+use heck::ToLowerCamelCase;
+use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
+use quote::quote;
+use syn::{Field, GenericArgument, Item, ItemStruct, PathArguments, Type, parse_macro_input, parse_quote};
+
+/// Data that Towline hands out. A struct's missing fields take their defaults.
+/// `#[data(snake_case)]` keeps the CLI's own spelling.
+#[proc_macro_attribute]
+pub fn data(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let derives = derives();
+    match parse_macro_input!(item as Item) {
+        Item::Struct(mut item) => {
+            let camel_case = arguments.is_empty();
+            item.fields.iter_mut().for_each(|field| annotate(field, camel_case));
+            quote!(#derives #[derive(Debug, Default)] #[serde(default)] #item)
+        }
+        item => quote!(#derives #[derive(Debug)] #item),
+    }
+    .into()
+}
+
+/// Data that callers hand in. Unknown fields are refused, each optional field gets a setter,
+/// and `Debug` names the fields without their values, which may be secret.
+/// `#[input(overlay)]` adds `overlay`, for a struct whose fields are all optional.
+#[proc_macro_attribute]
+pub fn input(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    let derives = derives();
+    let mut item = parse_macro_input!(item as ItemStruct);
+    item.fields.iter_mut().for_each(|field| annotate(field, true));
+    let name = &item.ident;
+    let optional: Vec<_> =
+        item.fields.iter().filter(|field| wrapped(&field.ty, "Option").is_some()).collect();
+    let names: Vec<_> = optional.iter().map(|field| &field.ident).collect();
+    let setters = optional.iter().map(|field| setter(field));
+    let overlay = (!arguments.is_empty()).then(|| {
+        quote! {
+            /// Replaces each field that `top` sets.
+            pub(crate) fn overlay(&mut self, top: &Self) {
+                #(if top.#names.is_some() { self.#names = top.#names.clone(); })*
+            }
+        }
+    });
+    quote! {
+        #derives #[derive(Default)] #[serde(deny_unknown_fields)] #[schemars(extend("x-input" = true))]
+        #item
+
+        impl #name {
+            #(#setters)*
+            #overlay
+
+            /// The names of the optional fields that are set.
+            pub(crate) fn set_fields(&self) -> Vec<&'static str> {
+                let fields: &[(&str, bool)] = &[#((stringify!(#names), self.#names.is_some())),*];
+                fields.iter().filter_map(|(name, set)| set.then_some(*name)).collect()
+            }
+        }
+
+        impl std::fmt::Debug for #name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!(#name)).field("set", &self.set_fields()).finish_non_exhaustive()
+            }
+        }
+    }
+    .into()
+}
+
+/// One of a fixed set of camelCase words.
+#[proc_macro_attribute]
+pub fn choice(_: TokenStream, item: TokenStream) -> TokenStream {
+    let (derives, item) = (derives(), Tokens::from(item));
+    quote!(#derives #[derive(Debug, Copy, Eq)] #[serde(rename_all = "camelCase")] #item).into()
+}
+
+fn derives() -> Tokens {
+    quote!(#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)])
+}
+
+fn annotate(field: &mut Field, camel_case: bool) {
+    let own_attribute = |word: &str| {
+        let lists = field.attrs.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+        lists.flat_map(|list| list.tokens.clone()).any(|token| token.to_string() == word)
+    };
+    if own_attribute("skip") {
+        return;
+    }
+    let renamed = own_attribute("rename");
+    let snake = field.ident.as_ref().map(ToString::to_string).unwrap_or_default().replace("r#", "");
+    let camel = snake.to_lower_camel_case();
+    if let Some(inner) = wrapped(&field.ty, "Option") {
+        field.attrs.push(parse_quote!(#[serde(default, skip_serializing_if = "Option::is_none")]));
+        if wrapped(inner, "Duration").is_some() {
+            // No snake_case alias: a bare number must never be read in the wrong unit.
+            let name = format!("{camel}Ms");
+            field.attrs.push(parse_quote!(#[serde(rename = #name, with = "crate::types::milliseconds")]));
+            field.attrs.push(parse_quote!(#[schemars(with = "Option<f64>", extend("x-duration" = true))]));
+            return;
+        }
+    }
+    if camel_case && !renamed && camel != snake {
+        field.attrs.push(parse_quote!(#[serde(rename = #camel, alias = #snake)]));
+    }
+}
+
+fn setter(field: &Field) -> Tokens {
+    let name = &field.ident;
+    let docs = field.attrs.iter().filter(|attribute| attribute.path().is_ident("doc"));
+    let inner = wrapped(&field.ty, "Option").unwrap_or(&field.ty);
+    let plain = ["bool", "u16", "u32", "u64", "f64", "Duration", "Callback"];
+    let (parameter, value) = if let Some(item) = wrapped(inner, "Vec") {
+        (
+            quote!(impl IntoIterator<Item = impl Into<#item>>),
+            quote!(value.into_iter().map(Into::into).collect()),
+        )
+    } else if let Some(item) = wrapped(inner, "BTreeMap") {
+        (
+            quote!(impl IntoIterator<Item = (impl Into<String>, #item)>),
+            quote!(value.into_iter().map(|(key, item)| (key.into(), item)).collect()),
+        )
+    } else if plain.iter().any(|name| wrapped(inner, name).is_some()) {
+        (quote!(#inner), quote!(value))
+    } else {
+        (quote!(impl Into<#inner>), quote!(value.into()))
+    };
+    quote! {
+        #(#docs)*
+        #[must_use]
+        pub fn #name(mut self, value: #parameter) -> Self {
+            self.#name = Some(#value);
+            self
+        }
+    }
+}
+
+/// If the type is called `name`: its last type argument, or the type itself when it has none.
+fn wrapped<'a>(ty: &'a Type, name: &str) -> Option<&'a Type> {
+    let path = match ty {
+        Type::Path(path) => path,
+        Type::Group(group) => return wrapped(&group.elem, name),
+        _ => return None,
+    };
+    let segment = path.path.segments.last().filter(|segment| segment.ident == name)?;
+    match &segment.arguments {
+        PathArguments::AngleBracketed(arguments) => match arguments.args.last()? {
+            GenericArgument::Type(inner) => Some(inner),
+            _ => None,
+        },
+        _ => Some(ty),
+    }
+}
