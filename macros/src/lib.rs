@@ -92,6 +92,9 @@ fn annotate(field: &mut Field, camel_case: bool) {
     let renamed = own_attribute("rename");
     let snake = field.ident.as_ref().map(ToString::to_string).unwrap_or_default().replace("r#", "");
     let camel = snake.to_lower_camel_case();
+    if holds_paths(&field.ty) {
+        field.attrs.push(parse_quote!(#[schemars(extend("x-path" = true))]));
+    }
     if let Some(inner) = wrapped(&field.ty, "Option") {
         field.attrs.push(parse_quote!(#[serde(default, skip_serializing_if = "Option::is_none")]));
         if wrapped(inner, "Duration").is_some() {
@@ -105,6 +108,11 @@ fn annotate(field: &mut Field, camel_case: bool) {
     if camel_case && !renamed && camel != snake {
         field.attrs.push(parse_quote!(#[serde(rename = #camel, alias = #snake)]));
     }
+}
+
+fn holds_paths(ty: &Type) -> bool {
+    let inner = wrapped(ty, "Option").or_else(|| wrapped(ty, "Vec"));
+    inner.map_or_else(|| wrapped(ty, "PathBuf").is_some(), holds_paths)
 }
 
 fn setter(field: &Field) -> Tokens {

@@ -5,7 +5,7 @@ use schemars::generate::SchemaSettings;
 use super::*;
 
 /// The JSON Schema of every public type, by name. `x-input` marks what callers hand in,
-/// and `x-duration` a number of milliseconds that each language spells its own way.
+/// `x-path` strings that name files, and `x-duration` a number of milliseconds that each language spells its own way.
 #[doc(hidden)]
 pub fn catalog() -> JsonObject {
     let mut generator = SchemaSettings::draft2020_12().for_serialize().into_generator();

@@ -120,6 +120,7 @@ impl From<&str> for Worktree {
 /// One path or several.
 #[data]
 #[serde(untagged, expecting = "expected a path or a list of paths")]
+#[schemars(extend("x-path" = true))]
 pub enum Paths {
     One(PathBuf),
     Many(Vec<PathBuf>),
