@@ -2,6 +2,7 @@
 
 mod model;
 mod read;
+mod swift;
 
 use std::{fs, io, path::Path, process::ExitCode};
 
@@ -16,6 +17,7 @@ pub struct File {
 /// One emitter for each language.
 #[rustfmt::skip]
 const EMITTERS: &[fn(&Model) -> Vec<File>] = &[
+    swift::emit,
 ];
 
 fn main() -> ExitCode {

@@ -1,0 +1,58 @@
+import Foundation
+
+/// A file's or a directory's path, as a `String` or a file `URL`.
+public protocol PathConvertible: Sendable {
+    var pathString: String { get }
+}
+
+extension String: PathConvertible {
+    public var pathString: String { self }
+}
+
+extension URL: PathConvertible {
+    /// Any other URL stays whole, so that `https://host/etc` is never read as the local `/etc`.
+    public var pathString: String { isFileURL ? path : absoluteString }
+}
+
+extension Attachment {
+    /// A file on this machine.
+    public static func file(_ path: some PathConvertible) -> Attachment { Attachment(path: path) }
+
+    /// Bytes in memory.
+    public static func bytes(_ data: Data) -> Attachment { Attachment(data: data.base64EncodedString()) }
+}
+
+extension ToolOutput {
+    /// A PNG, JPEG, GIF or WebP image.
+    public static func image(_ data: Data) -> ToolOutput { ToolOutput(image: data.base64EncodedString()) }
+}
+
+extension Decision {
+    /// Yes. See ``Allow`` for the parameters.
+    public static func allow(
+        updatedInput: [String: JSONValue]? = nil, grant: Grant? = nil, permissionMode: PermissionMode? = nil
+    ) -> Decision {
+        .allow(Allow(updatedInput: updatedInput, grant: grant, permissionMode: permissionMode))
+    }
+
+    /// No, with a reason for the model. With `interrupt`, the turn ends as well.
+    public static func deny(_ message: String? = nil, interrupt: Bool? = nil) -> Decision {
+        .deny(Deny(message: message, interrupt: interrupt))
+    }
+}
+
+extension HookOutput {
+    /// Blocks what is about to happen, and tells the model why.
+    public static func block(_ reason: String) -> HookOutput { HookOutput(decision: .block, reason: reason) }
+}
+
+// Options may hold secrets, and Swift's own description of a struct prints every value.
+extension Options: CustomStringConvertible, CustomReflectable {
+    /// The names of the options that are set, without their values.
+    public var description: String {
+        let names = (try? JSONValue(encoding: self))?.object?.keys.sorted() ?? []
+        return "Options(\(names.joined(separator: ", ")))"
+    }
+
+    public var customMirror: Mirror { Mirror(self, children: [:]) }
+}

@@ -1,0 +1,113 @@
+/// A live conversation: send at any time, and read one sequence of all its events, from its start.
+///
+/// Every loop over it shares one reader, so leaving a loop, or cancelling its task, loses nothing and stops
+/// nothing. For a second reader, use ``subscribe()``.
+public final class ChatHandle: Listenable, Interruptible {
+    public typealias Element = Event
+
+    private let target: PromptTarget
+    private let feed: Feed<Event, Nothing>
+
+    init(host: Host, feed: Feed<Event, Nothing>) {
+        target = PromptTarget(host: host, handle: feed.handle)
+        self.feed = feed
+    }
+
+    public var controlTarget: ControlTarget { ControlTarget(handle: feed.handle) }
+
+    public func makeAsyncIterator() -> FeedIterator<Event> { FeedIterator(watching: feed) }
+
+    /// Passes over its events until it is closed.
+    public func done() async throws { while try await feed.nextLeavingWork() != nil {} }
+
+    /// Sends a message. Its turn goes on whether or not the returned value is kept.
+    @discardableResult
+    public func send(_ prompt: String, delivery: Delivery? = nil, options: Options = Options()) throws
+        -> ChatTurn
+    {
+        let params = (["prompt": prompt] as Params).adding("delivery", delivery)
+        let turn = try target.open("send", params, options: options)
+        return ChatTurn(feed: Feed { turn })
+    }
+
+    /// A further reader, of every event from now on. Leaving a loop over it ends it.
+    public func subscribe() -> ChatSubscription {
+        ChatSubscription(feed: Feed { try feed.handle.get().open("subscribe") })
+    }
+
+    /// Answers a request by its id. Like `allow` and `deny`, it returns false if the request no longer waits.
+    @discardableResult
+    public func answer(_ requestId: String, with decision: Decision) throws -> Bool {
+        try feed.handle.get().call("answer", ["requestId": requestId, "decision": decision])
+    }
+
+    /// Answers Claude's questions, with the chosen label or free text by each question's text.
+    @discardableResult
+    public func answer(_ request: QuestionEvent, with answers: [String: String]) throws -> Bool {
+        try answer(request.requestId, with: .allow(Allow(answers: answers)))
+    }
+
+    /// Fills in an MCP server's form.
+    @discardableResult
+    public func answer(_ request: ElicitationEvent, with content: [String: JSONValue]) throws -> Bool {
+        try answer(request.requestId, with: .allow(Allow(content: content)))
+    }
+
+    /// Says yes. See ``Allow`` for the parameters.
+    @discardableResult
+    public func allow(
+        _ request: some ChatRequest, updatedInput: [String: JSONValue]? = nil, grant: Grant? = nil,
+        permissionMode: PermissionMode? = nil
+    ) throws -> Bool {
+        try answer(
+            request.requestId,
+            with: .allow(updatedInput: updatedInput, grant: grant, permissionMode: permissionMode))
+    }
+
+    /// Says no, with a reason for the model. With `interrupt`, the turn ends as well.
+    @discardableResult
+    public func deny(_ request: some ChatRequest, _ message: String? = nil, interrupt: Bool? = nil) throws
+        -> Bool
+    {
+        try answer(request.requestId, with: .deny(message, interrupt: interrupt))
+    }
+
+    /// Ends the chat and its sequences, and returns when its process has exited.
+    public func close() async { try? await feed.handle.get().close() }
+}
+
+/// The turn that a chat's message starts or joins.
+public struct ChatTurn: Interruptible {
+    let feed: Feed<Nothing, QueryResult>
+
+    public var controlTarget: ControlTarget { ControlTarget(handle: feed.handle) }
+
+    /// Waits for the result. Cancelling the task stops the turn and throws `.abort`.
+    @discardableResult
+    public func done() async throws -> QueryResult { try await feed.value() }
+}
+
+/// A chat's events from some moment on.
+public struct ChatSubscription: Listenable {
+    public typealias Element = Event
+
+    let feed: Feed<Event, Nothing>
+
+    public func makeAsyncIterator() -> FeedIterator<Event> {
+        // A reader that has gone must not slow the chat.
+        FeedIterator(watching: feed) { [feed] in feed.signal("release") }
+    }
+
+    /// Passes over the events until the chat is closed.
+    public func done() async throws { for try await _ in self {} }
+}
+
+/// An event that waits for the host's answer.
+public protocol ChatRequest: Sendable {
+    var requestId: String { get }
+}
+
+extension ApprovalEvent: ChatRequest {}
+extension QuestionEvent: ChatRequest {}
+extension PlanEvent: ChatRequest {}
+extension ElicitationEvent: ChatRequest {}

@@ -1,0 +1,70 @@
+/// Runs Claude Code. It holds defaults, limits and spare processes, and is safe to share among tasks.
+///
+/// Its processes end when it is closed, or when it and everything made from it are dropped.
+public final class Claude: Prompting {
+    public let promptTarget: PromptTarget
+    private let handle: Handle
+
+    /// Checks the options. It starts no process.
+    public init(options: Options = Options()) throws {
+        let (host, client) = try Host.start(options)
+        handle = client
+        promptTarget = PromptTarget(host: host, handle: .success(client))
+    }
+
+    /// Begins a conversation, or goes on with one. A wrong option is thrown by its first use.
+    public func session(options: Options = Options()) -> Session {
+        Session(
+            host: promptTarget.host, handle: Result { try promptTarget.open("session", options: options) })
+    }
+
+    /// Begins a live conversation. A wrong option is thrown by its first use.
+    public func chat(options: Options = Options()) -> ChatHandle {
+        ChatHandle(host: promptTarget.host, feed: Feed { try promptTarget.open("chat", options: options) })
+    }
+
+    /// Runs a prompt again and again, each time as a fresh conversation, until the job is stopped or dropped.
+    /// - Parameters:
+    ///   - interval: Such as `"30s"`, `"5m"`, `"2h"` or `"1d"`.
+    ///   - prompt: What to send each time.
+    ///   - options: Options for each run.
+    public func loop(_ interval: String, _ prompt: String, options: Options = Options()) throws
+        -> ScheduledJob
+    {
+        try loop(["interval": interval, "prompt": prompt], options)
+    }
+
+    /// The same, with the interval as a `Duration`.
+    public func loop(_ interval: Duration, _ prompt: String, options: Options = Options()) throws
+        -> ScheduledJob
+    {
+        try loop(["interval": interval.milliseconds, "prompt": prompt], options)
+    }
+
+    private func loop(_ params: Params, _ options: Options) throws -> ScheduledJob {
+        ScheduledJob(try promptTarget.open("loop", params, options: options))
+    }
+
+    /// Starts a spare process, so that the next query with these options begins at once.
+    public func warm(options: Options = Options()) async throws {
+        _ = try await Feed<Nothing, Nothing> { try promptTarget.open("warm", options: options) }.value()
+    }
+
+    /// What this client has spent and set aside.
+    public func budget() throws -> BudgetStatus { try handle.call("budget") }
+
+    /// Stops all its work, and returns when its processes have exited.
+    public func close() async { await handle.close() }
+}
+
+/// Turns in one conversation. Prompts queue. It lets an idle process go, and resumes by itself.
+public final class Session: Prompting, Interruptible {
+    public let promptTarget: PromptTarget
+
+    init(host: Host, handle: Result<Handle, any Error>) {
+        promptTarget = PromptTarget(host: host, handle: handle)
+    }
+
+    /// Stops its turns, and returns when its process has exited.
+    public func close() async { try? await promptTarget.handle.get().close() }
+}

@@ -1,0 +1,56 @@
+import Foundation
+
+/// A function that Claude may call. Its arguments are checked against its schema before it runs.
+public struct Tool: Sendable {
+    public let name: String
+    public let description: String
+    let schema: Result<JSONValue, any Error>
+    let readOnly: Bool?
+    let function: Function
+
+    /// - Parameters:
+    ///   - name: What the model calls it.
+    ///   - description: When and how to use it.
+    ///   - schema: The arguments' JSON Schema. Without it, ``JSONValue/schema(for:)`` derives one, and the call
+    ///     that is given the tool throws if it cannot.
+    ///   - readOnly: Declares that the tool changes nothing, which lets several calls run at once.
+    ///   - run: Returns a `String`, a ``ToolOutput``, or any other `Encodable`, which the model sees as JSON.
+    public init<Arguments: Decodable, Output: Encodable>(
+        _ name: String, description: String, schema: JSONValue? = nil, readOnly: Bool? = nil,
+        run: @escaping @Sendable (Arguments) async throws -> Output
+    ) {
+        (self.name, self.description, self.readOnly) = (name, description, readOnly)
+        self.schema = Result { try schema ?? .schema(for: Arguments.self) }
+        function = { @Sendable input, _ in
+            let arguments: Arguments
+            do {
+                arguments = try input.decode()
+            } catch {
+                throw ToolError("Invalid arguments: \(JSON.explain(error))")
+            }
+            switch try await run(arguments) {
+            case let output as ToolOutput: return output
+            case let text as String: return ToolOutput(text: text)
+            case let value: return ToolOutput(json: try JSONValue(encoding: value))
+            }
+        }
+    }
+
+    /// A tool that takes no arguments.
+    public init<Output: Encodable>(
+        _ name: String, description: String, readOnly: Bool? = nil,
+        run: @escaping @Sendable () async throws -> Output
+    ) {
+        self.init(name, description: description, readOnly: readOnly) { (_: NoArguments) in try await run() }
+    }
+
+    private struct NoArguments: Decodable {}
+}
+
+/// A failure whose message the model may read. Of any other error it learns only that the tool failed.
+public struct ToolError: LocalizedError, Equatable {
+    public let message: String
+    public var errorDescription: String? { message }
+
+    public init(_ message: String) { self.message = message }
+}
