@@ -1,5 +1,27 @@
-//! Claude Code as a library.
+//! Claude Code as a library: drive your own `claude` CLI with typed options, events and errors.
+//!
+//! Start at [`Claude`]. The futures and streams work under any executor, since the work runs on Towline's own runtime.
 
+#[cfg(feature = "boundary")]
+#[doc(hidden)]
+pub mod boundary;
+mod client;
+mod conversation;
+mod feed;
+mod launch;
+mod process;
+mod protocol;
+mod runtime;
+#[cfg(feature = "testing")]
+pub mod testing;
 mod types;
 
+pub use client::*;
 pub use types::*;
+
+/// The settings of every property test: the same cases on each run, and no files.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(7);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}

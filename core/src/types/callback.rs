@@ -20,6 +20,14 @@ tokio::task_local! {
     pub(crate) static CALLER: u64;
 }
 
+/// Runs `work` as part of a callback of the conversation `caller`, if there is one.
+pub(crate) fn as_caller<T>(caller: Option<u64>, work: impl FnOnce() -> T) -> T {
+    match caller {
+        Some(caller) => CALLER.sync_scope(caller, work),
+        None => work(),
+    }
+}
+
 /// A function of the host's, from `I` to `O`. Each call runs as a task of its own, and a panic counts as an error.
 pub struct Callback<I, O>(Arc<Function<I, O>>);
 

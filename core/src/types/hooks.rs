@@ -35,6 +35,10 @@ impl Hook {
         self.timeout = Some(limit);
         self
     }
+
+    pub(crate) fn limit(&self) -> Duration {
+        self.timeout.unwrap_or(Duration::from_secs(600))
+    }
 }
 
 macro_rules! hook_events {

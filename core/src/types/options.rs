@@ -293,6 +293,23 @@ impl Options {
         }))
     }
 
+    /// These options without those that pick or name a conversation.
+    pub(crate) fn without_origin(self) -> Self {
+        Self {
+            resume: None,
+            continue_session: None,
+            from_pr: None,
+            fork: None,
+            session_id: None,
+            resume_session_at: None,
+            resume_drops_turn: None,
+            name: None,
+            worktree: None,
+            files: None,
+            ..self
+        }
+    }
+
     pub(crate) fn startup_limit(&self) -> Duration {
         self.startup_timeout.unwrap_or(Duration::from_secs(60))
     }

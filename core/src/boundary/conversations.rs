@@ -1,0 +1,243 @@
+//! Clients, sessions, chats, turns, batches and scheduled jobs.
+
+use std::{sync::Arc, time::Duration};
+
+use serde_json::Value;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::{Holding, Object, Opened, Params, controls, host::Line, json, no_such};
+use crate::{client::*, feed::Feed, runtime::spawn, types::*};
+
+pub(super) struct Client {
+    claude: Claude,
+    options: Options,
+    line: Arc<Line>,
+}
+
+impl Client {
+    pub fn open(line: Arc<Line>, params: &Params) -> Result<Opened> {
+        let options = line.options(params)?;
+        Ok(Opened::plain(Self { claude: Claude::new(options.clone())?, options, line }))
+    }
+
+    fn batch(&self, params: &Params) -> Result<Batch> {
+        let options = self.line.options(params)?;
+        // Options are large, so those of a job that has none are made only when its turn comes.
+        let job = |job: &Params| {
+            Ok((
+                job.get::<String>("prompt")?,
+                Some(self.line.options(job)?).filter(|own| *own != Options::new()).map(Box::new),
+            ))
+        };
+        let jobs = params.each("jobs")?.iter().map(job).collect::<Result<Vec<_>>>()?;
+        let jobs = jobs.into_iter().map(|(prompt, own)| Job::new(prompt, *own.unwrap_or_default()));
+        Ok(Batch::start(&self.claude, jobs, &params.spread("batch")?, options))
+    }
+}
+
+impl Object for Client {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        let (claude, line) = (&self.claude, self.line.clone());
+        let options = || self.line.options(params);
+        Ok(match method {
+            "query" | "stream" => {
+                let options = options()?;
+                turn(claude.turn(params.get("prompt")?, &options, method == "stream"))
+            }
+            "session" => Opened::plain(Conversation { session: claude.session_with(options()?), line }),
+            "chat" => {
+                let chat = claude.chat_with(options()?);
+                let feed = chat.events.0.feed.clone();
+                Opened::new(Chat { chat, line }, feed)
+            }
+            "parallel" => collect(self.batch(params)?, on(params.get("progress")?)),
+            "parallelStream" => {
+                let batch = self.batch(params)?;
+                let feed = batch.reader.feed.clone();
+                Opened::new(batch, feed)
+            }
+            "loop" => {
+                let job = claude.r#loop(
+                    interval(params.get("interval")?)?,
+                    params.get::<String>("prompt")?,
+                    options()?,
+                )?;
+                let feed = job.reader.feed.clone();
+                Opened::new(job, feed)
+            }
+            "warm" => Opened::task(claude.warm(options()?)),
+            "close" => Opened::task(claude.close()),
+            _ => return controls::open(claude, method, params),
+        })
+    }
+
+    fn call(&self, method: &str, _: &Params) -> Result<String> {
+        match method {
+            "budget" => json(&self.claude.budget()),
+            _ => Err(no_such(method)),
+        }
+    }
+
+    fn after_fork(&self) -> Option<Arc<dyn Object>> {
+        let claude = Claude::new(self.options.clone()).ok()?;
+        Some(Arc::new(Self { claude, options: self.options.clone(), line: self.line.clone() }))
+    }
+}
+
+fn interval(given: Value) -> Result<Interval> {
+    let duration =
+        given.as_f64().and_then(|milliseconds| Duration::try_from_secs_f64(milliseconds / 1000.0).ok());
+    let interval = given.as_str().map(Interval::from).or(duration.map(Interval::from));
+    interval.ok_or_else(|| Error::invalid("interval", "expected a positive number, or text such as \"5m\""))
+}
+
+pub(super) struct Conversation {
+    pub session: Session,
+    line: Arc<Line>,
+}
+
+impl Object for Conversation {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        match method {
+            "query" | "stream" => {
+                let options = self.line.options(params)?;
+                Ok(turn(self.session.turn(params.get("prompt")?, options, method == "stream")))
+            }
+            _ => open_on(&self.session, method, params),
+        }
+    }
+
+    fn call(&self, method: &str, _: &Params) -> Result<String> {
+        call_on(method, self.session.session_id(), || self.session.interrupt())
+    }
+}
+
+struct Chat {
+    chat: ChatHandle,
+    line: Arc<Line>,
+}
+
+impl Object for Chat {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        match method {
+            "send" => {
+                let (options, delivery) =
+                    (self.line.options(params)?, params.get::<Option<Delivery>>("delivery")?);
+                let sent = self.chat.send_with(
+                    params.get::<String>("prompt")?,
+                    delivery.unwrap_or_default(),
+                    options,
+                );
+                Ok(RunningTurn::open(sent.0, ()))
+            }
+            "subscribe" => {
+                let events = self.chat.subscribe();
+                let feed = events.0.feed.clone();
+                Ok(Opened::new(Holding(events), feed))
+            }
+            _ => open_on(&self.chat.session, method, params),
+        }
+    }
+
+    fn call(&self, method: &str, params: &Params) -> Result<String> {
+        match method {
+            "answer" => json(
+                &self.chat.answer(&params.get::<String>("requestId")?, params.get::<Decision>("decision")?),
+            ),
+            _ => call_on(method, self.chat.session_id(), || self.chat.interrupt()),
+        }
+    }
+}
+
+fn open_on(session: &Session, method: &str, params: &Params) -> Result<Opened> {
+    match method {
+        "close" => Ok(Opened::task(session.close())),
+        _ => controls::open(session, method, params),
+    }
+}
+
+fn call_on(method: &str, session_id: Option<String>, interrupt: impl FnOnce()) -> Result<String> {
+    match method {
+        "sessionId" => json(&session_id),
+        "interrupt" => {
+            interrupt();
+            json(&())
+        }
+        _ => Err(no_such(method)),
+    }
+}
+
+struct RunningTurn<Owner> {
+    turn: Turn,
+    _owner: Owner,
+}
+
+fn turn(handle: StreamHandle) -> Opened {
+    RunningTurn::open(handle.turn.clone(), handle)
+}
+
+impl<Owner: Send + Sync + 'static> RunningTurn<Owner> {
+    fn open(turn: Turn, owner: Owner) -> Opened {
+        let feed = turn.feed.clone();
+        Opened::new(Self { turn, _owner: owner }, feed)
+    }
+}
+
+impl<Owner: Send + Sync> Object for RunningTurn<Owner> {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        controls::open(&self.turn.controls(), method, params)
+    }
+
+    fn call(&self, method: &str, _: &Params) -> Result<String> {
+        call_on(method, self.turn.dialogue.session_id(), || self.turn.interrupt.cancel())
+    }
+
+    fn cancel(&self) -> bool {
+        self.turn.cancel.cancel();
+        true
+    }
+}
+
+impl Object for Batch {
+    fn cancel(&self) -> bool {
+        self.cancel.cancel();
+        true
+    }
+}
+
+struct Collecting(CancellationToken, #[expect(dead_code, reason = "cancels when dropped")] DropGuard);
+
+impl Object for Collecting {
+    fn cancel(&self) -> bool {
+        self.0.cancel();
+        true
+    }
+}
+
+fn collect(batch: Batch, reports_progress: bool) -> Opened {
+    let (feed, cancel) = (Feed::new(), batch.cancel.clone());
+    let filled = feed.clone();
+    spawn(async move {
+        let progress = |outcome: &BatchOutcome| {
+            if reports_progress {
+                filled.push(outcome.clone(), 0);
+            }
+        };
+        filled.finish(batch.outcomes(progress).await);
+    });
+    Opened::new(Collecting(cancel.clone(), cancel.drop_guard()), feed)
+}
+
+impl Object for ScheduledJob {
+    fn open(&self, method: &str, _: &Params) -> Result<Opened> {
+        match method {
+            "close" => Ok(Opened::task(self.stop())),
+            _ => Err(no_such(method)),
+        }
+    }
+
+    fn cancel(&self) -> bool {
+        self.stop();
+        false
+    }
+}

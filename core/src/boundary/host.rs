@@ -1,0 +1,245 @@
+//! Callbacks that stay in the host's language. The host pulls each call, runs it, and hands back the answer.
+
+use std::{
+    collections::{BTreeMap, HashMap},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::{Value, json};
+use tokio::sync::oneshot;
+
+use super::{Object, Opened, Params, conversations::Client, json, no_such};
+use crate::{feed::Feed, types::*};
+
+pub(super) struct Host(Arc<Switchboard>);
+
+struct Switchboard {
+    requests: Feed<Value>,
+    waiting: Mutex<HashMap<u64, Waiting>>,
+}
+
+struct Waiting {
+    answer: oneshot::Sender<Result<Value, CallbackError>>,
+    context: CallContext,
+}
+
+/// Held by the client and by each of its callbacks. When the last goes, the host's feed ends.
+pub(super) struct Line(Arc<Switchboard>);
+
+impl Drop for Line {
+    fn drop(&mut self) {
+        self.0.requests.finish(Ok(()));
+    }
+}
+
+impl Host {
+    pub fn open() -> Opened {
+        let requests = Feed::new();
+        Opened::new(
+            Self(Arc::new(Switchboard { requests: requests.clone(), waiting: Mutex::default() })),
+            requests,
+        )
+    }
+}
+
+impl Object for Host {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        match method {
+            "client" => Client::open(Arc::new(Line(self.0.clone())), params),
+            _ => Err(no_such(method)),
+        }
+    }
+
+    /// The calls that were under way are the parent's to answer.
+    fn after_fork(&self) -> Option<Arc<dyn Object>> {
+        std::mem::forget((self.0.requests.drain(), std::mem::take(&mut *self.0.waiting.lock())));
+        Some(Arc::new(Self(self.0.clone())))
+    }
+
+    fn call(&self, method: &str, params: &Params) -> Result<String> {
+        let request: u64 = params.get("request")?;
+        match method {
+            "respond" => {
+                let answer = match params.get::<Option<String>>("error")? {
+                    None => params.get("value").map_err(CallbackError::from),
+                    Some(message) if on(params.get("forModel")?) => Err(ToolError::new(message).into()),
+                    Some(message) => Err(HostException { request, message }.into()),
+                };
+                let waiting = self.0.waiting.lock().remove(&request);
+                let _ = waiting.map(|waiting| waiting.answer.send(answer));
+            }
+            "emit" => {
+                let (event, context) =
+                    (params.get("event")?, self.0.waiting.lock().get(&request).map(|w| w.context.clone()));
+                context.into_iter().for_each(|context| context.emit(Event::clone(&event)));
+            }
+            _ => return Err(no_such(method)),
+        }
+        json(&())
+    }
+}
+
+impl Drop for Host {
+    /// With nobody left to answer, each waiting call fails.
+    fn drop(&mut self) {
+        self.0.requests.abandon();
+        let unanswered = std::mem::take(&mut *self.0.waiting.lock());
+        drop(unanswered);
+    }
+}
+
+/// One of the host's functions, by its number.
+struct Function {
+    line: Arc<Line>,
+    number: u64,
+}
+
+impl Drop for Function {
+    fn drop(&mut self) {
+        self.line.0.requests.push(json!({"type": "release", "callback": self.number}), 0);
+    }
+}
+
+/// Tells the host when a call is given up before it is answered.
+struct Call {
+    function: Arc<Function>,
+    request: u64,
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        let board = &self.function.line.0;
+        let abandoned = board.waiting.lock().remove(&self.request);
+        if abandoned.is_some() {
+            board.requests.push(json!({"type": "cancel", "request": self.request}), 0);
+        }
+    }
+}
+
+impl Line {
+    fn callback<I, O>(self: &Arc<Self>, number: u64) -> Callback<I, O>
+    where
+        I: Serialize + Send + 'static,
+        O: DeserializeOwned + Send + 'static,
+    {
+        static REQUESTS: AtomicU64 = AtomicU64::new(1);
+        let function = Arc::new(Function { line: self.clone(), number });
+        Callback::inline(move |input: I, context: CallContext| {
+            let call = Call { function: function.clone(), request: REQUESTS.fetch_add(1, Ordering::Relaxed) };
+            let mut item = json!({
+                "type": "call",
+                "request": call.request,
+                "callback": number,
+                "input": serde_json::to_value(input).unwrap_or_default(),
+                "conversation": context.conversation,
+            });
+            for (key, value) in [("sessionId", &context.session_id), ("toolUseId", &context.tool_use_id)] {
+                value.iter().for_each(|value| item[key] = json!(value));
+            }
+            let ((answer, mut answered), cancellation) = (oneshot::channel(), context.cancellation.clone());
+            let board = &function.line.0;
+            board.waiting.lock().insert(call.request, Waiting { answer, context });
+            board.requests.push(item, 0);
+            if board.requests.is_abandoned() {
+                answered.close();
+            }
+            async move {
+                let answer = match cancellation.run_until_cancelled(&mut answered).await {
+                    Some(answer) => answer,
+                    None => {
+                        // A custom spawn still answers after this, with how its process ended.
+                        call.function
+                            .line
+                            .0
+                            .requests
+                            .push(json!({"type": "cancel", "request": call.request}), 0);
+                        answered.await
+                    }
+                };
+                let value = answer.map_err(|_| "the host no longer runs callbacks")??;
+                drop(call);
+                serde_path_to_error::deserialize(value)
+                    .map_err(|cause| format!("it returned the wrong thing: {cause}").into())
+            }
+        })
+    }
+
+    /// The options of a call, with its callbacks in place.
+    pub fn options(self: &Arc<Self>, params: &Params) -> Result<Options> {
+        // The callbacks come first, so that their numbers are released even if an option is wrong.
+        let given: Callbacks = params.spread("callbacks")?;
+        let tools = |tools: Vec<ToolEntry>| -> Vec<_> {
+            let tool = |entry: ToolEntry| {
+                Tool::from_schema(
+                    entry.name,
+                    entry.description,
+                    entry.input_schema,
+                    self.callback(entry.callback),
+                )
+                .read_only(on(entry.read_only))
+            };
+            tools.into_iter().map(tool).collect()
+        };
+        let hook = |entry: HookEntry| {
+            let run = self.callback::<HookInput, Option<HookOutput>>(entry.callback);
+            let run = Callback::inline(move |input, context| {
+                let output = run.call(input, context);
+                async { output.await.map(Option::unwrap_or_default) }
+            });
+            Hook { event: entry.event, matcher: entry.matcher, timeout: entry.timeout_ms, run }
+        };
+        let callbacks = Options {
+            can_use_tool: given.can_use_tool.map(|number| self.callback(number)),
+            hook_callbacks: given.hooks.map(|hooks| hooks.into_iter().map(hook).collect()),
+            functions: given.functions.map(tools),
+            tool_servers: given
+                .tool_servers
+                .map(|servers| servers.into_iter().map(|(name, list)| (name, tools(list))).collect()),
+            check_output: given.check_output.map(|number| self.callback(number)),
+            on_telemetry: given.on_telemetry.map(|number| self.callback(number)),
+            spawn: given.spawn.map(|number| self.callback(number)),
+            executor: given.executor.map(|number| self.callback(number)),
+            ..Options::new()
+        };
+        Ok(params.spread::<Options>("options")?.merged(&callbacks))
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Callbacks {
+    can_use_tool: Option<u64>,
+    hooks: Option<Vec<HookEntry>>,
+    functions: Option<Vec<ToolEntry>>,
+    tool_servers: Option<BTreeMap<String, Vec<ToolEntry>>>,
+    check_output: Option<u64>,
+    on_telemetry: Option<u64>,
+    spawn: Option<u64>,
+    executor: Option<u64>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct HookEntry {
+    event: HookEvent,
+    matcher: Option<String>,
+    #[serde(default, with = "crate::types::milliseconds")]
+    timeout_ms: Option<Duration>,
+    callback: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct ToolEntry {
+    name: String,
+    description: String,
+    input_schema: Value,
+    read_only: Option<bool>,
+    callback: u64,
+}

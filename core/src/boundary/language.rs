@@ -1,0 +1,127 @@
+//! Reading parameters, and naming them in errors as each language spells them.
+
+use std::collections::HashMap;
+
+use heck::{ToLowerCamelCase, ToSnakeCase};
+use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
+
+use crate::types::{Error, Result};
+
+/// The options that Node names with `Ms`.
+const DURATIONS: &[&str] =
+    &["timeout", "startup_timeout", "stall_timeout", "idle_timeout", "retry_delay", "retry_max_delay"];
+
+/// The language of the binding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Language {
+    Python,
+    Node,
+    Swift,
+}
+
+impl Language {
+    /// Only the first part of a path is surely one of Towline's names. The rest may be the user's keys.
+    pub(super) fn spell(self, path: &str) -> String {
+        let (name, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
+        let snake = name.to_snake_case();
+        let duration =
+            DURATIONS.iter().find(|duration| snake.strip_suffix("_ms").unwrap_or(&snake) == **duration);
+        let spelled = match (self, duration) {
+            (Self::Python, _) => duration.map_or(snake.clone(), |duration| (*duration).into()),
+            (Self::Node, Some(duration)) => duration.to_lower_camel_case() + "Ms",
+            (_, _) => duration.map_or(name, |duration| duration).to_lower_camel_case(),
+        };
+        spelled + rest
+    }
+
+    /// Towline's own messages put the names of options between backticks.
+    pub(super) fn respell(self, error: Error) -> Error {
+        let Some(field) = error.field.as_deref().filter(|_| matches!(error, Error::Validation(_))) else {
+            return error;
+        };
+        if error.message.contains(UNKNOWN) {
+            return error;
+        }
+        let is_name = |text: &str| text.starts_with(|c: char| c.is_ascii_lowercase()) && !text.contains(' ');
+        let pieces = error.message.split('`').enumerate();
+        let pieces =
+            pieces.map(
+                |(index, piece)| {
+                    if index % 2 == 1 && is_name(piece) { self.spell(piece) } else { piece.into() }
+                },
+            );
+        let (message, field) = (pieces.collect::<Vec<_>>().join("`"), self.spell(field));
+        error.with(|failure| (failure.message, failure.field) = (message, Some(field)))
+    }
+}
+
+const UNKNOWN: &str = "is not a known name";
+
+/// The parameters of one call, each read on demand.
+pub(super) struct Params<'a> {
+    fields: HashMap<&'a str, &'a RawValue>,
+    pub language: Language,
+}
+
+impl<'a> Params<'a> {
+    pub fn new(text: &'a str, language: Language) -> Result<Self> {
+        let fields = serde_json::from_str(text).map_err(|cause| Error::invalid("arguments", cause))?;
+        Ok(Self { fields, language })
+    }
+
+    /// A missing parameter reads as null.
+    pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        self.read(name, name)
+    }
+
+    /// A struct whose fields the user passed one by one, so that errors name them without a prefix.
+    pub fn spread<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+        self.read::<Option<T>>(name, "").map(Option::unwrap_or_default)
+    }
+
+    /// Each element of a list, as parameters of its own.
+    pub fn each(&self, name: &str) -> Result<Vec<Self>> {
+        let elements: Vec<&RawValue> =
+            serde_json::from_str(self.text(name)).map_err(|_| Error::invalid(name, "expected a list"))?;
+        elements.into_iter().map(|element| Self::new(element.get(), self.language)).collect()
+    }
+
+    fn text(&self, name: &str) -> &'a str {
+        self.fields.get(name).map_or("null", |value| value.get())
+    }
+
+    fn read<T: DeserializeOwned>(&self, name: &str, prefix: &str) -> Result<T> {
+        let text = self.text(name);
+        let parse =
+            |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
+        // A string that was cut in the middle of an emoji holds half a surrogate pair.
+        parse(text).or_else(|_| parse(&crate::protocol::mend(text, &mut None))).map_err(|problem| {
+            let path = problem.path().to_string();
+            let parts: Vec<_> =
+                [prefix, path.trim_matches(['.', '?'])].into_iter().filter(|part| !part.is_empty()).collect();
+            let field = if parts.is_empty() { name.into() } else { parts.join(".").replace(".[", "[") };
+            Error::invalid(field, self.explain(&problem.inner().to_string()))
+        })
+    }
+
+    fn explain(&self, problem: &str) -> String {
+        let problem = problem.rsplit_once(" at line ").map_or(problem, |(problem, _)| problem);
+        if let Some(names) = problem.strip_prefix("unknown field ") {
+            let mut names = names.split('`').skip(1).step_by(2);
+            let given = names.next().unwrap_or_default();
+            let likeness = |name: &&str| {
+                (strsim::jaro_winkler(&given.to_snake_case(), &name.to_snake_case()) * 100.0) as u8
+            };
+            let closest = names.max_by_key(likeness).filter(|name| likeness(name) >= 80);
+            return closest.map_or(UNKNOWN.into(), |name| {
+                format!("{UNKNOWN}. Did you mean `{}`?", self.language.spell(name))
+            });
+        }
+        // The message quotes a misplaced string, which may be a secret.
+        match problem.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
+            Some((_, expected)) => format!("expected {expected}, not a string"),
+            None => problem.replace('`', "\""),
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The one JSON surface that the Python, Node and Swift bindings call. `docs/boundary.md` lists its methods.
+
+mod controls;
+mod conversations;
+mod host;
+mod language;
+mod root;
+mod source;
+
+use std::{
+    sync::Arc,
+    task::{Context, Poll, Wake, Waker},
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+
+pub use self::language::Language;
+use self::{language::Params, source::Source};
+use crate::types::{Error, Result};
+
+/// What stands behind a handle.
+trait Object: Send + Sync {
+    /// A method that answers at once, in JSON.
+    fn call(&self, method: &str, _params: &Params) -> Result<String> {
+        Err(no_such(method))
+    }
+
+    /// A method that gives a new handle.
+    fn open(&self, method: &str, _params: &Params) -> Result<Opened> {
+        Err(no_such(method))
+    }
+
+    /// Stops the work. Returns whether its feed will now end by itself.
+    fn cancel(&self) -> bool {
+        false
+    }
+
+    /// What takes this object's place in a forked child.
+    fn after_fork(&self) -> Option<Arc<dyn Object>> {
+        None
+    }
+}
+
+/// For a handle that is only a feed, and keeps something alive meanwhile.
+struct Holding<T>(T);
+
+impl<T: Send + Sync> Object for Holding<T> {}
+
+struct Opened {
+    object: Arc<dyn Object>,
+    source: Arc<dyn Source>,
+}
+
+impl Opened {
+    fn new(object: impl Object + 'static, source: impl Source + 'static) -> Self {
+        Self { object: Arc::new(object), source: Arc::new(source) }
+    }
+
+    /// An object that has no items.
+    fn plain(object: impl Object + 'static) -> Self {
+        Self::new(object, crate::feed::Feed::<()>::new())
+    }
+
+    /// A feed that ends with what `work` gives.
+    fn task<T: serde::Serialize + Clone + Send + 'static>(
+        work: impl Future<Output = Result<T>> + Send + 'static,
+    ) -> Self {
+        let feed = crate::feed::Feed::<(), T>::new();
+        let filled = feed.clone();
+        crate::runtime::spawn(async move { filled.finish(work.await) });
+        Self::new(Holding(()), feed)
+    }
+}
+
+fn no_such(method: &str) -> Error {
+    Error::invalid("method", format!("this handle has no method {method:?}"))
+}
+
+fn json(value: &impl serde::Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|cause| Error::execution(format!("cannot write JSON: {cause}")))
+}
+
+/// Any object of the core: a client, a turn, a pending answer. Each is also a feed of items with one end.
+#[derive(Clone)]
+pub struct Handle(Arc<Inner>);
+
+struct Inner {
+    language: Language,
+    source: Arc<dyn Source>,
+    process: u32,
+    /// The object, until it is released, with the process that it belongs to.
+    object: Mutex<Option<(u32, Arc<dyn Object>)>>,
+}
+
+impl Handle {
+    /// Where everything starts.
+    pub fn root(language: Language) -> Self {
+        Self::new(language, Opened::plain(root::Root))
+    }
+
+    fn new(language: Language, Opened { object, source }: Opened) -> Self {
+        let process = std::process::id();
+        Self(Arc::new(Inner { language, source, process, object: Mutex::new(Some((process, object))) }))
+    }
+
+    /// Calls a method that answers at once. Both outcomes are JSON.
+    pub fn call(&self, method: &str, params: &str) -> Result<String, String> {
+        match method {
+            "release" => self.0.release(),
+            "cancel" if self.0.is_inherited() => {}
+            "cancel" => {
+                if !self.object().is_ok_and(|object| object.cancel()) {
+                    self.0.source.abort(Error::aborted("the call was cancelled"));
+                }
+            }
+            _ => return self.invoke(params, |object, params| object.call(method, params)),
+        }
+        Ok("null".into())
+    }
+
+    /// Calls a method that gives a new handle. The error is JSON.
+    pub fn open(&self, method: &str, params: &str) -> Result<Self, String> {
+        self.invoke(params, |object, params| object.open(method, params))
+            .map(|opened| Self::new(self.0.language, opened))
+    }
+
+    fn invoke<T>(
+        &self,
+        text: &str,
+        method: impl FnOnce(&dyn Object, &Params) -> Result<T>,
+    ) -> Result<T, String> {
+        let language = self.0.language;
+        let invoked = self.object().and_then(|object| {
+            let params = Params::new(text, language)?;
+            crate::types::as_caller(params.get("caller")?, || method(&*object, &params))
+        });
+        invoked.map_err(|error| json(&language.respell(error)).unwrap_or_default())
+    }
+
+    fn object(&self) -> Result<Arc<dyn Object>> {
+        let mut slot = self.0.object.lock();
+        let (process, object) = slot.as_mut().ok_or_else(|| Error::aborted("the handle is closed"))?;
+        if *process != std::process::id() {
+            let fresh = object.after_fork().ok_or_else(forked)?;
+            std::mem::forget(std::mem::replace(object, fresh));
+            *process = std::process::id();
+        }
+        Ok(object.clone())
+    }
+
+    /// Ready once `drain` has something to give.
+    pub fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()> {
+        if self.is_lost_to_fork() { Poll::Ready(()) } else { self.0.source.poll_ready(context) }
+    }
+
+    fn is_lost_to_fork(&self) -> bool {
+        self.0.is_inherited() && self.object().is_err()
+    }
+
+    /// Blocks until `drain` has something to give, or `limit` has passed. Returns whether it has.
+    pub fn wait(&self, limit: Duration) -> bool {
+        struct Unpark(std::thread::Thread);
+
+        impl Wake for Unpark {
+            fn wake(self: Arc<Self>) {
+                self.0.unpark();
+            }
+        }
+
+        thread_local! {
+            // One waker for each thread, so that repeated waits do not pile up in the feed.
+            static WAKER: Waker = Arc::new(Unpark(std::thread::current())).into();
+        }
+        let started = Instant::now();
+        while WAKER.with(|waker| self.poll_ready(&mut Context::from_waker(waker))).is_pending() {
+            let Some(left) = limit.checked_sub(started.elapsed()) else { return false };
+            std::thread::park_timeout(left);
+        }
+        true
+    }
+
+    /// All queued items, and the end if it has come.
+    pub fn drain(&self) -> Option<String> {
+        if self.is_lost_to_fork() {
+            return source::batch(&[(); 0], Some(Err::<(), _>(forked())));
+        }
+        self.0.source.drain(self.0.language)
+    }
+}
+
+fn forked() -> Error {
+    Error::aborted("this handle belongs to the parent process; after a fork only the client can be used")
+}
+
+impl Inner {
+    fn is_inherited(&self) -> bool {
+        self.process != std::process::id()
+    }
+
+    fn release(&self) {
+        let object = self.object.lock().take();
+        // In a forked child, dropping the parent's objects would act on the parent's processes and files.
+        if object.as_ref().is_some_and(|(process, _)| *process != std::process::id()) {
+            std::mem::forget(object);
+        }
+        if self.is_inherited() {
+            std::mem::forget(self.source.clone());
+        } else {
+            self.source.abort(Error::aborted("the handle is closed"));
+        }
+    }
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        self.release();
+    }
+}

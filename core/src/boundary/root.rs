@@ -1,0 +1,61 @@
+//! What needs no client.
+
+use std::{path::PathBuf, sync::Arc};
+
+use parking_lot::Mutex;
+
+use super::{Object, Opened, Params, host::Host, json, no_such};
+use crate::{testing::ScriptedModel, types::*};
+
+pub(super) struct Root;
+
+impl Object for Root {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        match method {
+            "host" => Ok(Host::open()),
+            "scriptedModel" => Ok(Opened::plain(ScriptedModel::start(params.get::<Vec<Reply>>("replies")?)?)),
+            "mcpConfig" => {
+                let config = params.get::<Option<PathBuf>>("path")?.map(McpConfig::load).transpose()?;
+                Ok(Opened::plain(Mutex::new(config.unwrap_or_default())))
+            }
+            _ => Err(no_such(method)),
+        }
+    }
+
+    fn after_fork(&self) -> Option<Arc<dyn Object>> {
+        Some(Arc::new(Self))
+    }
+}
+
+impl Object for ScriptedModel {
+    fn call(&self, method: &str, params: &Params) -> Result<String> {
+        match method {
+            "add" => json(&self.add(params.get::<Vec<Reply>>("replies")?)?),
+            "requests" => json(&self.requests()),
+            "options" => {
+                let options = serde_json::json!(self.options());
+                let fields = options.as_object().into_iter().flatten();
+                json(
+                    &fields
+                        .map(|(name, value)| (params.language.spell(name), value.clone()))
+                        .collect::<JsonObject>(),
+                )
+            }
+            _ => Err(no_such(method)),
+        }
+    }
+}
+
+impl Object for Mutex<McpConfig> {
+    fn call(&self, method: &str, params: &Params) -> Result<String> {
+        let mut config = self.lock();
+        match method {
+            "add" => _ = config.add(&params.get::<String>("name")?, &params.get("server")?)?,
+            "remove" => _ = config.remove(&params.get::<String>("name")?),
+            "save" => config.save(params.get::<PathBuf>("path")?)?,
+            "json" => return json(&config.to_json()),
+            _ => return Err(no_such(method)),
+        }
+        json(&())
+    }
+}

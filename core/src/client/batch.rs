@@ -1,0 +1,144 @@
+//! Many prompts, a few at a time.
+
+use std::{
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll},
+};
+
+use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::{
+    Claude,
+    claude::Client,
+    dialogue::{Dialogue, Kind},
+    shelf::Shelf,
+    turn::{self, Request},
+};
+use crate::{
+    feed::{Feed, HIGH_WATER, Reader},
+    launch::Ambient,
+    runtime::spawn,
+    types::*,
+};
+
+/// A running batch, as a stream of outcomes in the order in which they finish. Dropping it cancels the rest.
+#[must_use = "dropping a batch cancels it"]
+pub struct Batch {
+    pub(crate) reader: Reader<BatchOutcome>,
+    pub(crate) cancel: CancellationToken,
+    _cancel_when_dropped: DropGuard,
+}
+
+struct Runner {
+    client: Arc<Client>,
+    options: Options,
+    ambient: Arc<Ambient>,
+    caller: Option<u64>,
+    shelf: Arc<Shelf>,
+    feed: Feed<BatchOutcome>,
+    cancel: CancellationToken,
+}
+
+impl Batch {
+    /// `options` lie between the client's and each job's.
+    pub(crate) fn start(
+        claude: &Claude,
+        jobs: impl Iterator<Item = Job> + Send + 'static,
+        batch: &BatchOptions,
+        options: Options,
+    ) -> Self {
+        let (client, feed) = (claude.client.clone(), Feed::new());
+        let (cancel, concurrency) = (client.closed.child_token(), batch.concurrency.unwrap_or(4) as usize);
+        let runner = Runner {
+            shelf: Shelf::new(concurrency, client.pool.clone(), cancel.clone()),
+            ambient: Arc::new(Ambient::capture()),
+            caller: CALLER.try_with(|caller| *caller).ok(),
+            feed: feed.clone(),
+            cancel: cancel.clone(),
+            client,
+            options,
+        };
+        let settles = on(batch.settle);
+        spawn(async move {
+            let end = runner.run(jobs, concurrency, settles).await;
+            runner.cancel.cancel();
+            runner.feed.finish(end);
+        });
+        Self { reader: Reader::new(feed), _cancel_when_dropped: cancel.clone().drop_guard(), cancel }
+    }
+
+    /// Waits for the end, and returns the outcomes in input order. `progress` sees each as it finishes.
+    pub async fn outcomes(mut self, mut progress: impl FnMut(&BatchOutcome)) -> Result<Vec<BatchOutcome>> {
+        let (mut outcomes, mut failure) = (Vec::new(), None);
+        while let Some(next) = self.next().await {
+            match next {
+                Ok(outcome) => {
+                    progress(&outcome);
+                    outcomes.push(outcome);
+                }
+                Err(error) => failure = Some(error),
+            }
+        }
+        outcomes.sort_by_key(|outcome| outcome.index);
+        let Some(error) = failure else { return Ok(outcomes) };
+        outcomes.retain(|outcome| outcome.result.is_some());
+        Err(error.with(|failure| failure.results = Some(outcomes)))
+    }
+}
+
+impl Runner {
+    async fn run(&self, jobs: impl Iterator<Item = Job>, concurrency: usize, settles: bool) -> Result<()> {
+        if concurrency == 0 {
+            return Err(Error::invalid("concurrency", "must be more than zero"));
+        }
+        let (fewest, most) = jobs.size_hint();
+        let total = most.filter(|most| *most == fewest).map(|total| total as u64);
+        let (mut jobs, mut running) = ((0..).zip(jobs.fuse()), FuturesUnordered::new());
+        let (mut completed, mut failure) = (0, None);
+        loop {
+            self.cancel.run_until_cancelled(self.feed.room(HIGH_WATER)).await;
+            while running.len() < concurrency
+                && !self.cancel.is_cancelled()
+                && let Some((index, job)) = jobs.next()
+            {
+                running.push(self.run_one(index, job));
+            }
+            let Some((index, outcome)) = running.next().await else { break };
+            let (result, error) = match outcome {
+                Ok(result) => (Some(result), None),
+                Err(error) if settles && !self.cancel.is_cancelled() => (None, Some(error)),
+                Err(error) => {
+                    failure.get_or_insert(error);
+                    self.cancel.cancel();
+                    continue;
+                }
+            };
+            completed += 1;
+            let weight = 8192 + result.as_ref().map_or(0, |result| 3 * result.text.len());
+            self.feed.push(BatchOutcome { index, result, error, completed, total }, weight);
+        }
+        match failure {
+            None if self.cancel.is_cancelled() => Err(Error::aborted("the batch was cancelled")),
+            failure => failure.map_or(Ok(()), Err),
+        }
+    }
+
+    fn run_one(&self, index: u64, job: Job) -> impl Future<Output = (u64, Result<QueryResult>)> {
+        let (kind, options) = (Kind::Query(Some(self.shelf.clone())), self.options.merged(&job.options));
+        let dialogue = Dialogue::new(&self.client, kind, &options, self.ambient.clone());
+        let turn = as_caller(self.caller, || {
+            turn::begin(&dialogue, Request { prompt: job.prompt, ..Request::default() })
+        });
+        async move { (index, turn.result_or_cancel(&self.cancel).await) }
+    }
+}
+
+impl Stream for Batch {
+    type Item = Result<BatchOutcome>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        self.reader.poll_next(context)
+    }
+}

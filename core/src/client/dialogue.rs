@@ -1,0 +1,343 @@
+//! One conversation across its processes: it starts them, lets them go when idle, and resumes unseen.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::Duration,
+};
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio_util::sync::CancellationToken;
+
+use super::{
+    claude::Client,
+    freshness::Fingerprint,
+    lock::SessionLock,
+    shelf::{self, Shelf},
+    worker::{Lease, Pressure, Worker},
+};
+use crate::{
+    conversation::{Audience, Host, Link, Observer, Start},
+    launch::{Ambient, Config, Launch, Setting, origin_args, validate},
+    runtime::spawn,
+    types::*,
+};
+
+pub(super) enum Kind {
+    /// One turn. Within a batch, its process may go on to the next prompt.
+    Query(Option<Arc<Shelf>>),
+    Session,
+    Chat(Arc<Audience>),
+}
+
+pub(crate) struct Dialogue {
+    pub(super) id: u64,
+    pub(super) client: Arc<Client>,
+    pub(super) kind: Kind,
+    pub(super) ambient: Arc<Ambient>,
+    /// Held for a turn. It is fair, so prompts run in the order in which they were given.
+    pub(super) gate: Arc<tokio::sync::Mutex<()>>,
+    pub(super) closed: CancellationToken,
+    pub(super) state: Mutex<State>,
+    pub(super) worker_changed: Notify,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub config: Config,
+    /// `config` with the options of the latest turn.
+    pub effective: Config,
+    pub worker: Option<Worker>,
+    pub session_id: Option<String>,
+    /// Whether a turn has been answered, so that the transcript must exist.
+    pub is_stored: bool,
+    pub spent: f64,
+    /// Interrupts the turn that holds the gate.
+    pub interrupt: CancellationToken,
+    pub was_controlled: bool,
+    /// Why no turn can run.
+    pub defect: Option<Error>,
+}
+
+impl Dialogue {
+    pub(super) fn new(
+        client: &Arc<Client>,
+        kind: Kind,
+        options: &Options,
+        ambient: Arc<Ambient>,
+    ) -> Arc<Self> {
+        static IDS: AtomicU64 = AtomicU64::new(1);
+        // Under the client's lock, so that a control on the client reaches this conversation in one way or the other.
+        let mut roster = client.roster.lock();
+        let config = roster.config.merged(options);
+        let defect = crate::launch::validate_call(options).err();
+        let dialogue = Arc::new(Self {
+            id: IDS.fetch_add(1, Ordering::Relaxed),
+            client: client.clone(),
+            kind,
+            ambient,
+            gate: Arc::default(),
+            closed: client.closed.child_token(),
+            state: Mutex::new(State { effective: config.clone(), config, defect, ..State::default() }),
+            worker_changed: Notify::new(),
+        });
+        roster.enrol(&dialogue);
+        dialogue
+    }
+
+    pub(super) fn chat(&self) -> Option<&Arc<Audience>> {
+        match &self.kind {
+            Kind::Chat(audience) => Some(audience),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn session_id(&self) -> Option<String> {
+        let state = self.state.lock();
+        state.session_id.clone().or_else(|| known_id(&state.config.options))
+    }
+
+    pub(super) fn link(&self) -> Option<Link> {
+        self.state.lock().worker.as_ref().map(|worker| worker.link.clone()).filter(Link::is_alive)
+    }
+
+    /// Checks the effective options, and works out the process that they call for.
+    pub(super) fn plan(&self, turn_budget: Option<f64>) -> Result<(Start, Arc<Options>)> {
+        let (config, session_id, spent) = {
+            let state = self.state.lock();
+            state.defect.clone().map_or(Ok(()), Err)?;
+            (state.effective.clone(), state.session_id.clone(), state.spent)
+        };
+        let live = config.live()?.at_launch();
+        let mut options = config.options;
+        validate(&options, Some(&self.ambient))?;
+        if self.chat().is_some() {
+            options.permission_prompt_tool.get_or_insert("stdio".into());
+        }
+        let own_cap = turn_budget.or(options.max_budget.map(|limit| limit - spent));
+        if own_cap.is_some_and(|cap| cap <= 0.0) {
+            return Err(Error::Limit(Failure::new(format!("the session has spent its budget: ${spent:.4}"))));
+        }
+        let start = Start {
+            launch: Launch::new(&options, &self.ambient)?,
+            live,
+            origin: session_id.map_or_else(|| origin_args(&options), |id| vec![format!("--resume={id}")]),
+            // The whole shared budget stops a single runaway turn, and unlike what is left of it, it suits a spare.
+            spending_cap: own_cap.into_iter().chain(self.client.budget.limit).reduce(f64::min),
+        };
+        Ok((start, Arc::new(options)))
+    }
+
+    /// The running process if it fits `start`, or else a new one. The caller holds the gate.
+    pub(super) async fn connect(
+        self: &Arc<Self>,
+        start: &Start,
+        options: &Arc<Options>,
+        need: Need,
+    ) -> Result<Link> {
+        let observer = Some(self.clone() as Arc<dyn Observer>);
+        let host =
+            Host { options: options.clone(), conversation: self.id, chat: self.chat().cloned(), observer };
+        let current = self.state.lock().worker.clone();
+        let link = match current {
+            Some(worker) if !need.is_new_process && fits(&worker.link, start, options) => {
+                worker.link.without_prompts().await;
+                worker.link
+            }
+            previous => self.replace(previous, start, &host, need).await?,
+        };
+        link.attach(host);
+        let failures = link.sync(|| self.state.lock().effective.live()).await?;
+        self.worker_changed.notify_waiters();
+        failures.into_iter().next().map_or(Ok(link), |(_, error)| Err(error))
+    }
+
+    async fn replace(
+        self: &Arc<Self>,
+        previous: Option<Worker>,
+        start: &Start,
+        host: &Host,
+        need: Need,
+    ) -> Result<Link> {
+        let mut earlier_model = None;
+        if let Some(previous) = previous {
+            if previous.link.is_alive() && on(host.options.no_session_persistence) {
+                return Err(Error::invalid(
+                    "no_session_persistence",
+                    "these options need a new process, which would forget the conversation",
+                ));
+            }
+            if previous.link.is_alive() && !previous.link.settles().await {
+                return Err(Error::SessionBusy(Failure::new(
+                    "these options need a new process, and background work is still running",
+                )));
+            }
+            earlier_model = previous.link.live().model;
+            previous.dismiss();
+            previous.link.gone().await;
+        }
+        let worker = match self.hire(start, host, need).await {
+            // The first process ended before it had stored anything.
+            Err(Error::SessionNotFound(_)) if self.forget_unstored() => {
+                self.hire(&Start { origin: origin_args(&host.options), ..start.clone() }, host, need).await?
+            }
+            hired => hired?,
+        };
+        let link = worker.link.clone();
+        earlier_model.into_iter().for_each(|model| link.assume_model(model));
+        self.state.lock().worker = Some(worker.clone());
+        link.session_id().iter().for_each(|id| self.learn_session_id(id));
+        if !matches!(self.kind, Kind::Query(_)) {
+            spawn(self.clone().keep(worker));
+        }
+        Ok(link)
+    }
+
+    fn forget_unstored(&self) -> bool {
+        let mut state = self.state.lock();
+        !state.is_stored && state.session_id.take().is_some()
+    }
+
+    async fn hire(&self, start: &Start, host: &Host, need: Need) -> Result<Worker> {
+        let (client, options) = (&self.client, &*host.options);
+        let is_shelvable = shelf::suits(start, options);
+        let batch = if let Kind::Query(batch) = &self.kind { batch.as_ref() } else { None };
+        for shelf in batch.into_iter().chain([&client.spares]).filter(|_| is_shelvable) {
+            if let Some(worker) = shelf.take(start, options).await {
+                return Ok(worker);
+            }
+        }
+        let directory = lock_directory(&start.launch, options);
+        let lock =
+            async |id: String| SessionLock::acquire(directory.as_deref(), &id, options.startup_limit()).await;
+        let early_lock = match self.session_id() {
+            Some(id) => Some(lock(id).await?),
+            None => None,
+        };
+        let slot = if need.is_awaited { client.pool.borrow() } else { client.acquire_slot().await };
+        let lease = Lease::new(slot, early_lock, client.work.token());
+        let tenure = lease.tenure.clone();
+        let fingerprint = batch.filter(|_| is_shelvable).map(|_| Fingerprint::take(&start.launch, options));
+        let link = start.run(host, lease).await?;
+        if let Some(id) = link.session_id().filter(|_| tenure.lock.lock().is_none()) {
+            let is_free = SessionLock::try_acquire(directory.as_deref(), &id);
+            let Ok(found) = is_free else {
+                // What this process has read may be out of date by the time that the holder lets go.
+                link.stop().await;
+                drop(lock(id.clone()).await?);
+                self.state.lock().session_id = Some(id.clone());
+                return Box::pin(self.hire(
+                    &Start { origin: vec![format!("--resume={id}")], ..start.clone() },
+                    host,
+                    need,
+                ))
+                .await;
+            };
+            *tenure.lock.lock() = Some(found);
+        }
+        Ok(Worker { link, tenure, fingerprint })
+    }
+
+    /// Looks after a session's process until it is gone.
+    async fn keep(self: Arc<Self>, worker: Worker) {
+        tokio::select! {
+            () = worker.link.gone() => {}
+            () = self.closed.cancelled() => {}
+            () = self.release_when_idle(&worker) => {}
+        }
+        worker.dismiss();
+    }
+
+    async fn release_when_idle(&self, worker: &Worker) {
+        let mut pause = Duration::from_millis(250);
+        loop {
+            worker.link.quiet().await;
+            let options = self.state.lock().effective.options.clone();
+            if on(options.no_session_persistence) {
+                return std::future::pending().await;
+            }
+            let limit = if options.keeps_processes() { options.idle_limit() } else { Duration::ZERO };
+            let pressure = tokio::select! {
+                () = worker.link.disturbed() => continue,
+                pressure = worker.pressure(&self.client.pool, limit) => pressure,
+            };
+            let gate = match self.gate.try_lock() {
+                Ok(gate) => gate,
+                Err(_) if pressure == Pressure::Expired && !limit.is_zero() => continue,
+                Err(_) => self.gate.lock().await,
+            };
+            if worker.link.is_disposable().await {
+                if worker.yield_to(&pressure) {
+                    return;
+                }
+            } else if worker.link.is_quiet() {
+                // Nothing reports the end of a detached command.
+                drop(gate);
+                tokio::time::sleep(pause).await;
+                pause = (pause * 2).min(Duration::from_secs(30));
+            }
+        }
+    }
+
+    pub(crate) async fn close(&self) {
+        self.closed.cancel();
+        let _no_turn_runs = self.gate.lock().await;
+        let worker = self.state.lock().worker.clone();
+        if let Some(worker) = worker {
+            worker.dismiss();
+            worker.link.gone().await;
+        }
+    }
+}
+
+/// What a turn asks of its process, beyond the options.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Need {
+    /// A running conversation waits for this turn, so it must not wait for that conversation's slot.
+    pub is_awaited: bool,
+    pub is_new_process: bool,
+}
+
+fn fits(link: &Link, start: &Start, options: &Options) -> bool {
+    let may_bypass = on(options.allow_dangerously_skip_permissions);
+    link.is_alive() && *link.launch() == start.launch && link.live().can_become(&start.live, may_bypass)
+}
+
+/// The id that the options give the conversation, if they do.
+fn known_id(options: &Options) -> Option<String> {
+    let resumed =
+        options.resume.clone().filter(|target| !on(options.fork) && target.parse::<uuid::Uuid>().is_ok());
+    options.session_id.clone().or(resumed)
+}
+
+fn lock_directory(launch: &Launch, options: &Options) -> Option<std::path::PathBuf> {
+    launch.config_dir().filter(|_| !options.runs_elsewhere() && !on(options.no_session_persistence))
+}
+
+impl Observer for Dialogue {
+    fn learn_session_id(&self, id: &str) {
+        let mut state = self.state.lock();
+        state.session_id = Some(id.to_owned());
+        if let Some(worker) = &state.worker {
+            let mut lock = worker.tenure.lock.lock();
+            if lock.as_ref().is_none_or(|lock| lock.id != id) {
+                let directory = lock_directory(worker.link.launch(), &state.effective.options);
+                *lock = SessionLock::try_acquire(directory.as_deref(), id).ok();
+            }
+        }
+    }
+
+    fn remember(&self, setting: Setting) {
+        let mut state = self.state.lock();
+        state.config.apply(setting.clone());
+        state.effective.apply(setting);
+    }
+
+    fn spend(&self, cost: f64) {
+        self.state.lock().spent += cost;
+        self.client.budget.spend(cost);
+    }
+}

@@ -1,0 +1,67 @@
+//! Whether the configuration that a waiting process read at its start is still the configuration on disk.
+
+use std::{
+    collections::HashMap,
+    hash::{DefaultHasher, Hash, Hasher},
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use crate::{
+    launch::Launch,
+    types::{Options, Paths},
+};
+
+const POLICY_DIRECTORIES: &[&str] = &["/etc/claude-code", "/Library/Application Support/ClaudeCode"];
+
+#[derive(Clone, PartialEq)]
+pub(super) struct Fingerprint {
+    files: Vec<Option<(SystemTime, u64)>>,
+    mcp_servers: u64,
+}
+
+/// The part of the CLI's state file that configures MCP servers. The rest changes all the time, and is skipped.
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+struct McpState<'a> {
+    #[serde(borrow)]
+    mcp_servers: Option<&'a RawValue>,
+    #[serde(borrow)]
+    disabled_mcp_servers: Option<&'a RawValue>,
+    #[serde(borrow)]
+    projects: HashMap<PathBuf, McpState<'a>>,
+}
+
+impl Fingerprint {
+    pub fn take(launch: &Launch, options: &Options) -> Self {
+        let mut paths = vec![launch.executable.clone()];
+        let mut add =
+            |directory: &Path, names: &[&str]| paths.extend(names.iter().map(|name| directory.join(name)));
+        if let Some(directory) = launch.config_dir() {
+            add(&directory, &["settings.json", ".credentials.json", "plugins/installed_plugins.json"]);
+        }
+        for directory in POLICY_DIRECTORIES {
+            add(Path::new(directory), &["managed-settings.json", "managed-settings.d", "managed-mcp.json"]);
+        }
+        let cwd = launch.cwd.canonicalize().unwrap_or_default();
+        for directory in cwd.ancestors() {
+            add(directory, &[".claude/settings.json", ".claude/settings.local.json", ".mcp.json"]);
+        }
+        let given = options.mcp_config.iter().flat_map(Paths::as_slice).chain(&options.settings_file);
+        paths.extend(given.map(|path| cwd.join(path)));
+        let stamp = |path: &PathBuf| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
+
+        let state = launch.state_file().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
+        let state: McpState = serde_json::from_slice(&state).unwrap_or_default();
+        let mut hasher = DefaultHasher::new();
+        for scope in cwd.ancestors().filter_map(|directory| state.projects.get(directory)).chain([&state]) {
+            let parts =
+                [scope.mcp_servers, scope.disabled_mcp_servers].into_iter().flatten().map(RawValue::get);
+            parts.filter(|part| !["{}", "[]"].contains(part)).for_each(|part| part.hash(&mut hasher));
+        }
+        Self { files: paths.iter().map(stamp).collect(), mcp_servers: hasher.finish() }
+    }
+}

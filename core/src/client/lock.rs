@@ -1,0 +1,151 @@
+//! One writer for each stored conversation. The CLI has no lock, and loses a branch when two processes resume one id.
+//!
+//! Inside a process, handles take turns: an idle holder gives way. Between processes, a byte of one file in the
+//! config directory is locked for each id, so nothing is left behind and the system frees it when its holder dies.
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    path::{Path, PathBuf},
+    sync::{Arc, Weak},
+    time::Duration,
+};
+
+use nix::{
+    errno::Errno,
+    fcntl::{FcntlArg, fcntl},
+    libc,
+};
+use parking_lot::Mutex;
+use tokio::sync::{OwnedMutexGuard, watch};
+
+use crate::{
+    runtime::PerProcess,
+    types::{Error, Failure, Result},
+};
+
+/// Another process may be just closing the conversation.
+const HANDOVER: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+struct Registry {
+    entries: HashMap<(Option<PathBuf>, String), Weak<Entry>>,
+    /// Closing any descriptor of a file drops all this process's locks on it, so each file is opened once.
+    files: HashMap<PathBuf, (File, usize)>,
+}
+
+static REGISTRY: PerProcess<Mutex<Registry>> = PerProcess::new(Mutex::default);
+
+struct Entry {
+    holder: Arc<tokio::sync::Mutex<()>>,
+    /// Each waiter holds a receiver.
+    waiters: watch::Sender<()>,
+}
+
+pub(crate) struct SessionLock {
+    pub id: String,
+    entry: Arc<Entry>,
+    directory: Option<PathBuf>,
+    _held: OwnedMutexGuard<()>,
+}
+
+impl SessionLock {
+    /// Without a config directory, only handles in this process are kept apart.
+    pub fn try_acquire(config_dir: Option<&Path>, id: &str) -> Result<Self> {
+        let (directory, entry) = entry(config_dir, id);
+        let held = entry.holder.clone().try_lock_owned().map_err(|_| busy(id, "another handle"))?;
+        let directory = lock_byte(directory, id)?;
+        Ok(Self { id: id.into(), entry, directory, _held: held })
+    }
+
+    /// Waits up to `patience` for a holder in this process.
+    pub async fn acquire(config_dir: Option<&Path>, id: &str, patience: Duration) -> Result<Self> {
+        let (directory, entry) = entry(config_dir, id);
+        let waiting = entry.waiters.subscribe();
+        entry.waiters.send_replace(());
+        let held = tokio::time::timeout(patience, entry.holder.clone().lock_owned()).await;
+        drop(waiting);
+        let held = held.map_err(|_| busy(id, "another handle"))?;
+        let deadline = tokio::time::Instant::now() + HANDOVER;
+        loop {
+            match lock_byte(directory.clone(), id) {
+                Ok(directory) => return Ok(Self { id: id.into(), entry, directory, _held: held }),
+                Err(error) if tokio::time::Instant::now() > deadline => return Err(error),
+                Err(_) => tokio::time::sleep(Duration::from_millis(25)).await,
+            }
+        }
+    }
+
+    /// Resolves when another handle waits for this conversation.
+    pub fn wanted(&self) -> impl Future<Output = ()> + use<> {
+        let entry = self.entry.clone();
+        async move {
+            let mut arrivals = entry.waiters.subscribe();
+            while entry.waiters.receiver_count() < 2 {
+                let _ = arrivals.changed().await;
+            }
+        }
+    }
+}
+
+impl Drop for SessionLock {
+    fn drop(&mut self) {
+        let Some(directory) = &self.directory else { return };
+        let files = &mut REGISTRY.get().lock().files;
+        if let Some((file, holders)) = files.get_mut(directory) {
+            let _ = set_byte(file, &self.id, libc::F_UNLCK.into());
+            *holders -= 1;
+        }
+        files.retain(|_, (_, holders)| *holders > 0);
+    }
+}
+
+fn busy(id: &str, holder: &str) -> Error {
+    Error::SessionBusy(Failure::new(format!("session {id} is in use by {holder}")))
+        .with(|failure| failure.session_id = Some(id.into()))
+}
+
+fn entry(config_dir: Option<&Path>, id: &str) -> (Option<PathBuf>, Arc<Entry>) {
+    let directory =
+        config_dir.and_then(|path| std::fs::create_dir_all(path).and_then(|()| path.canonicalize()).ok());
+    let entries = &mut REGISTRY.get().lock().entries;
+    entries.retain(|_, entry| entry.strong_count() > 0);
+    let known = entries.entry((directory.clone(), id.to_ascii_lowercase())).or_default();
+    let entry = known
+        .upgrade()
+        .unwrap_or_else(|| Arc::new(Entry { holder: Arc::default(), waiters: watch::Sender::new(()) }));
+    *known = Arc::downgrade(&entry);
+    (directory, entry)
+}
+
+/// Returns the directory if a byte was locked there. Where nothing can be written, there is no transcript to guard.
+fn lock_byte(directory: Option<PathBuf>, id: &str) -> Result<Option<PathBuf>> {
+    let Some(directory) = directory else { return Ok(None) };
+    let files = &mut REGISTRY.get().lock().files;
+    let open = || File::options().append(true).create(true).open(directory.join("towline.lock")).ok();
+    let Some((file, holders)) = files.remove(&directory).or_else(|| Some((open()?, 0))) else {
+        return Ok(None);
+    };
+    let locked = set_byte(&file, id, libc::F_WRLCK.into());
+    let holders = holders + usize::from(locked.is_ok());
+    if holders > 0 {
+        files.insert(directory.clone(), (file, holders));
+    }
+    match locked {
+        Ok(()) => Ok(Some(directory)),
+        Err(Errno::EAGAIN | Errno::EACCES) => Err(busy(id, "another process")),
+        Err(_) => Ok(None),
+    }
+}
+
+fn set_byte(file: &File, id: &str, kind: i64) -> nix::Result<()> {
+    let (high, low) = id.parse::<uuid::Uuid>().unwrap_or_default().as_u64_pair();
+    let range = libc::flock {
+        l_type: kind as _,
+        l_whence: libc::SEEK_SET as _,
+        l_start: ((high ^ low) >> 2) as _,
+        l_len: 1,
+        l_pid: 0,
+    };
+    fcntl(file, FcntlArg::F_SETLK(&range)).map(drop)
+}

@@ -1,0 +1,29 @@
+//! The handles that users hold, and what they share: processes, spares, locks and the budget.
+
+mod batch;
+mod budget;
+mod chat;
+mod claude;
+mod controls;
+mod dialogue;
+mod exchange;
+mod freshness;
+pub(crate) mod lock;
+mod pool;
+mod retry;
+mod schedule;
+mod session;
+mod shelf;
+mod turn;
+mod worker;
+
+pub use self::{
+    batch::Batch,
+    chat::{ChatEvents, ChatHandle, PendingTurn},
+    claude::Claude,
+    controls::{Controls, Pending},
+    schedule::{Interval, ScheduledJob},
+    session::{Session, StreamHandle},
+};
+#[cfg(feature = "boundary")]
+pub(crate) use turn::Turn;

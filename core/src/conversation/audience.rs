@@ -1,0 +1,74 @@
+//! Those who read a turn's or a chat's events, and answer its questions.
+
+use std::collections::HashMap;
+
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+
+use crate::{
+    feed::Feed,
+    types::{Decision, Event, QueryResult},
+};
+
+pub(crate) type EventFeed = Feed<Event, Option<QueryResult>>;
+
+#[derive(Default)]
+pub(crate) struct Audience {
+    feeds: Mutex<Vec<EventFeed>>,
+    questions: Mutex<HashMap<String, oneshot::Sender<Decision>>>,
+}
+
+impl Audience {
+    pub fn add(&self, feed: EventFeed) {
+        let mut feeds = self.feeds.lock();
+        feeds.retain(|feed| !feed.is_abandoned());
+        feeds.push(feed);
+    }
+
+    pub fn stage(&self, event: Event, weight: usize) {
+        if let Some((last, others)) = self.feeds.lock().split_last() {
+            others.iter().for_each(|feed| feed.stage(event.clone(), weight));
+            last.stage(event, weight);
+        }
+    }
+
+    pub fn flush(&self) {
+        self.feeds.lock().iter().for_each(Feed::flush);
+    }
+
+    pub fn publish(&self, event: Event) {
+        self.stage(event, 1024);
+        self.flush();
+    }
+
+    pub fn finish(&self) {
+        self.feeds.lock().iter().for_each(|feed| feed.finish(Ok(None)));
+    }
+
+    /// A reader that has fallen behind by `limit` bytes.
+    pub fn straggler(&self, limit: usize) -> Option<EventFeed> {
+        self.feeds.lock().iter().find(|feed| !feed.has_room(limit)).cloned()
+    }
+
+    /// Publishes a question. The receiver gets its answer.
+    pub fn ask(&self, request_id: &str, question: Event) -> oneshot::Receiver<Decision> {
+        let (answer, answered) = oneshot::channel();
+        self.questions.lock().insert(request_id.to_owned(), answer);
+        self.publish(question);
+        answered
+    }
+
+    /// Returns whether the question was still open.
+    pub fn answer(&self, request_id: &str, decision: Decision) -> bool {
+        self.questions.lock().remove(request_id).is_some_and(|answer| answer.send(decision).is_ok())
+    }
+
+    /// Tells the readers, if the question is still open.
+    pub fn withdraw(&self, request_id: &str) {
+        if self.questions.lock().remove(request_id).is_some() {
+            self.publish(Event::RequestCancelled(crate::types::RequestCancelledEvent {
+                request_id: request_id.into(),
+            }));
+        }
+    }
+}

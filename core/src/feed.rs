@@ -1,0 +1,194 @@
+//! A queue with one end, read in batches. Waiting is separate from taking, so a cancelled wait loses nothing.
+
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    task::{Context, Poll, Waker},
+};
+
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+use crate::types::Result;
+
+/// How many bytes may wait for a reader before the producer pauses.
+pub(crate) const HIGH_WATER: usize = 2 << 20;
+
+pub(crate) struct Feed<T, V = ()>(Arc<Shared<T, V>>);
+
+struct Shared<T, V> {
+    state: Mutex<State<T, V>>,
+    drained: Notify,
+}
+
+struct State<T, V> {
+    items: VecDeque<T>,
+    weight: usize,
+    end: Option<Result<V>>,
+    readers: Vec<Waker>,
+    demand: Demand,
+}
+
+#[derive(PartialEq)]
+enum Demand {
+    /// There may never be a reader, so old items give way to new ones.
+    Doubtful,
+    Certain,
+    Gone,
+}
+
+impl<T, V: Clone> Feed<T, V> {
+    pub fn new() -> Self {
+        Self::with(Demand::Certain)
+    }
+
+    /// A feed that holds up nobody until it is first read.
+    pub fn optional() -> Self {
+        Self::with(Demand::Doubtful)
+    }
+
+    fn with(demand: Demand) -> Self {
+        let state = State { items: VecDeque::new(), weight: 0, end: None, readers: Vec::new(), demand };
+        Self(Arc::new(Shared { state: Mutex::new(state), drained: Notify::new() }))
+    }
+
+    /// Queues an item of about `weight` bytes. Readers hear of it at the next `flush`.
+    pub fn stage(&self, item: T, weight: usize) {
+        let mut state = self.0.state.lock();
+        if state.demand == Demand::Gone || state.end.is_some() {
+            return;
+        }
+        if state.demand == Demand::Doubtful && state.weight >= HIGH_WATER {
+            let older = state.items.len() / 2;
+            state.items.drain(..older);
+            state.weight /= 2;
+        }
+        state.items.push_back(item);
+        state.weight += weight;
+    }
+
+    pub fn flush(&self) {
+        let mut state = self.0.state.lock();
+        if !state.items.is_empty() || state.end.is_some() {
+            let readers = std::mem::take(&mut state.readers);
+            drop(state);
+            readers.into_iter().for_each(Waker::wake);
+        }
+    }
+
+    pub fn push(&self, item: T, weight: usize) {
+        self.stage(item, weight);
+        self.flush();
+    }
+
+    /// The first end stands.
+    pub fn finish(&self, end: Result<V>) {
+        self.0.state.lock().end.get_or_insert(end);
+        self.flush();
+        self.0.drained.notify_waiters();
+    }
+
+    /// Drops what is queued and whatever comes. The end still arrives.
+    pub fn abandon(&self) {
+        let mut state = self.0.state.lock();
+        state.demand = Demand::Gone;
+        let unread = std::mem::take(&mut state.items);
+        drop((state, unread));
+        self.0.drained.notify_waiters();
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.0.state.lock().demand == Demand::Gone
+    }
+
+    pub fn has_room(&self, limit: usize) -> bool {
+        let state = self.0.state.lock();
+        state.weight < limit || state.demand != Demand::Certain || state.end.is_some()
+    }
+
+    pub async fn room(&self, limit: usize) {
+        loop {
+            let drained = self.0.drained.notified();
+            if self.has_room(limit) {
+                return;
+            }
+            drained.await;
+        }
+    }
+
+    pub fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()> {
+        let mut state = self.0.state.lock();
+        if state.demand == Demand::Doubtful {
+            state.demand = Demand::Certain;
+        }
+        if !state.items.is_empty() || state.end.is_some() {
+            return Poll::Ready(());
+        }
+        if !state.readers.iter().any(|reader| reader.will_wake(context.waker())) {
+            state.readers.push(context.waker().clone());
+        }
+        Poll::Pending
+    }
+
+    /// All that is queued, and the end if it has come.
+    pub fn drain(&self) -> (VecDeque<T>, Option<Result<V>>) {
+        let mut state = self.0.state.lock();
+        state.weight = 0;
+        let batch = (std::mem::take(&mut state.items), state.end.clone());
+        drop(state);
+        self.0.drained.notify_waiters();
+        batch
+    }
+
+    /// Skips the items and waits for the end.
+    pub async fn end(&self) -> Result<V> {
+        self.abandon();
+        loop {
+            std::future::poll_fn(|context| self.poll_ready(context)).await;
+            if let (_, Some(end)) = self.drain() {
+                return end;
+            }
+        }
+    }
+}
+
+impl<T, V> Clone for Feed<T, V> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+/// Reads a feed item by item. Dropping it abandons the feed.
+pub(crate) struct Reader<T, V: Clone = ()> {
+    pub feed: Feed<T, V>,
+    batch: VecDeque<T>,
+    end: Option<Result<V>>,
+    over: bool,
+}
+
+impl<T, V: Clone> Reader<T, V> {
+    pub fn new(feed: Feed<T, V>) -> Self {
+        Self { feed, batch: VecDeque::new(), end: None, over: false }
+    }
+
+    /// The items, then the error if the feed ended with one.
+    pub fn poll_next(&mut self, context: &mut Context<'_>) -> Poll<Option<Result<T>>> {
+        loop {
+            if let Some(item) = self.batch.pop_front() {
+                return Poll::Ready(Some(Ok(item)));
+            }
+            if self.over {
+                return Poll::Ready(self.end.take().and_then(Result::err).map(Err));
+            }
+            std::task::ready!(self.feed.poll_ready(context));
+            (self.batch, self.end) = self.feed.drain();
+            self.over = self.end.is_some();
+        }
+    }
+}
+
+impl<T, V: Clone> Drop for Reader<T, V> {
+    fn drop(&mut self) {
+        self.feed.abandon();
+    }
+}

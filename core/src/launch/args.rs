@@ -1,0 +1,128 @@
+//! The command line. Every value is joined to its flag, so one that starts with a dash stays a value.
+
+use std::{fmt::Display, path::Path};
+
+use crate::types::*;
+
+#[derive(Default)]
+pub(super) struct Args(pub Vec<String>);
+
+impl Args {
+    pub fn switch(&mut self, flag: &str, enabled: Option<bool>) -> &mut Self {
+        self.0.extend(on(enabled).then(|| format!("--{flag}")));
+        self
+    }
+
+    /// Writes the flag once for each value.
+    pub fn values(&mut self, flag: &str, values: impl IntoIterator<Item = impl Display>) -> &mut Self {
+        self.0.extend(values.into_iter().map(|value| format!("--{flag}={value}")));
+        self
+    }
+
+    fn paths(&mut self, flag: &str, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> &mut Self {
+        self.values(flag, paths.into_iter().map(|path| path.as_ref().display().to_string()))
+    }
+}
+
+pub(super) fn fixed_args(options: &Options) -> Vec<String> {
+    let hermetic = options.hermetic_scope();
+    let sources = options.setting_sources.clone().or(hermetic.map(|scope| match scope {
+        HermeticScope::Full => vec![],
+        HermeticScope::Project => vec![SettingSource::User],
+    }));
+    let host_tools = options.host_tools().map(|(server, tool)| format!("mcp__{server}__{}", tool.name));
+    let skills = options.skills.iter().flatten().map(|skill| format!("Skill({skill})"));
+    let prompt_tool =
+        options.can_use_tool.as_ref().map(|_| "stdio").or(options.permission_prompt_tool.as_deref());
+    let own_prompt = options.set_fields().iter().any(|field| field.contains("system_prompt"));
+    let snapshot = options.system_prompt_snapshot.or(own_prompt.then_some(false));
+
+    let mut args = Args::default();
+    args.values("output-format", ["stream-json"])
+        .values("input-format", ["stream-json"])
+        .switch("print", Some(true))
+        .switch("verbose", Some(true))
+        .switch("include-partial-messages", options.include_partial_messages.or(Some(true)))
+        .switch("include-hook-events", options.include_hook_events)
+        .switch("forward-subagent-text", options.forward_subagent_text)
+        .switch("replay-user-messages", options.replay_user_messages)
+        .values("fallback-model", &options.fallback_model)
+        .values("effort", options.effort_level.as_ref().map(word))
+        .values("betas", options.betas.iter().flatten())
+        .values("autocompact", options.autocompact)
+        .values("system-prompt-snapshot", snapshot.map(|keep| if keep { "on" } else { "off" }))
+        .switch("exclude-dynamic-system-prompt-sections", options.exclude_dynamic_sections)
+        .values("tools", options.tools.as_ref().map(|tools| tools.join(",")))
+        .values(
+            "allowedTools",
+            options.allowed_tools.iter().flatten().cloned().chain(host_tools).chain(skills),
+        )
+        .values("disallowedTools", options.disallowed_tools.iter().flatten())
+        .switch("allow-dangerously-skip-permissions", options.allow_dangerously_skip_permissions)
+        .values("permission-prompt-tool", prompt_tool)
+        .values("permission-prompts", options.permission_prompts.as_ref().map(word))
+        .paths("add-dir", options.additional_dirs.iter().flatten())
+        .switch("restricted", options.restricted)
+        .switch("brief", options.brief)
+        .switch("chrome", options.chrome)
+        .switch("no-chrome", options.chrome.map(|chrome| !chrome))
+        .switch("ide", options.ide)
+        .paths("mcp-config", options.mcp_config.iter().flat_map(Paths::as_slice))
+        .switch("strict-mcp-config", options.strict_mcp_config.or(Some(hermetic.is_some())))
+        .values("agent", &options.agent)
+        .switch("disable-slash-commands", options.disable_slash_commands)
+        .paths("settings", &options.settings_file)
+        .switch("managed-settings-in-initialize", Some(options.managed_settings.is_some()))
+        .values(
+            "setting-sources",
+            sources.map(|sources| sources.iter().map(word).collect::<Vec<_>>().join(",")),
+        )
+        .paths("project-config-root", &options.project_config_root)
+        .switch("bare", options.bare)
+        .switch("safe-mode", options.safe_mode)
+        .switch("allow-account-switch", options.allow_account_switch)
+        .switch("no-session-persistence", options.no_session_persistence)
+        .values("max-turns", options.max_turns)
+        .values("task-budget", options.task_budget)
+        .switch("debug", options.debug.filter(|_| options.debug_filter.is_none()))
+        .values("debug", &options.debug_filter)
+        .paths("debug-file", &options.debug_file);
+    for plugin in options.plugins.iter().flatten() {
+        let flag = if on(plugin.skip_mcp_discovery) { "plugin-dir-no-mcp" } else { "plugin-dir" };
+        args.paths(flag, &plugin.path).values("plugin-url", &plugin.url);
+    }
+    for (flag, value) in options.extra_args.iter().flatten() {
+        let flag = flag.trim_start_matches('-');
+        args.switch(flag, Some(value.is_none())).values(flag, value);
+    }
+    args.0
+}
+
+/// The flags that open a conversation for the first time. Later processes resume it by its id.
+pub(crate) fn origin_args(options: &Options) -> Vec<String> {
+    let mut args = Args::default();
+    args.values("resume", &options.resume)
+        .switch("continue", options.continue_session)
+        .values("from-pr", &options.from_pr)
+        .switch("fork-session", options.fork)
+        .values("session-id", &options.session_id)
+        .values("resume-session-at", &options.resume_session_at)
+        .values("resume-drops-turn", &options.resume_drops_turn)
+        .values("name", &options.name)
+        .values("file", options.files.iter().flatten());
+    match &options.worktree {
+        Some(Worktree::Named(name)) => args.values("worktree", [name]),
+        Some(Worktree::Enabled(enabled)) => args.switch("worktree", Some(*enabled)),
+        None => &mut args,
+    };
+    args.0
+}
+
+impl Options {
+    pub(super) fn hermetic_scope(&self) -> Option<HermeticScope> {
+        match self.hermetic.as_ref()? {
+            Hermetic::Enabled(enabled) => enabled.then_some(HermeticScope::Full),
+            Hermetic::Scope(scope) => Some(*scope),
+        }
+    }
+}

@@ -1,0 +1,83 @@
+use std::{
+    collections::BTreeMap,
+    ffi::{OsStr, OsString},
+    path::PathBuf,
+};
+
+use crate::types::{Options, on, word};
+
+pub(crate) type Environment = BTreeMap<OsString, OsString>;
+
+/// What a Claude Code that runs the host has told its children about itself.
+const PARENT_MARKERS: &[&str] = &[
+    "AI_AGENT",
+    "CLAUDECODE",
+    "CLAUDE_AGENT_SDK_VERSION",
+    "CLAUDE_CODE_ARGS_FROM_ENV",
+    "CLAUDE_CODE_CHILD_NOTES_DIR",
+    "CLAUDE_CODE_CHILD_SESSION",
+    "CLAUDE_CODE_ENTRYPOINT",
+    "CLAUDE_CODE_EXECPATH",
+    "CLAUDE_CODE_MESSAGING_SOCKET",
+    "CLAUDE_CODE_MESSAGING_TOKEN",
+    "CLAUDE_CODE_SDK_READS_SESSION_STATE",
+    "CLAUDE_CODE_SESSION_ATTENDED",
+    "CLAUDE_CODE_SESSION_ID",
+    "CLAUDE_CODE_SSE_PORT",
+    "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
+    "CLAUDE_EFFORT",
+    "CLAUDE_PID",
+];
+
+/// The host's directory and environment when a conversation began. A later `chdir` does not move it.
+#[derive(Clone)]
+pub(crate) struct Ambient {
+    pub cwd: PathBuf,
+    pub env: Environment,
+}
+
+impl Ambient {
+    pub fn capture() -> Self {
+        Self { cwd: std::env::current_dir().unwrap_or_default(), env: std::env::vars_os().collect() }
+    }
+
+    /// The directory that Claude works in.
+    pub fn directory(&self, options: &Options) -> PathBuf {
+        options.cwd.as_ref().map_or_else(|| self.cwd.clone(), |cwd| self.cwd.join(cwd))
+    }
+}
+
+/// Towline's own variables, then the caller's.
+pub(super) fn changes(options: &Options) -> BTreeMap<String, Option<String>> {
+    let switch = |enabled: bool| enabled.then(|| "1".to_owned());
+    let own = [
+        ("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", switch(true)),
+        ("CLAUDE_CODE_STARTUP_FAILURE_RESULTS", switch(true)),
+        ("CLAUDE_CODE_NO_MODEL_FALLBACK", switch(options.fallback_model.is_none())),
+        ("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING", switch(on(options.enable_file_checkpointing))),
+    ];
+    let preview = options
+        .question_preview_format
+        .map(|format| ("CLAUDE_CODE_QUESTION_PREVIEW_FORMAT", Some(word(&format))));
+    let own = own.into_iter().chain(preview).map(|(name, value)| (name.to_owned(), value));
+    own.chain(options.env.clone().unwrap_or_default()).collect()
+}
+
+pub(super) fn build(
+    options: &Options,
+    ambient: &Ambient,
+    changes: &BTreeMap<String, Option<String>>,
+) -> Environment {
+    let mut env = if options.inherit_env == Some(false) { Environment::new() } else { ambient.env.clone() };
+    for marker in PARENT_MARKERS {
+        env.remove(OsStr::new(marker));
+    }
+    env.insert("PWD".into(), ambient.directory(options).into());
+    for (name, value) in changes {
+        match value {
+            Some(value) => env.insert(name.into(), value.into()),
+            None => env.remove(OsStr::new(name)),
+        };
+    }
+    env
+}

@@ -1,0 +1,185 @@
+//! Finding the CLI.
+
+use std::{
+    ffi::{OsStr, OsString},
+    path::{Path, PathBuf},
+    process::Stdio,
+    sync::OnceLock,
+    time::Duration,
+};
+
+use super::{Ambient, Environment};
+use crate::types::{Error, Failure, Options, Result};
+
+const UNDER_HOME: &[&str] = &[
+    ".local/bin",
+    ".claude/local",
+    ".npm-global/bin",
+    ".bun/bin",
+    ".volta/bin",
+    ".yarn/bin",
+    ".asdf/shims",
+    ".local/share/mise/shims",
+    ".local/share/pnpm",
+    "Library/pnpm",
+    "AppData/Roaming/npm",
+    ".nvm/versions/node/*/bin",
+    ".local/share/fnm/node-versions/*/installation/bin",
+    "Library/Application Support/fnm/node-versions/*/installation/bin",
+];
+const SYSTEM_WIDE: &[&str] =
+    &["/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin"];
+const LOGIN_SHELL_LIMIT: Duration = Duration::from_secs(3);
+
+/// The CLI's path. If it lies off PATH, `env` gets a PATH on which its neighbours, such as `node`, are found too.
+pub(super) fn locate(options: &Options, ambient: &Ambient, env: &mut Environment) -> Result<PathBuf> {
+    let variable = |name: &str| env.get(OsStr::new(name)).or(ambient.env.get(OsStr::new(name))).cloned();
+    let path = variable("PATH").unwrap_or_default();
+    let chosen = options.executable.clone().map(|path| (path, "`executable`")).or_else(|| {
+        variable("CLAUDE_CLI").filter(|path| !path.is_empty()).map(|path| (path.into(), "CLAUDE_CLI"))
+    });
+    if let Some((chosen, source)) = chosen {
+        return which::which_in(&chosen, Some(&path), &ambient.cwd).map_err(|_| {
+            not_found(
+                &chosen,
+                format!("{source} names {}, which is not a program that can be run", chosen.display()),
+            )
+        });
+    }
+    let usual = || usual_directories(std::env::home_dir().as_deref(), SYSTEM_WIDE);
+    let (found, added) = search(&path, usual, || login_path(ambient))?;
+    if !added.is_empty()
+        && let Ok(widened) = std::env::join_paths(std::env::split_paths(&path).chain(added))
+    {
+        env.insert("PATH".into(), widened);
+    }
+    Ok(found)
+}
+
+/// The CLI, and the directories to add to PATH for it.
+fn search(
+    path: &OsStr,
+    usual: impl Fn() -> Vec<PathBuf>,
+    login: impl Fn() -> Vec<PathBuf>,
+) -> Result<(PathBuf, Vec<PathBuf>)> {
+    // A relative entry would let a checked-out repository supply its own `claude`.
+    let on_path = || std::env::split_paths(path).filter(|directory| directory.is_absolute()).collect();
+    let stages: [&dyn Fn() -> Vec<PathBuf>; 3] = [&on_path, &usual, &login];
+    let mut tried = Vec::new();
+    for (stage, directories) in stages.iter().map(|stage| stage()).enumerate() {
+        if let Some(found) =
+            directories.iter().find_map(|directory| which::which(directory.join("claude")).ok())
+        {
+            let added = directories.into_iter().filter(|directory| stage > 0 && directory.is_dir()).collect();
+            return Ok((found, added));
+        }
+        tried.extend(directories.iter().map(|directory| directory.display().to_string()));
+    }
+    let advice =
+        "Install it with `npm install -g @anthropic-ai/claude-code`, or set `executable` or CLAUDE_CLI";
+    Err(not_found(
+        Path::new("claude"),
+        format!("Claude Code was not found. {advice}. Looked in: {}", tried.join(", ")),
+    ))
+}
+
+fn usual_directories(home: Option<&Path>, system_wide: &[&str]) -> Vec<PathBuf> {
+    let personal = home.into_iter().flat_map(|home| {
+        UNDER_HOME.iter().flat_map(move |place| {
+            if !place.contains('*') {
+                return vec![home.join(place)];
+            }
+            let pattern = format!("{}/{place}", glob::Pattern::escape(&home.to_string_lossy()));
+            let mut versions: Vec<_> = glob::glob(&pattern).into_iter().flatten().flatten().collect();
+            versions
+                .sort_by_key(|version| std::cmp::Reverse(version.metadata().and_then(|m| m.modified()).ok()));
+            versions
+        })
+    });
+    personal.chain(system_wide.iter().map(PathBuf::from)).collect()
+}
+
+/// The PATH of the user's login shell, which a desktop app does not inherit. The shell is asked once.
+fn login_path(ambient: &Ambient) -> Vec<PathBuf> {
+    static PATH: OnceLock<Vec<PathBuf>> = OnceLock::new();
+    let shell = ambient.env.get(OsStr::new("SHELL"));
+    PATH.get_or_init(|| shell.and_then(|shell| ask_shell(shell, LOGIN_SHELL_LIMIT)).unwrap_or_default())
+        .clone()
+}
+
+fn ask_shell(shell: &OsStr, limit: Duration) -> Option<Vec<PathBuf>> {
+    let mut command = tokio::process::Command::new(shell);
+    command.args(["-l", "-c", "/usr/bin/env"]).stdin(Stdio::null()).kill_on_drop(true);
+    let ask = async move { tokio::time::timeout(limit, command.output()).await };
+    let output = tokio::task::block_in_place(|| crate::runtime::runtime().block_on(ask)).ok()?.ok()?;
+    let printed = String::from_utf8_lossy(&output.stdout);
+    let path = OsString::from(printed.lines().rev().find_map(|line| line.strip_prefix("PATH="))?);
+    Some(std::env::split_paths(&path).filter(|directory| directory.is_absolute()).collect())
+}
+
+fn not_found(executable: &Path, message: String) -> Error {
+    Error::CliNotFound(Failure::new(message))
+        .with(|failure| failure.executable = Some(executable.display().to_string()))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::os::unix::fs::PermissionsExt;
+
+    use super::*;
+
+    fn program(path: PathBuf, body: &str) -> PathBuf {
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(&path, format!("#!/bin/sh\n{body}\n")).unwrap();
+        std::fs::set_permissions(&path, PermissionsExt::from_mode(0o755)).unwrap();
+        path
+    }
+
+    #[test]
+    fn looks_on_path_then_in_the_usual_places_then_asks_the_shell() {
+        let root = tempfile::tempdir().unwrap();
+        let (bin, home, login) =
+            (root.path().join("bin"), root.path().join("h[o]me"), root.path().join("login"));
+        let find = || search(bin.as_os_str(), || usual_directories(Some(&home), &[]), || vec![login.clone()]);
+
+        let error = find().unwrap_err();
+        assert_eq!(error.kind(), "CliNotFound");
+        for place in [&bin, &home.join(".local/bin"), &login] {
+            assert!(error.message.contains(place.to_str().unwrap()), "{error}");
+        }
+        let by_shell = program(login.join("claude"), "");
+        assert_eq!(find().unwrap(), (by_shell, vec![login.clone()]));
+        let by_nvm = program(home.join(".nvm/versions/node/v22.1.0/bin/claude"), "");
+        assert_eq!(find().unwrap(), (by_nvm.clone(), vec![by_nvm.parent().unwrap().into()]));
+        let on_path = program(bin.join("claude"), "");
+        assert_eq!(find().unwrap(), (on_path, vec![]));
+    }
+
+    #[test]
+    fn the_option_outranks_the_variable_which_outranks_path() {
+        let root = tempfile::tempdir().unwrap();
+        let [option, variable, on_path] =
+            ["a", "b", "c"].map(|name| program(root.path().join(name).join("claude"), ""));
+        let mut ambient =
+            Ambient { cwd: root.path().into(), env: [("PATH".into(), root.path().join("c").into())].into() };
+        let find =
+            |options: &Options, ambient: &Ambient| locate(options, ambient, &mut Environment::new()).unwrap();
+
+        assert_eq!(find(&Options::new(), &ambient), on_path);
+        ambient.env.insert("CLAUDE_CLI".into(), variable.clone().into());
+        assert_eq!(find(&Options::new(), &ambient), variable);
+        assert_eq!(find(&Options::new().executable("a/claude"), &ambient), option);
+    }
+
+    #[test]
+    fn a_login_shell_is_read_past_its_banner_and_not_waited_for_long() {
+        let root = tempfile::tempdir().unwrap();
+        let chatty = program(root.path().join("chatty"), "echo Welcome; echo PATH=/one:relative:/two");
+        let stuck = program(root.path().join("stuck"), "exec sleep 60");
+        assert_eq!(
+            ask_shell(chatty.as_os_str(), Duration::from_secs(30)),
+            Some(vec!["/one".into(), "/two".into()])
+        );
+        assert_eq!(ask_shell(stuck.as_os_str(), Duration::from_millis(50)), None);
+    }
+}

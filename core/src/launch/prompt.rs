@@ -1,0 +1,111 @@
+//! A prompt as the CLI reads it.
+
+use std::{io::Read, path::Path};
+
+use base64::Engine;
+use serde_json::{Value, json};
+
+use crate::types::*;
+
+const ATTACHMENT_LIMIT: u64 = 32 << 20;
+
+#[derive(Clone)]
+pub(crate) struct Prompt {
+    content: Value,
+    /// Whether the CLI must be told not to act on the text.
+    literal: bool,
+}
+
+impl Prompt {
+    pub fn new(text: &str, options: &Options, cwd: &Path) -> Result<Self> {
+        let texts: Vec<_> = [Some(text), options.input.as_deref()]
+            .into_iter()
+            .flatten()
+            .filter(|text| !text.trim().is_empty())
+            .collect();
+        let attachments = options.attachments.iter().flatten().enumerate();
+        let mut blocks = attachments
+            .map(|(index, attachment)| {
+                block(attachment, cwd)
+                    .map_err(|problem| Error::invalid(format!("attachments[{index}]"), problem))
+            })
+            .collect::<Result<Vec<_>>>()?;
+        if texts.is_empty() && blocks.is_empty() {
+            return Err(Error::invalid("prompt", "is empty"));
+        }
+        let text = texts.join("\n\n");
+        let literal = !on(options.expand) && could_be_acted_on(&text);
+        if blocks.is_empty() {
+            return Ok(Self { content: text.into(), literal });
+        }
+        blocks.extend((!text.is_empty()).then(|| json!({"type": "text", "text": text})));
+        Ok(Self { content: blocks.into(), literal })
+    }
+
+    /// Text of Towline's that may quote anything.
+    pub fn literal(text: String) -> Self {
+        Self { literal: could_be_acted_on(&text), content: text.into() }
+    }
+
+    pub fn command(command: &str) -> Self {
+        Self { content: command.into(), literal: false }
+    }
+
+    pub fn message(&self, uuid: &str, delivery: Delivery) -> Value {
+        let mut message = json!({
+            "type": "user",
+            "uuid": uuid,
+            "parent_tool_use_id": null,
+            "message": {"role": "user", "content": self.content},
+        });
+        if self.literal {
+            message["client_composed"] = true.into();
+        }
+        match delivery {
+            // Without this the CLI folds the prompt into a turn that it started itself.
+            Delivery::Queue => message["priority"] = "later".into(),
+            Delivery::Now => message["priority"] = "now".into(),
+            Delivery::Steer => {}
+        }
+        message
+    }
+}
+
+/// The mark that stops commands and mentions also drops the skill list, so an e-mail address does not earn it.
+fn could_be_acted_on(text: &str) -> bool {
+    let mention =
+        |(at, _): (usize, &str)| !text[..at].ends_with(|before: char| before.is_ascii_alphanumeric());
+    text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').starts_with('/')
+        || text.match_indices('@').any(mention)
+}
+
+fn block(attachment: &Attachment, cwd: &Path) -> Result<Value, String> {
+    let bytes = match (&attachment.path, &attachment.data) {
+        (Some(path), None) => {
+            read(&cwd.join(path)).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?
+        }
+        (None, Some(data)) => base64::engine::general_purpose::STANDARD
+            .decode(data)
+            .map_err(|cause| format!("is not base64: {cause}"))?,
+        _ => return Err("needs either a path or data".into()),
+    };
+    if bytes.len() as u64 > ATTACHMENT_LIMIT {
+        return Err("is larger than 32 MB".into());
+    }
+    let media_type = infer::get(&bytes).map_or("", |kind| kind.mime_type());
+    let kind = match media_type {
+        "image/png" | "image/jpeg" | "image/gif" | "image/webp" => "image",
+        "application/pdf" => "document",
+        _ => return Err("is not a PNG, JPEG, GIF, WebP or PDF; send text as `input`".into()),
+    };
+    Ok(json!({"type": kind, "source": {"type": "base64", "media_type": media_type, "data": base64(&bytes)}}))
+}
+
+fn read(path: &Path) -> std::io::Result<Vec<u8>> {
+    if !path.metadata()?.is_file() {
+        return Err(std::io::Error::other("it is not a file"));
+    }
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(ATTACHMENT_LIMIT + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}

@@ -1,0 +1,274 @@
+//! An option applies or raises. These are the checks that need no process.
+
+use std::{collections::HashSet, path::Path, time::Duration};
+
+use serde::Deserialize;
+use serde_json::json;
+
+use super::Ambient;
+use crate::types::*;
+
+const CLIENT_ONLY: &[&str] = &["max_processes", "budget", "spares"];
+const EXCLUSIVE: &[(&str, &str)] = &[
+    ("system_prompt", "system_prompt_file"),
+    ("append_system_prompt", "append_system_prompt_file"),
+    ("settings", "settings_file"),
+    ("hooks", "settings_file"),
+    ("sandbox", "settings_file"),
+    ("resume", "from_pr"),
+    ("can_use_tool", "permission_prompt_tool"),
+    ("command_prefix", "spawn"),
+];
+/// Flags that would break the protocol.
+const RESERVED_FLAGS: &[&str] = &[
+    "input-format",
+    "output-format",
+    "print",
+    "verbose",
+    "await-claim",
+    "await-initialize",
+    "initialize-fields",
+];
+
+fn refuse(condition: bool, field: &str, problem: impl std::fmt::Display) -> Result<()> {
+    if condition { Err(Error::invalid(field, problem)) } else { Ok(()) }
+}
+
+/// For the options of anything but the client.
+pub(crate) fn validate_call(options: &Options) -> Result<()> {
+    let misplaced = options.set_fields().into_iter().find(|field| CLIENT_ONLY.contains(field));
+    misplaced
+        .map_or(Ok(()), |field| Err(Error::invalid(field, "is shared by all calls, so set it on the client")))
+}
+
+/// For the options of one turn of a session.
+pub(crate) fn validate_turn(options: &Options) -> Result<()> {
+    validate_call(options)?;
+    let of_turn = Options { no_session_persistence: None, ..options.clone().without_origin() }.set_fields();
+    let misplaced = options.set_fields().into_iter().find(|field| !of_turn.contains(field));
+    misplaced.map_or(Ok(()), |field| {
+        Err(Error::invalid(field, "belongs to the conversation, so set it on the session"))
+    })
+}
+
+/// For merged options. With `ambient`, paths are checked too.
+pub(crate) fn validate(options: &Options, ambient: Option<&Ambient>) -> Result<()> {
+    values(options)?;
+    contradictions(options)?;
+    extensions(options)?;
+    match ambient {
+        Some(ambient) if !options.runs_elsewhere() && options.executor.is_none() => paths(options, ambient),
+        _ => Ok(()),
+    }
+}
+
+fn values(options: &Options) -> Result<()> {
+    let names = [
+        ("model", &options.model),
+        ("fallback_model", &options.fallback_model),
+        ("agent", &options.agent),
+        ("resume", &options.resume),
+        ("from_pr", &options.from_pr),
+        ("name", &options.name),
+        ("permission_prompt_tool", &options.permission_prompt_tool),
+    ];
+    for (field, name) in names {
+        refuse(name.as_ref().is_some_and(|name| name.trim().is_empty()), field, "is empty")?;
+        refuse(name.as_ref().is_some_and(|name| name.contains('\0')), field, "holds a NUL character")?;
+    }
+    let amounts = [
+        ("max_turns", options.max_turns.map(f64::from)),
+        ("task_budget", options.task_budget.map(f64::from)),
+        ("max_processes", options.max_processes.map(f64::from)),
+        ("max_budget", options.max_budget),
+        ("budget", options.budget),
+        ("timeout", options.timeout.as_ref().map(Duration::as_secs_f64)),
+        ("startup_timeout", options.startup_timeout.as_ref().map(Duration::as_secs_f64)),
+        ("stall_timeout", options.stall_timeout.as_ref().map(Duration::as_secs_f64)),
+    ];
+    for (field, amount) in amounts {
+        refuse(
+            amount.is_some_and(|amount| !amount.is_finite() || amount <= 0.0),
+            field,
+            "must be more than zero",
+        )?;
+    }
+    refuse(
+        options.autocompact.is_some_and(|tokens| tokens < 100_000),
+        "autocompact",
+        "must be at least 100000",
+    )?;
+    let ids = [
+        ("session_id", &options.session_id),
+        ("resume_session_at", &options.resume_session_at),
+        ("resume_drops_turn", &options.resume_drops_turn),
+    ];
+    for (field, id) in ids {
+        refuse(
+            id.as_ref().is_some_and(|id| id.parse::<uuid::fmt::Hyphenated>().is_err()),
+            field,
+            "is not a UUID",
+        )?;
+    }
+    refuse(options.command_prefix.as_ref().is_some_and(Vec::is_empty), "command_prefix", "is empty")?;
+    for (name, value) in options.env.iter().flatten() {
+        let unusable =
+            name.is_empty() || name.contains(['=', '\0']) || value.as_ref().is_some_and(|v| v.contains('\0'));
+        refuse(unusable, "env", format!("{name:?} cannot be an environment variable"))?;
+    }
+    for flag in options.extra_args.iter().flatten().map(|(flag, _)| flag.trim_start_matches('-')) {
+        refuse(
+            flag.is_empty() || flag.contains([' ', '=']),
+            "extra_args",
+            format!("{flag:?} is not a flag's name"),
+        )?;
+        refuse(RESERVED_FLAGS.contains(&flag), "extra_args", format!("Towline sets --{flag} itself"))?;
+    }
+    for (field, rules) in
+        [("allowed_tools", &options.allowed_tools), ("disallowed_tools", &options.disallowed_tools)]
+    {
+        for rule in rules.iter().flatten() {
+            let broken =
+                rule.trim().is_empty() || rule.contains('(') != rule.ends_with(')') || rule.starts_with('(');
+            refuse(broken, field, format!("{rule:?} is not a rule such as \"Read\" or \"Bash(npm test)\""))?;
+        }
+    }
+    Ok(())
+}
+
+fn contradictions(options: &Options) -> Result<()> {
+    let set = options.set_fields();
+    for (first, second) in EXCLUSIVE {
+        refuse(
+            set.contains(first) && set.contains(second),
+            first,
+            format!("cannot be used with `{second}`"),
+        )?;
+    }
+    let named = options.resume.is_some() || options.from_pr.is_some();
+    let resumes = named || on(options.continue_session);
+    let bypasses = options.mode() == Some(PermissionMode::BypassPermissions);
+    let never_asks = bypasses || options.mode() == Some(PermissionMode::DontAsk);
+    let hermetic = options.hermetic_scope().is_some();
+    let own_prompt = options.system_prompt.is_some() || options.system_prompt_file.is_some();
+    let in_settings =
+        |key: &str| options.settings.as_ref().is_some_and(|settings| settings.contains_key(key));
+    let thinking_budget =
+        options.thinking.as_ref().and_then(|thinking| Some((thinking.budget_tokens?, thinking.r#type)));
+    let conflicts = [
+        (
+            named && on(options.continue_session),
+            "continue_session",
+            "cannot be used with `resume` or `from_pr`",
+        ),
+        (on(options.fork) && !resumes, "fork", "needs `resume` or `continue_session`"),
+        (
+            options.session_id.is_some() && resumes && !on(options.fork),
+            "session_id",
+            "needs `fork` when resuming",
+        ),
+        (
+            options.resume_session_at.is_some() && options.resume.is_none(),
+            "resume_session_at",
+            "needs `resume`",
+        ),
+        (
+            options.resume_drops_turn.is_some() && options.resume_session_at.is_none(),
+            "resume_drops_turn",
+            "needs `resume_session_at`",
+        ),
+        (
+            options.permission_mode.is_some() && options.mode() != options.permission_mode,
+            "dangerously_skip_permissions",
+            "contradicts `permission_mode`",
+        ),
+        (bypasses && on(options.restricted), "restricted", "does not allow bypassing permissions"),
+        (
+            options.can_use_tool.is_some()
+                && (never_asks || options.permission_prompts == Some(PermissionPrompts::Nobody)),
+            "can_use_tool",
+            "would never be asked under this `permission_mode` or `permission_prompts`; a PreToolUse hook sees every call",
+        ),
+        (hermetic && options.setting_sources.is_some(), "hermetic", "cannot be used with `setting_sources`"),
+        (
+            own_prompt && on(options.exclude_dynamic_sections),
+            "exclude_dynamic_sections",
+            "needs the default system prompt",
+        ),
+        (options.hooks.is_some() && in_settings("hooks"), "hooks", "is also given in `settings`"),
+        (options.sandbox.is_some() && in_settings("sandbox"), "sandbox", "is also given in `settings`"),
+        (options.hooks.is_some() && on(options.bare), "hooks", "would not run with `bare`"),
+        (options.hooks.is_some() && on(options.safe_mode), "hooks", "would not run with `safe_mode`"),
+        (
+            options.model.is_some() && options.model == options.fallback_model,
+            "fallback_model",
+            "is the same as `model`",
+        ),
+        (
+            thinking_budget.is_some_and(|(tokens, mode)| mode != ThinkingMode::Enabled || tokens < 1024),
+            "thinking",
+            "a budget needs the type \"enabled\" and at least 1024 tokens",
+        ),
+    ];
+    conflicts.into_iter().try_for_each(|(found, field, problem)| refuse(found, field, problem))
+}
+
+fn extensions(options: &Options) -> Result<()> {
+    for event in options.hooks.iter().flatten().map(|(event, _)| event) {
+        refuse(
+            HookEvent::deserialize(json!(event)).is_err(),
+            "hooks",
+            format!("{event:?} is not a hook event"),
+        )?;
+    }
+    for (name, server) in options.mcp_servers.iter().flatten() {
+        server.to_config(name)?;
+    }
+    for plugin in options.plugins.iter().flatten() {
+        let source = if plugin.url.is_some() { PluginSource::Url } else { PluginSource::Local };
+        let unclear =
+            plugin.path.is_some() == plugin.url.is_some() || plugin.r#type.is_some_and(|kind| kind != source);
+        refuse(unclear, "plugins", "each needs either a path or a url")?;
+    }
+    let is_name = |name: &str| {
+        (1..=64).contains(&name.len())
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
+    };
+    let mut seen = HashSet::new();
+    for (server, tool) in options.host_tools() {
+        let name = &tool.name;
+        let rule = "must be 1 to 64 letters, digits, dashes or underscores";
+        refuse(!is_name(name), "functions", format!("the name {name:?} {rule}"))?;
+        refuse(!is_name(server), "mcp_servers", format!("the name {server:?} {rule}"))?;
+        refuse(!seen.insert((server, name)), "functions", format!("two tools are called {name:?}"))?;
+        let takes_object = tool.input_schema.get("type").is_none_or(|kind| kind == "object");
+        refuse(!takes_object, "functions", format!("the arguments of {name:?} must be an object"))?;
+        let taken = options.mcp_servers.as_ref().is_some_and(|servers| servers.contains_key(server));
+        refuse(taken, "mcp_servers", format!("{server:?} is also the name of an in-process server"))?;
+    }
+    Ok(())
+}
+
+fn paths(options: &Options, ambient: &Ambient) -> Result<()> {
+    let cwd = ambient.directory(options);
+    refuse(!cwd.is_dir(), "cwd", format!("{} is not a directory", cwd.display()))?;
+    let check = |field: &str, path: &Path, exists: fn(&Path) -> bool, kind: &str| {
+        refuse(!exists(&cwd.join(path)), field, format!("{} is not {kind}", path.display()))
+    };
+    for path in options.additional_dirs.iter().flatten() {
+        check("additional_dirs", path, Path::is_dir, "a directory")?;
+    }
+    for path in options.mcp_config.iter().flat_map(Paths::as_slice) {
+        check("mcp_config", path, Path::is_file, "a file")?;
+    }
+    for path in options.plugins.iter().flatten().filter_map(|plugin| plugin.path.as_ref()) {
+        check("plugins", path, Path::exists, "a directory or a zip file")?;
+    }
+    if let Some(path) = &options.project_config_root {
+        check("project_config_root", path, Path::is_dir, "a directory")?;
+    }
+    options
+        .settings_file
+        .as_ref()
+        .map_or(Ok(()), |path| check("settings_file", path, Path::is_file, "a file"))
+}

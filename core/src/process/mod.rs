@@ -1,0 +1,99 @@
+//! Starting the CLI, reading its lines, and ending it with all that it started.
+
+mod custom;
+mod lines;
+mod local;
+mod prefixed;
+mod tree;
+
+use std::{collections::VecDeque, pin::Pin, sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite},
+    sync::oneshot,
+    task::JoinHandle,
+};
+use tokio_util::{sync::DropGuard, task::AbortOnDropHandle};
+
+pub(crate) use self::{lines::Lines, tree::Tree};
+use crate::{
+    launch::Launch,
+    types::{Error, Options, Result, SpawnExit},
+};
+
+pub(crate) type Input = Pin<Box<dyn AsyncWrite + Send>>;
+pub(crate) type Output = Pin<Box<dyn AsyncRead + Send>>;
+
+const STDERR_TAIL: usize = 8 << 10;
+
+/// A running CLI, however it was started.
+pub(crate) struct Process {
+    pub input: Input,
+    pub output: Output,
+    pub stderr: Tail,
+    pub exit: oneshot::Receiver<SpawnExit>,
+    /// Dropping this ends the process.
+    pub owner: DropGuard,
+    /// Done once the process and what it started are gone.
+    pub cleanup: JoinHandle<()>,
+    /// Absent when the CLI runs out of reach of signals.
+    pub tree: Option<Arc<Tree>>,
+}
+
+impl Process {
+    /// `private_file` is deleted when the process has ended.
+    pub async fn start(
+        launch: &Launch,
+        args: Vec<String>,
+        options: &Options,
+        private_file: Option<tempfile::TempPath>,
+    ) -> Result<Self> {
+        match (&options.spawn, &launch.prefix) {
+            (Some(spawn), _) => custom::start(launch, args, spawn).await,
+            (None, Some(prefix)) => prefixed::start(launch, args, prefix).await,
+            (None, None) => local::start(&launch.executable, &args, launch, private_file, Duration::ZERO),
+        }
+    }
+}
+
+/// The end of a process's standard error, which is drained all the time so that the process never blocks on it.
+pub(crate) struct Tail {
+    bytes: Arc<Mutex<VecDeque<u8>>>,
+    reader: AbortOnDropHandle<()>,
+}
+
+impl Tail {
+    fn follow(mut source: impl AsyncRead + Send + Unpin + 'static) -> Self {
+        let bytes = Arc::new(Mutex::new(VecDeque::new()));
+        let kept = bytes.clone();
+        let reader = crate::runtime::spawn(async move {
+            let mut chunk = vec![0; STDERR_TAIL];
+            while let Ok(length @ 1..) = source.read(&mut chunk).await {
+                let mut kept = kept.lock();
+                kept.extend(&chunk[..length]);
+                let excess = kept.len().saturating_sub(STDERR_TAIL);
+                kept.drain(..excess);
+            }
+        });
+        Self { bytes, reader: AbortOnDropHandle::new(reader) }
+    }
+
+    /// The error for a process that has exited too early.
+    pub async fn explain(self, exit: SpawnExit, when: &str) -> Error {
+        // A grandchild may hold the pipe open.
+        let _ = tokio::time::timeout(Duration::from_millis(200), self.reader).await;
+        let stderr = String::from_utf8_lossy(self.bytes.lock().make_contiguous()).trim().to_owned();
+        let how = match (&exit.signal, exit.exit_code) {
+            (Some(signal), _) => format!("was killed by {signal}"),
+            (None, Some(code)) => format!("exited with code {code}"),
+            (None, None) => "ended".to_owned(),
+        };
+        let lines: Vec<_> = stderr.lines().collect();
+        let last_words = lines[lines.len().saturating_sub(5)..].join("\n");
+        let separator = if last_words.is_empty() { "" } else { ": " };
+        Error::execution(format!("Claude Code {how} {when}{separator}{last_words}")).with(|failure| {
+            (failure.exit_code, failure.signal, failure.stderr) = (exit.exit_code, exit.signal, Some(stderr));
+        })
+    }
+}

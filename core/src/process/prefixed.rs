@@ -1,0 +1,55 @@
+//! A CLI behind a command such as `docker exec -i` or `ssh`.
+//!
+//! One passes arguments on as they are and the other has a shell split them again. So the command gets the single
+//! word `sh`, and the real command line and the environment follow on its input, where `ps` cannot see them.
+
+use std::{path::Path, time::Duration};
+
+use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
+
+use super::{Process, local};
+use crate::{
+    launch::{Launch, Prefix},
+    types::{Error, Result},
+};
+
+const READY: &str = "towline-ready";
+/// A signal would reach only the local command, so the CLI gets time to act on `end_session`.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub(super) async fn start(launch: &Launch, args: Vec<String>, prefix: &Prefix) -> Result<Process> {
+    let script = script(launch, &args, prefix)?;
+    let rest: Vec<_> = prefix.command[1..].iter().cloned().chain(["sh".into()]).collect();
+    let mut process = local::start(Path::new(&prefix.command[0]), &rest, launch, None, PATIENCE)?;
+    // A failed write shows as an exit below.
+    let _ = process.input.write_all(script.as_bytes()).await;
+    // The shell reads ahead, so nothing more may be sent until it has taken in the script.
+    let (mut output, mut line) = (BufReader::new(process.output), Vec::new());
+    while !line.trim_ascii().ends_with(READY.as_bytes()) {
+        line.clear();
+        if !matches!(output.read_until(b'\n', &mut line).await, Ok(1..)) {
+            let exit = process.exit.await.unwrap_or_default();
+            return Err(process.stderr.explain(exit, "before the command prefix had reached it").await);
+        }
+    }
+    Ok(Process { output: Box::pin(output), tree: None, ..process })
+}
+
+fn script(launch: &Launch, args: &[String], prefix: &Prefix) -> Result<String> {
+    let command = |words: &[&str]| {
+        shlex::try_join(words.iter().copied()).map_err(|cause| Error::invalid("command_prefix", cause))
+    };
+    let mut steps = Vec::new();
+    if let Some(cwd) = &prefix.cwd {
+        steps.push(command(&["cd", "--", &cwd.to_string_lossy()])?);
+    }
+    for (name, value) in &prefix.env {
+        steps.push(match value {
+            Some(value) => command(&["export", &format!("{name}={value}")])?,
+            None => command(&["unset", name])?,
+        });
+    }
+    let executable = launch.executable.to_string_lossy();
+    let exec: Vec<_> = ["exec", &executable].into_iter().chain(args.iter().map(String::as_str)).collect();
+    Ok(format!("{} && echo {READY} && {}; exit 1\n", steps.join(" && "), command(&exec)?))
+}

@@ -1,0 +1,117 @@
+//! The processes that a CLI started. Its Bash commands run in sessions of their own, out of reach of its group.
+
+use std::{
+    io::PipeReader,
+    os::fd::IntoRawFd,
+    path::Path,
+    process::Stdio,
+    sync::atomic::{AtomicBool, AtomicI32, Ordering},
+};
+
+use nix::{
+    libc,
+    sys::signal::{Signal, killpg},
+    unistd::{Pid, getpgid},
+};
+use parking_lot::Mutex;
+use tokio::process::{Child, Command};
+
+use crate::runtime::PerProcess;
+
+pub(crate) struct Tree {
+    group: Pid,
+    marker: String,
+    has_run_tools: AtomicBool,
+}
+
+impl Tree {
+    /// A name of its own for each CLI, so that a Towline inside a Bash command inherits the outer one.
+    pub(super) fn new_marker() -> String {
+        format!("TOWLINE_OWNER_{}", uuid::Uuid::new_v4().simple())
+    }
+
+    pub(super) fn new(pid: u32, marker: String) -> Self {
+        Self { group: Pid::from_raw(pid.cast_signed()), marker, has_run_tools: AtomicBool::new(false) }
+    }
+
+    pub fn pid(&self) -> i32 {
+        self.group.as_raw()
+    }
+
+    pub fn note_tool(&self) {
+        self.has_run_tools.store(true, Ordering::Relaxed);
+    }
+
+    pub(super) fn signal(&self, signal: Signal) {
+        let _ = killpg(self.group, signal);
+    }
+
+    /// Starts a small shell that ends the tree if the host dies, even by SIGKILL.
+    pub(super) fn watch(&self, private_file: Option<&Path>) -> std::io::Result<Child> {
+        self.script("watch").args(private_file).stdin(lifeline()?).stdout(Stdio::null()).spawn()
+    }
+
+    /// Kills what is left once the CLI has exited.
+    pub(super) async fn sweep(&self, exit_was_orderly: bool) {
+        self.signal(Signal::SIGKILL);
+        if !exit_was_orderly || self.has_run_tools.load(Ordering::Relaxed) {
+            let _ = self.script("sweep").output().await;
+        }
+    }
+
+    /// Whether a command has left something running that the CLI does not know of, as `nohup` does.
+    pub async fn has_detached_processes(&self) -> bool {
+        if !self.has_run_tools.load(Ordering::Relaxed) {
+            return false;
+        }
+        let listing = self.script("list").output().await.map(|output| output.stdout).unwrap_or_default();
+        let listing = String::from_utf8_lossy(&listing);
+        let mut groups =
+            listing.lines().filter_map(|pid| getpgid(Some(Pid::from_raw(pid.parse().ok()?))).ok());
+        groups.any(|group| group != self.group)
+    }
+
+    fn script(&self, action: &str) -> Command {
+        let mut command = Command::new("/bin/sh");
+        command
+            .args([
+                "-c",
+                include_str!("tree.sh"),
+                "towline-watcher",
+                action,
+                &self.marker,
+                &self.group.to_string(),
+            ])
+            .current_dir("/")
+            .env_clear()
+            .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
+            .stdin(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0);
+        command
+    }
+}
+
+static LIFELINE: PerProcess<Mutex<Option<PipeReader>>> = PerProcess::new(Mutex::default);
+static HELD_END: AtomicI32 = AtomicI32::new(-1);
+
+/// The reading end of a pipe that only this process holds open.
+fn lifeline() -> std::io::Result<PipeReader> {
+    extern "C" fn let_go() {
+        let held = HELD_END.swap(-1, Ordering::Relaxed);
+        if held >= 0 {
+            // SAFETY: the descriptor is owned by `HELD_END` alone, and `close` may be called after `fork`.
+            unsafe { libc::close(held) };
+        }
+    }
+
+    let mut lifeline = LIFELINE.get().lock();
+    if let Some(reader) = &*lifeline {
+        return reader.try_clone();
+    }
+    let (reader, writer) = std::io::pipe()?;
+    HELD_END.store(writer.into_raw_fd(), Ordering::Relaxed);
+    // SAFETY: the handler does nothing that is forbidden after `fork`. Without it a forked child would hide the host's death.
+    unsafe { libc::pthread_atfork(None, None, Some(let_go)) };
+    lifeline.insert(reader).try_clone()
+}

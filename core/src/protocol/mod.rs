@@ -1,0 +1,14 @@
+//! The CLI's wire protocol, as a state machine without I/O: lines go in, lines and events come out.
+
+mod content;
+mod machine;
+mod repair;
+mod results;
+#[cfg(test)]
+mod tests;
+mod turn;
+mod wire;
+
+pub(crate) use machine::{Machine, Outcome, Output, Submission};
+#[cfg(feature = "boundary")]
+pub(crate) use repair::mend;

@@ -1,0 +1,55 @@
+//! One prompt, from when it is sent until it has its answer.
+
+use std::collections::HashSet;
+
+use super::Submission;
+use crate::types::{Error, Message, QueryResult};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Stage {
+    Sent,
+    Running,
+    /// It has a result, but subagents that it started are still at work, and Claude will speak again.
+    AwaitingSubagents,
+}
+
+pub(super) struct Turn {
+    pub submission: Submission,
+    pub stage: Stage,
+    /// Its tool calls and tasks. Whatever names one of them belongs to this turn.
+    pub work: HashSet<String>,
+    pub has_subagents: bool,
+    pub messages: Vec<Message>,
+    /// The results so far, as one.
+    pub progress: Option<QueryResult>,
+    pub is_interrupted: bool,
+    /// Why it was interrupted, if that was a failure.
+    pub failure: Option<Error>,
+}
+
+impl Turn {
+    pub fn new(submission: Submission) -> Self {
+        Self {
+            submission,
+            stage: Stage::Sent,
+            work: HashSet::new(),
+            has_subagents: false,
+            messages: Vec::new(),
+            progress: None,
+            is_interrupted: false,
+            failure: None,
+        }
+    }
+
+    pub fn record(&mut self, mut result: QueryResult) {
+        result.turn_id = Some(self.submission.id.clone());
+        result.messages = std::mem::take(&mut self.messages);
+        if let Some(earlier) = self.progress.take() {
+            if result.text.is_empty() {
+                result.text.clone_from(&earlier.text);
+            }
+            result.absorb(earlier);
+        }
+        self.progress = Some(result);
+    }
+}

@@ -1,0 +1,58 @@
+//! Towline's own tokio runtime, so that its futures work under any executor, or none.
+
+use std::sync::atomic::{AtomicPtr, Ordering};
+
+use tokio::{runtime::Runtime, task::JoinHandle};
+
+/// A lazy static that starts afresh after `fork`, where the parent's threads are gone and its locks may be held.
+pub(crate) struct PerProcess<T> {
+    current: AtomicPtr<(u32, std::sync::OnceLock<T>)>,
+    create: fn() -> T,
+}
+
+impl<T: Send + Sync> PerProcess<T> {
+    pub const fn new(create: fn() -> T) -> Self {
+        Self { current: AtomicPtr::new(std::ptr::null_mut()), create }
+    }
+
+    pub fn get(&'static self) -> &'static T {
+        loop {
+            let seen = self.current.load(Ordering::Acquire);
+            // SAFETY: the pointer is null or comes from a box that is never freed.
+            match unsafe { seen.as_ref() } {
+                Some((owner, value)) if *owner == std::process::id() => {
+                    return value.get_or_init(self.create);
+                }
+                _ => {
+                    let fresh = Box::into_raw(Box::new((std::process::id(), std::sync::OnceLock::new())));
+                    let _ = self.current.compare_exchange(seen, fresh, Ordering::AcqRel, Ordering::Acquire);
+                }
+            }
+        }
+    }
+}
+
+static RUNTIME: PerProcess<Runtime> = PerProcess::new(|| {
+    tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4)))
+        .thread_name("towline")
+        .enable_all()
+        .build()
+        .expect("the system refused the threads or descriptors for Towline's runtime")
+});
+
+pub(crate) fn runtime() -> &'static Runtime {
+    RUNTIME.get()
+}
+
+pub(crate) fn spawn<T: Send + 'static>(work: impl Future<Output = T> + Send + 'static) -> JoinHandle<T> {
+    runtime().spawn(work)
+}
+
+/// Waits for `work`, or for ever when there is none.
+pub(crate) async fn when<T>(work: Option<impl Future<Output = T>>) -> T {
+    match work {
+        Some(work) => work.await,
+        None => std::future::pending().await,
+    }
+}

@@ -1,0 +1,95 @@
+//! A scripted stand-in for the model, so that the real CLI runs with no login, no network and no cost.
+
+mod script;
+mod wire;
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use parking_lot::Mutex;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use self::script::Script;
+use crate::{runtime::runtime, types::*};
+
+/// A Messages API on loopback that plays a script. Dropping it stops the server and deletes its directories.
+pub struct ScriptedModel {
+    script: Arc<Mutex<Script>>,
+    url: String,
+    cwd: PathBuf,
+    home: PathBuf,
+    _stop_when_dropped: DropGuard,
+    _root: tempfile::TempDir,
+}
+
+impl ScriptedModel {
+    /// Starts the server. A request that no reply fits gets a 400 that says so.
+    pub fn start(replies: impl IntoIterator<Item = Reply>) -> Result<Self> {
+        let model = Self::listen()
+            .map_err(|cause| Error::execution(format!("cannot start the scripted model: {cause}")))?;
+        model.add(replies)?;
+        Ok(model)
+    }
+
+    fn listen() -> std::io::Result<Self> {
+        let root = tempfile::Builder::new().prefix("towline-").tempdir()?;
+        let real_root = root.path().canonicalize()?;
+        for directory in ["home", "home/tmp", "work"] {
+            std::fs::create_dir(real_root.join(directory))?;
+        }
+        let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
+        listener.set_nonblocking(true)?;
+        let url = format!("http://{}", listener.local_addr()?);
+        let _on_own_runtime = runtime().enter();
+        let (script, stop) = (Arc::<Mutex<Script>>::default(), CancellationToken::new());
+        runtime().spawn(wire::serve(
+            tokio::net::TcpListener::from_std(listener)?,
+            script.clone(),
+            stop.clone(),
+        ));
+        let (cwd, home) = (real_root.join("work"), real_root.join("home"));
+        Ok(Self { script, url, cwd, home, _stop_when_dropped: stop.drop_guard(), _root: root })
+    }
+
+    /// Appends to the script.
+    pub fn add(&self, replies: impl IntoIterator<Item = Reply>) -> Result<()> {
+        self.script.lock().add(replies)
+    }
+
+    /// The requests so far, oldest first.
+    pub fn requests(&self) -> Vec<ModelRequest> {
+        self.script.lock().requests.clone()
+    }
+
+    /// Client options that point the CLI at this model, and seal it off from the user's login, settings and history:
+    /// an empty environment but for PATH, a temporary home and working directory, and a placeholder key.
+    pub fn options(&self) -> Options {
+        let (home, path) = (self.home.to_string_lossy(), std::env::var("PATH").unwrap_or_default());
+        let temporary = self.home.join("tmp");
+        let variables = [
+            ("HOME", &*home),
+            ("USERPROFILE", &home),
+            ("TMPDIR", &temporary.to_string_lossy()),
+            ("PATH", &path),
+            ("LANG", "C.UTF-8"),
+            ("ANTHROPIC_BASE_URL", &self.url),
+            ("ANTHROPIC_API_KEY", "sk-ant-placeholder-for-the-scripted-model"),
+            ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
+            ("DISABLE_AUTOUPDATER", "1"),
+        ];
+        let options = Options::new().cwd(&self.cwd).inherit_env(false);
+        variables.into_iter().fold(options, |options, (name, value)| options.env_var(name, value))
+    }
+
+    /// The empty directory that Claude works in.
+    pub fn cwd(&self) -> &Path {
+        &self.cwd
+    }
+
+    /// The temporary home. The CLI's settings and transcripts are in its `.claude`.
+    pub fn home(&self) -> &Path {
+        &self.home
+    }
+}

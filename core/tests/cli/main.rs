@@ -1,0 +1,4 @@
+//! Behaviour on the real CLI, with the scripted model behind it.
+
+mod scenarios;
+mod support;
