@@ -3,6 +3,7 @@
 mod model;
 mod read;
 mod swift;
+mod typescript;
 
 use std::{fs, io, path::Path, process::ExitCode};
 
@@ -18,6 +19,7 @@ pub struct File {
 #[rustfmt::skip]
 const EMITTERS: &[fn(&Model) -> Vec<File>] = &[
     swift::emit,
+    typescript::files,
 ];
 
 fn main() -> ExitCode {

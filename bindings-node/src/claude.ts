@@ -1,0 +1,98 @@
+import {
+  type Job,
+  type Outcome,
+  type ParallelOptions,
+  type ParallelStreamOptions,
+  parallel,
+  parallelStream,
+} from './batch.js'
+import { ChatHandle } from './chat.js'
+import { Controls } from './controls.js'
+import { detached } from './errors.js'
+import type { IExecutor } from './executor.js'
+import { Feed } from './feed.js'
+import type { BudgetStatus } from './generated/types.js'
+import type { ClaudeOptions, QueryOptions } from './options.js'
+import type { TurnResult } from './results.js'
+import { ScheduledJob } from './schedule.js'
+import { Scope } from './scope.js'
+import { Session } from './session.js'
+import { answer, StreamHandle } from './turn.js'
+
+/** Runs Claude Code. It holds the default options, the limits and the spare processes, and is safe to share. */
+export class Claude<S = unknown> extends Controls implements AsyncDisposable {
+  /** With an `executor`, that answers every prompt and no CLI is started. */
+  constructor(options?: ClaudeOptions<S>, executor?: IExecutor) {
+    super(Scope.client(options, executor))
+  }
+
+  /** Answers one prompt in a fresh conversation. */
+  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<TurnResult<T>> {
+    return answer(this.scope, 'query', { prompt }, options)
+  }
+
+  /** The same, with its events as they happen. */
+  stream<T = S>(prompt: string, options?: QueryOptions<T>): StreamHandle<T> {
+    return new StreamHandle(this.scope, prompt, options)
+  }
+
+  /** A conversation of several turns: new, or with `resume`, `continueSession` or `fork` a stored one. */
+  session<T = S>(options?: ClaudeOptions<T>): Session<T> {
+    return new Session(this.scope.open('session', options))
+  }
+
+  /** A live conversation, in which approvals and questions arrive as events. */
+  chat<T = S>(options?: ClaudeOptions<T>): ChatHandle<T> {
+    return new ChatHandle(this.scope.open('chat', options))
+  }
+
+  /** Runs prompts side by side and gives an outcome for each, in input order. */
+  parallel<T = S>(
+    jobs: Iterable<Job<T>>,
+    options: ParallelOptions<T> & { settle: true },
+  ): Promise<Outcome<T>[]>
+  /** Runs prompts side by side and gives their results in input order. The first failure stops the rest. */
+  parallel<T = S>(
+    jobs: Iterable<Job<T>>,
+    options?: ParallelOptions<T> & { settle?: false | undefined },
+  ): Promise<TurnResult<T>[]>
+  parallel<T = S>(
+    jobs: Iterable<Job<T>>,
+    options?: ParallelOptions<T>,
+  ): Promise<TurnResult<T>[] | Outcome<T>[]>
+  parallel<T>(jobs: Iterable<Job<T>>, options?: ParallelOptions<T>): Promise<unknown[]> {
+    return parallel(this.scope, jobs, options)
+  }
+
+  /** Runs prompts side by side and gives each outcome as it comes. Leaving the loop early stops the rest. */
+  parallelStream<T = S>(
+    jobs: Iterable<Job<T>>,
+    options?: ParallelStreamOptions<T>,
+  ): AsyncIterableIterator<Outcome<T>> {
+    return parallelStream(this.scope, jobs, options)
+  }
+
+  /** Runs a prompt again and again, each time in a fresh conversation. `interval` is like `'5m'`, or milliseconds. */
+  loop<T = S>(interval: string | number, prompt: string, options?: QueryOptions<T>): ScheduledJob<T> {
+    return new ScheduledJob(this.scope, interval, prompt, options)
+  }
+
+  /** Starts a spare process now, so that the next call with these options begins sooner. */
+  warm(options?: ClaudeOptions): Promise<void> {
+    return detached('warm', () => new Feed<never, void>(this.scope.open('warm', options).link).finish())
+  }
+
+  /** What this client has spent, and what it has set aside. */
+  budget(): BudgetStatus {
+    return this.scope.link.call('budget')
+  }
+
+  /** Stops all its work, and waits until its processes have exited. */
+  close(): Promise<void> {
+    return this.ask('close')
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close()
+  }
+}

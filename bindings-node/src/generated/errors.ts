@@ -1,0 +1,142 @@
+// Written by `cargo xtask generate` from core/src/types. Do not edit.
+
+import type { BatchOutcome } from './types.js'
+
+/** Why a call failed. Every kind carries the same details. */
+export class TowlineError extends Error {
+  /** The option or argument at fault. */
+  declare readonly field?: string
+  /** The API's HTTP status. */
+  declare readonly status?: number
+  /** When the limit resets, in seconds since 1970. */
+  declare readonly resetsAt?: number
+  /** The CLI that was run or looked for. */
+  declare readonly executable?: string
+  /** The CLI's exit code. */
+  declare readonly exitCode?: number
+  /** The signal that ended the CLI, such as `SIGKILL`. */
+  declare readonly signal?: string
+  /** The end of the CLI's standard error. */
+  declare readonly stderr?: string
+  /** The start of the output that could not be read. */
+  declare readonly rawOutput?: string
+  /** The time limit that passed, in milliseconds. */
+  declare readonly timeoutMs?: number
+  /** The conversation's id. */
+  declare readonly sessionId?: string
+  /** What the failed turn cost, in dollars. */
+  declare readonly cost?: number
+  /** The text that had arrived. */
+  declare readonly partialText?: string
+  /** The jobs of a failed batch that had succeeded. */
+  declare readonly results?: Array<BatchOutcome>
+
+  static {
+    this.prototype.name = 'TowlineError'
+  }
+}
+
+/** No `claude` was found. */
+export class CliNotFoundError extends TowlineError {
+  static {
+    this.prototype.name = 'CliNotFoundError'
+  }
+}
+
+/** The CLI is too old. */
+export class CliVersionError extends TowlineError {
+  static {
+    this.prototype.name = 'CliVersionError'
+  }
+}
+
+/** The CLI failed, or ended without an answer. */
+export class CliExecutionError extends TowlineError {
+  static {
+    this.prototype.name = 'CliExecutionError'
+  }
+}
+
+/** A time limit passed. */
+export class CliTimeoutError extends TowlineError {
+  static {
+    this.prototype.name = 'CliTimeoutError'
+  }
+}
+
+/** The CLI's output could not be read. */
+export class ParseError extends TowlineError {
+  static {
+    this.prototype.name = 'ParseError'
+  }
+}
+
+/** An option or an argument is wrong. */
+export class ValidationError extends TowlineError {
+  static {
+    this.prototype.name = 'ValidationError'
+  }
+}
+
+/** The API refused or failed. */
+export class ApiError extends TowlineError {
+  static {
+    this.prototype.name = 'ApiError'
+  }
+}
+
+/** An API error: the credentials are missing or were refused. */
+export class AuthError extends ApiError {
+  static {
+    this.prototype.name = 'AuthError'
+  }
+}
+
+/** An API error: a rate limit or a usage limit was reached. */
+export class RateLimitError extends ApiError {
+  static {
+    this.prototype.name = 'RateLimitError'
+  }
+}
+
+/** A limit on turns or dollars was reached. */
+export class LimitError extends TowlineError {
+  static {
+    this.prototype.name = 'LimitError'
+  }
+}
+
+/** The answer did not meet the schema, even after a repair turn. */
+export class OutputError extends TowlineError {
+  static {
+    this.prototype.name = 'OutputError'
+  }
+}
+
+/** One of the host's callbacks failed. */
+export class CallbackError extends TowlineError {
+  static {
+    this.prototype.name = 'CallbackError'
+  }
+}
+
+/** There is no such conversation. */
+export class SessionNotFoundError extends TowlineError {
+  static {
+    this.prototype.name = 'SessionNotFoundError'
+  }
+}
+
+/** The conversation is open elsewhere. */
+export class SessionBusyError extends TowlineError {
+  static {
+    this.prototype.name = 'SessionBusyError'
+  }
+}
+
+/** The call was cancelled, or its handle was closed. */
+export class AbortError extends TowlineError {
+  static {
+    this.prototype.name = 'AbortError'
+  }
+}

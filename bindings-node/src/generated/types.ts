@@ -1,0 +1,2531 @@
+// Written by `cargo xtask generate` from core/src/types. Do not edit.
+
+import type { TowlineError } from './errors.js'
+
+/**
+ * How to run Claude Code. With nothing set, Towline behaves like `claude -p`.
+ *
+ * A call's options replace the client's field by field, for that call alone. Only `env` is merged.
+ */
+export interface Options {
+  /** The `claude` to run. Otherwise `CLAUDE_CLI`, then PATH, then the usual install locations. */
+  executable?: string | URL | undefined
+  /** The directory that Claude works in. Defaults to the host's. */
+  cwd?: string | URL | undefined
+  /** Variables added to the CLI's environment. A null value removes one. */
+  env?: Record<string, string | null | undefined> | undefined
+  /** Whether the CLI starts from the host's environment. Defaults to true. */
+  inheritEnv?: boolean | undefined
+  /**
+   * A command that reaches the place where the CLI runs, such as `docker exec -i box` or `ssh host`.
+   * That place needs `sh`; `executable`, `cwd`, `env` and other paths then apply there.
+   */
+  commandPrefix?: ReadonlyArray<string> | undefined
+  /** Flags that Towline has no option for, without the dashes. A null value gives a bare flag. */
+  extraArgs?: Record<string, string | null | undefined> | undefined
+  /** Refuse to send a prompt unless this is who pays for it. */
+  requireBilling?: Billing | undefined
+  /** Data sent after the prompt, like text piped into `claude -p`. */
+  input?: string | undefined
+  /** Images and PDFs sent with the prompt. */
+  attachments?: ReadonlyArray<Attachment> | undefined
+  /** Let the CLI act on `@path` and `/command` in the prompt and the input. Defaults to false. */
+  expand?: boolean | undefined
+  /** A JSON Schema that the answer must meet. The value arrives in the result's `structured`. */
+  schema?: unknown | undefined
+  /** An alias such as `sonnet`, or a model's full name. */
+  model?: string | undefined
+  /** Models to try, separated by commas, when `model` is unavailable. Without it there is no fallback. */
+  fallbackModel?: string | undefined
+  /** How hard the model works. */
+  effortLevel?: Effort | undefined
+  /** Whether and how long the model thinks before it answers. */
+  thinking?: Thinking | undefined
+  /** Beta headers for the API. They need an API key. */
+  betas?: ReadonlyArray<string> | undefined
+  /** The context size in tokens, at least 100,000, at which the conversation is compacted. */
+  autocompact?: number | undefined
+  /** Replaces Claude Code's system prompt. */
+  systemPrompt?: string | undefined
+  /** Replaces Claude Code's system prompt with a file's text. */
+  systemPromptFile?: string | URL | undefined
+  /** Added to the end of the system prompt. */
+  appendSystemPrompt?: string | undefined
+  /** A file whose text is added to the end of the system prompt. */
+  appendSystemPromptFile?: string | URL | undefined
+  /**
+   * Whether a resumed conversation keeps the system prompt that it began with.
+   * By default it does, unless a system prompt option is set.
+   */
+  systemPromptSnapshot?: boolean | undefined
+  /** Move the per-machine parts of the default system prompt into the first message, for better caching. */
+  excludeDynamicSections?: boolean | undefined
+  /** Replaces the workflow that plan mode describes to the model. */
+  planModeInstructions?: string | undefined
+  /** The built-in tools that exist. An empty list means none. */
+  tools?: ReadonlyArray<string> | undefined
+  /** Rules for calls that run without asking, such as `Read` or `Bash(npm test)`. */
+  allowedTools?: ReadonlyArray<string> | undefined
+  /** Rules for calls that never run. */
+  disallowedTools?: ReadonlyArray<string> | undefined
+  /** Sends the model's calls of one tool name to another tool. */
+  toolAliases?: Record<string, string> | undefined
+  /** How calls that no rule covers are treated. */
+  permissionMode?: PermissionMode | undefined
+  /** Skip every permission check: the same as the mode `bypassPermissions`. */
+  dangerouslySkipPermissions?: boolean | undefined
+  /** Allow a later switch to the mode `bypassPermissions`. */
+  allowDangerouslySkipPermissions?: boolean | undefined
+  /** An MCP tool that answers permission prompts. */
+  permissionPromptTool?: string | undefined
+  /** Who answers permission prompts. */
+  permissionPrompts?: PermissionPrompts | undefined
+  /** In the mode `auto`, ask when the CLI cannot check a call itself. */
+  askWhenAutoModeCannotCheck?: boolean | undefined
+  /** More directories that tools may reach. */
+  additionalDirs?: ReadonlyArray<string | URL> | undefined
+  /** The sandbox for commands. */
+  sandbox?: Sandbox | undefined
+  /** Remove the tools that run code, and ignore user, project and local settings. */
+  restricted?: boolean | undefined
+  /** Give Claude the SendUserMessage tool. */
+  brief?: boolean | undefined
+  /** Turn Claude in Chrome on or off. */
+  chrome?: boolean | undefined
+  /** Connect to the IDE, if exactly one is available. */
+  ide?: boolean | undefined
+  /** The format of the previews that come with Claude's questions. */
+  questionPreviewFormat?: PreviewFormat | undefined
+  /** MCP servers by name. One that fails to connect is an error. */
+  mcpServers?: Record<string, McpServer> | undefined
+  /** Files in the format of `.mcp.json`. */
+  mcpConfig?: Paths | undefined
+  /** Use no MCP servers but those given here. */
+  strictMcpConfig?: boolean | undefined
+  /** MCP servers, from any source, whose tools may not be called. */
+  disabledMcpServers?: ReadonlyArray<string> | undefined
+  /** Subagents by name. */
+  agents?: Record<string, AgentDefinition> | undefined
+  /** The agent that leads the conversation. */
+  agent?: string | undefined
+  /** Shell commands to run at hook events, by event name. */
+  hooks?: Record<string, ReadonlyArray<CommandHookMatcher>> | undefined
+  /** Plugins for this conversation. */
+  plugins?: ReadonlyArray<Plugin> | undefined
+  /** The skills that Claude may use. An empty list means none. */
+  skills?: ReadonlyArray<string> | undefined
+  /** Turn off all skills and commands. */
+  disableSlashCommands?: boolean | undefined
+  /** Files for the CLI to download at start-up, each as `file_id:relative_path`. */
+  files?: ReadonlyArray<string> | undefined
+  /** Settings, as in `settings.json`, that outrank the user's and the project's. */
+  settings?: Record<string, unknown> | undefined
+  /** The same from a file. */
+  settingsFile?: string | URL | undefined
+  /** Settings for the policy tier, which nothing else can loosen. */
+  managedSettings?: Record<string, unknown> | undefined
+  /** The settings files to load. An empty list loads none, and no CLAUDE.md. */
+  settingSources?: ReadonlyArray<SettingSource> | undefined
+  /** The directory to read project settings from, in place of `cwd`. */
+  projectConfigRoot?: string | URL | undefined
+  /** Leave out the configuration that happens to be on this machine. The login is unaffected. */
+  hermetic?: Hermetic | undefined
+  /** The CLI's minimal mode. It ignores a subscription's login, so it needs an API key. */
+  bare?: boolean | undefined
+  /** Turn off all customisations. */
+  safeMode?: boolean | undefined
+  /** The id or name of a stored conversation to go on with. */
+  resume?: string | undefined
+  /** Go on with the latest conversation in `cwd`, or start one if there is none. */
+  continueSession?: boolean | undefined
+  /** Go on with the conversation linked to this pull request, by number or URL. */
+  fromPr?: string | undefined
+  /** Go on in a copy, and leave the resumed conversation as it is. */
+  fork?: boolean | undefined
+  /** The UUID for a new conversation or a fork. */
+  sessionId?: string | undefined
+  /** Resume only up to the message with this UUID. */
+  resumeSessionAt?: string | undefined
+  /** With `resume_session_at`: refuse unless all that is dropped belongs to the turn with this UUID. */
+  resumeDropsTurn?: string | undefined
+  /** Let this login resume a conversation that another account began. */
+  allowAccountSwitch?: boolean | undefined
+  /** A display name for the conversation. */
+  name?: string | undefined
+  /** Store nothing on disk. The conversation then cannot be resumed. */
+  noSessionPersistence?: boolean | undefined
+  /** Work in a git worktree: its name, or true for a generated one. */
+  worktree?: Worktree | undefined
+  /** Keep copies of edited files, so that `rewind_files` can restore them. */
+  enableFileCheckpointing?: boolean | undefined
+  /** The most model round trips for one prompt. */
+  maxTurns?: number | undefined
+  /** The most dollars for one query, or for all the turns of one session. */
+  maxBudget?: number | undefined
+  /** A number of tokens that the model is told to pace itself by. */
+  taskBudget?: number | undefined
+  /** The longest that a call may take, waiting included. No limit by default. In milliseconds. */
+  timeoutMs?: number | undefined
+  /** The longest that the CLI may take to start. Defaults to 60 seconds. In milliseconds. */
+  startupTimeoutMs?: number | undefined
+  /** The longest that the CLI may be silent in a turn, unless it waits for the host. Defaults to 15 minutes. In milliseconds. */
+  stallTimeoutMs?: number | undefined
+  /** How long an unused process is kept, whether a session's or a spare. Defaults to 5 minutes. In milliseconds. */
+  idleTimeoutMs?: number | undefined
+  /**
+   * Whether a turn lasts until the background subagents that it started have finished.
+   * Defaults to true, except in a chat.
+   */
+  waitForSubagents?: boolean | undefined
+  /** How often to repeat a turn after a transient failure. Defaults to 0; the CLI retries API calls itself. */
+  retries?: number | undefined
+  /** The wait before the first repeat, doubled for each later one. Defaults to 1 second. In milliseconds. */
+  retryDelayMs?: number | undefined
+  /** The longest wait before a repeat. A limit that resets later is not waited for. Defaults to 60 seconds. In milliseconds. */
+  retryMaxDelayMs?: number | undefined
+  /** Declares that a turn is safe to repeat even though a tool has run in it. */
+  retryAfterTools?: boolean | undefined
+  /** The most CLI processes at once. Defaults to 32. Only for the client. */
+  maxProcesses?: number | undefined
+  /** Dollars shared by everything that the client runs. Only for the client. */
+  budget?: number | undefined
+  /** How many processes a client that is used repeatedly keeps ready. Defaults to 1. Only for the client. */
+  spares?: number | undefined
+  /** With false, no process is kept between turns: no spares, no reuse, and sessions resume each time. */
+  useSdk?: boolean | undefined
+  /** Whether text arrives token by token, rather than block by block. Defaults to true. */
+  includePartialMessages?: boolean | undefined
+  /** Report the start and the end of command hooks as events. */
+  includeHookEvents?: boolean | undefined
+  /** Add a `raw` event for every line that the CLI writes. */
+  includeRaw?: boolean | undefined
+  /** Stream subagents' text and thinking too. */
+  forwardSubagentText?: boolean | undefined
+  /** Echo each prompt as a `user` event. */
+  replayUserMessages?: boolean | undefined
+  /** Have the CLI suggest a next prompt after each turn. */
+  promptSuggestions?: boolean | undefined
+  /** Have the CLI summarise what running subagents do. */
+  agentProgressSummaries?: boolean | undefined
+  /** Let background subagents outlive an interrupt; `stop_task` ends them. */
+  perTaskStopAffordance?: boolean | undefined
+  /** Turn on the CLI's debug log. */
+  debug?: boolean | undefined
+  /** The categories for the debug log, such as `hooks,mcp`. */
+  debugFilter?: string | undefined
+  /** Write the CLI's debug log to this file. */
+  debugFile?: string | URL | undefined
+}
+
+/** Who pays for the model. */
+export type Billing =
+  /** A Claude subscription. */
+  | 'subscription'
+  /** An Anthropic API key. */
+  | 'apiKey'
+  /** A cloud provider or a gateway. */
+  | 'provider'
+  /** No credentials, or none that Towline can name. */
+  | 'unknown'
+
+/** A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. The bytes tell its type. */
+export interface Attachment {
+  /** A file on the host, relative to `cwd`. */
+  path?: string | URL | undefined
+  /** The bytes, in base64. */
+  data?: string | undefined
+}
+
+/** How hard the model works. */
+export type Effort =
+  | 'low'
+  | 'medium'
+  | 'high'
+  | 'xhigh'
+  | 'max'
+
+/** Whether and how long the model thinks. What a model honours depends on the model. */
+export interface Thinking {
+  /** Whether the model thinks. */
+  type: ThinkingMode
+  /** The most tokens to think for. Only with `enabled`. */
+  budgetTokens?: number | undefined
+  /** How thinking is shown. */
+  display?: ThinkingDisplay | undefined
+}
+
+/** Whether the model thinks before it answers. */
+export type ThinkingMode =
+  | 'enabled'
+  | 'disabled'
+  /** The model decides. */
+  | 'adaptive'
+
+/** How thinking is shown. */
+export type ThinkingDisplay =
+  | 'summarized'
+  | 'omitted'
+
+/** How calls that no rule covers are treated. */
+export type PermissionMode =
+  /** Ask. With nobody to ask, deny. */
+  | 'default'
+  /** Allow edits inside the working directories. */
+  | 'acceptEdits'
+  /** Read and plan, and change nothing. */
+  | 'plan'
+  /** Let a classifier decide. */
+  | 'auto'
+  /** Deny without asking. */
+  | 'dontAsk'
+  /** Allow everything. */
+  | 'bypassPermissions'
+
+/** Who answers permission prompts. */
+export type PermissionPrompts =
+  | 'host'
+  /** Nobody: whatever would ask is denied. */
+  | 'none'
+
+/** The sandbox for commands, as under `sandbox` in `settings.json`. */
+export interface Sandbox {
+  /** Turn it on. */
+  enabled?: boolean | undefined
+  /** Fail, rather than run commands without it. Defaults to true. */
+  failIfUnavailable?: boolean | undefined
+  /** Run sandboxed commands without asking. */
+  autoAllowBashIfSandboxed?: boolean | undefined
+  /** Let the model ask to run a command outside it. */
+  allowUnsandboxedCommands?: boolean | undefined
+  /** Commands that always run outside it. */
+  excludedCommands?: ReadonlyArray<string> | undefined
+  /** Use the weaker sandbox that works inside a container. */
+  enableWeakerNestedSandbox?: boolean | undefined
+  /** Network rules, with the keys of `settings.json`, such as `allowedDomains`. */
+  network?: Record<string, unknown> | undefined
+  /** File rules, with the keys of `settings.json`, such as `denyRead`. */
+  filesystem?: Record<string, unknown> | undefined
+}
+
+/** The format of a preview that comes with a question. */
+export type PreviewFormat =
+  | 'markdown'
+  | 'html'
+
+/** An MCP server: a `command` to start, or a `url` to call. */
+export interface McpServer {
+  /** Defaults to `stdio` with a command and to `http` with a URL. */
+  type?: McpTransport | undefined
+  /** The program to start. */
+  command?: string | undefined
+  /** Its arguments. */
+  args?: ReadonlyArray<string> | undefined
+  /** Its environment variables. */
+  env?: Record<string, string> | undefined
+  /** The address to call. */
+  url?: string | undefined
+  /** Headers for each call. */
+  headers?: Record<string, string> | undefined
+  /** The time limit for one tool call, in milliseconds, as in `.mcp.json`. */
+  timeout?: number | undefined
+  /** Show its tools to the model at once, rather than behind tool search. */
+  alwaysLoad?: boolean | undefined
+}
+
+/** How an MCP server is reached. */
+export type McpTransport =
+  | 'stdio'
+  | 'http'
+  | 'sse'
+
+/** One path or several. */
+export type Paths =
+  | string | URL
+  | ReadonlyArray<string | URL>
+
+/** A subagent that Claude can hand work to. */
+export interface AgentDefinition {
+  /** When Claude should use it. */
+  description: string
+  /** Its system prompt. Defaults to the description. */
+  prompt?: string | undefined
+  /** Its tools. Defaults to all. */
+  tools?: ReadonlyArray<string> | undefined
+  /** Tools that it may not use. */
+  disallowedTools?: ReadonlyArray<string> | undefined
+  /** Its model. Defaults to the conversation's. */
+  model?: string | undefined
+  /** How hard its model works. */
+  effort?: Effort | undefined
+  /** Its permission mode. */
+  permissionMode?: PermissionMode | undefined
+  /** Its MCP servers: names, or objects that map a name to a server. */
+  mcpServers?: ReadonlyArray<unknown> | undefined
+  /** Skills to load into its context. */
+  skills?: ReadonlyArray<string> | undefined
+  /** Its first message when it leads the conversation. */
+  initialPrompt?: string | undefined
+  /** The most model round trips. */
+  maxTurns?: number | undefined
+  /** The context size in tokens at which it compacts. */
+  autoCompactWindow?: number | undefined
+  /** Whether it runs in the background. */
+  background?: boolean | undefined
+  /** Leave CLAUDE.md out of its context. */
+  omitClaudeMd?: boolean | undefined
+  /** Where it keeps its memory. */
+  memory?: SettingSource | undefined
+  /** An agent that watches it. */
+  observer?: string | undefined
+  /** What that agent is told. */
+  observerMessage?: string | undefined
+}
+
+/** A kind of settings file. */
+export type SettingSource =
+  | 'user'
+  | 'project'
+  | 'local'
+
+/** Shell commands for one hook event. */
+export interface CommandHookMatcher {
+  /** A pattern for the tool's name, or for what else the event matches on. Defaults to everything. */
+  matcher?: string | undefined
+  /** The commands. */
+  hooks: ReadonlyArray<CommandHook>
+}
+
+/** A shell command that gets the hook's input as JSON on stdin. */
+export interface CommandHook {
+  /** The CLI's kind of hook. Defaults to `command`. */
+  type?: string | undefined
+  /** The command line. */
+  command: string
+  /** Its time limit in seconds. */
+  timeout?: number | undefined
+}
+
+/** A plugin, by `path` or by `url`. */
+export interface Plugin {
+  /** Where it comes from. Follows from the other fields. */
+  type?: PluginSource | undefined
+  /** A directory or a zip file. */
+  path?: string | URL | undefined
+  /** The address of a zip file. */
+  url?: string | undefined
+  /** Do not start the MCP servers of a local plugin. */
+  skipMcpDiscovery?: boolean | undefined
+}
+
+/** Where a plugin comes from. */
+export type PluginSource =
+  | 'local'
+  | 'url'
+
+/** A scope, or true for `full`. */
+export type Hermetic =
+  | boolean
+  | HermeticScope
+
+/** How much of the machine's configuration is left out. */
+export type HermeticScope =
+  /** User, project and local settings, and their MCP servers. */
+  | 'full'
+  /** Project and local settings, and configured MCP servers. The user's settings stay. */
+  | 'project'
+
+/** A worktree's name, or true for a generated one. */
+export type Worktree =
+  | boolean
+  | string
+
+/** Something that happened in a conversation. */
+export type Event =
+  | TextEvent
+  | ThinkingEvent
+  | ToolUseEvent
+  | ToolResultEvent
+  | ({ type: 'result' } & QueryResult)
+  | ErrorEvent
+  | RetryEvent
+  | UserEvent
+  | ApprovalEvent
+  | QuestionEvent
+  | PlanEvent
+  | ElicitationEvent
+  | RequestCancelledEvent
+  | InitEvent
+  | StatusEvent
+  | SessionStateChangedEvent
+  | CommandLifecycleEvent
+  | TaskStartedEvent
+  | TaskProgressEvent
+  | TaskUpdatedEvent
+  | TaskNotificationEvent
+  | BackgroundTasksChangedEvent
+  | ToolProgressEvent
+  | ToolUseSummaryEvent
+  | PermissionDeniedEvent
+  | HookStartedEvent
+  | HookProgressEvent
+  | HookResponseEvent
+  | CompactBoundaryEvent
+  | ConversationResetEvent
+  | RateLimitEvent
+  | AuthStatusEvent
+  | ModelFallbackEvent
+  | ModelRefusalFallbackEvent
+  | ModelRefusalNoFallbackEvent
+  | ThinkingTokensEvent
+  | InformationalEvent
+  | NotificationEvent
+  | LocalCommandOutputEvent
+  | CommandsChangedEvent
+  | PromptSuggestionEvent
+  | ActiveGoalEvent
+  | MemoryRecallEvent
+  | FilesPersistedEvent
+  | PluginInstallEvent
+  | ElicitationCompleteEvent
+  | ControlRequestProgressEvent
+  | TranscriptMirrorEvent
+  | MirrorErrorEvent
+  | SessionWritesLostEvent
+  | UiInvalidateEvent
+  | WorkerShuttingDownEvent
+  | RawEvent
+  | UnknownEvent
+
+/** The next piece of the reply. */
+export interface TextEvent {
+  type: 'text'
+  /** The piece. */
+  text: string
+  /** The call that started the subagent, if a subagent is speaking. */
+  parentToolUseId?: string
+}
+
+/** The next piece of the model's reasoning. */
+export interface ThinkingEvent {
+  type: 'thinking'
+  /** The piece. */
+  text: string
+  /** The call that started the subagent, if a subagent is thinking. */
+  parentToolUseId?: string
+}
+
+/** The model calls a tool. */
+export interface ToolUseEvent {
+  type: 'tool_use'
+  /** The tool's name. */
+  toolName: string
+  /** Its arguments. */
+  toolInput: unknown
+  /** The call's id. */
+  toolUseId: string
+  /** The call that started the subagent, if a subagent is calling. */
+  parentToolUseId?: string
+}
+
+/** One part of a message. */
+export type Block =
+  | TextBlock
+  | ThinkingBlock
+  | ToolUseBlock
+  | ToolResultBlock
+  | ImageBlock
+  | UnknownBlock
+
+/** Text. */
+export interface TextBlock {
+  type: 'text'
+  /** The text. */
+  text: string
+}
+
+/** The model's reasoning. */
+export interface ThinkingBlock {
+  type: 'thinking'
+  /** The reasoning. */
+  text: string
+}
+
+/** A call of a tool. */
+export interface ToolUseBlock {
+  type: 'tool_use'
+  /** The call's id. */
+  toolUseId: string
+  /** The tool's name. */
+  toolName: string
+  /** Its arguments. */
+  toolInput: unknown
+}
+
+/** What a tool returned. */
+export interface ToolResultBlock {
+  type: 'tool_result'
+  /** The call's id. */
+  toolUseId: string
+  /** The text that the model saw. */
+  text: string
+  /** The parts that are not text, such as images. */
+  extra: Array<Block>
+  /** Whether the call failed or was denied. */
+  isError: boolean
+}
+
+/** An image. */
+export interface ImageBlock {
+  type: 'image'
+  /** Such as `image/png`. */
+  mediaType: string
+  /** The bytes, in base64. */
+  data: string
+}
+
+/** A block that Towline has no type for. */
+export interface UnknownBlock {
+  type: 'unknown'
+  /** The block as the CLI wrote it. */
+  raw: unknown
+}
+
+/** A tool has returned. */
+export interface ToolResultEvent {
+  type: 'tool_result'
+  /** The text that the model sees. */
+  text: string
+  /** The parts that are not text, such as images. */
+  extra: Array<Block>
+  /** Whether the call failed or was denied. */
+  isError: boolean
+  /** The call's id. */
+  toolUseId: string
+  /** The call that started the subagent, if a subagent had called. */
+  parentToolUseId?: string
+}
+
+/** Token counts. */
+export interface Usage {
+  /** Input that was not cached. */
+  inputTokens: number
+  /** Output, thinking included. */
+  outputTokens: number
+  /** Input written to the cache. */
+  cacheCreationInputTokens: number
+  /** Input read from the cache. */
+  cacheReadInputTokens: number
+}
+
+/** One message of a conversation. */
+export interface Message {
+  /** `user` or `assistant`. Tool results come as `user`. */
+  role: string
+  /** What it holds. */
+  content: Array<Block>
+  /** Its id in the transcript. */
+  uuid?: string
+  /** The model that wrote it. */
+  model?: string
+  /** The call that started the subagent, if a subagent is speaking. */
+  parentToolUseId?: string
+}
+
+/** A call that was not allowed. */
+export interface PermissionDenial {
+  /** The tool's name. */
+  toolName: string
+  /** The call's id. */
+  toolUseId: string
+  /** Its arguments. */
+  toolInput: unknown
+}
+
+/** The answer to one prompt. */
+export interface QueryResult {
+  /** The final answer, or as much as had arrived when the turn was interrupted. */
+  text: string
+  /** The value that meets `schema`. */
+  structured?: unknown
+  /** The conversation's id, for `resume`. Empty if the turn was interrupted before a conversation began. */
+  sessionId: string
+  /** The prompt's UUID, for `rewind_files`. Absent for a turn that Claude started itself. */
+  turnId?: string
+  /** This turn's tokens, subagents included. */
+  usage: Usage
+  /** This turn's cost in dollars, where it is known. */
+  cost?: number
+  /** The conversation's cost so far. */
+  sessionCost?: number
+  /** How long the turn took, in milliseconds. */
+  durationMs: number
+  /** The model that answered. */
+  model?: string
+  /** The number of model round trips. */
+  numTurns: number
+  /** Why the model stopped, such as `end_turn`. */
+  stopReason?: string
+  /** The turn's messages. Only `query` collects them. */
+  messages: Array<Message>
+  /** The calls that were not allowed. */
+  permissionDenials: Array<PermissionDenial>
+  /** Whether the turn was cut short. */
+  interrupted: boolean
+  /** The CLI's last result line. */
+  raw: unknown
+}
+
+/** How one prompt of a batch ended, and how far the batch has come. */
+export interface BatchOutcome {
+  /** The prompt's place in the input, from 0. */
+  index: number
+  /** Its answer, if it succeeded. */
+  result?: QueryResult
+  /** Its error, if it failed. */
+  error?: TowlineError
+  /** How many prompts have ended, this one included. */
+  completed: number
+  /** How many there are, where that is known. */
+  total?: number
+}
+
+/** Something failed. If it ends a stream's turn, the stream raises the same error next. */
+export interface ErrorEvent {
+  type: 'error'
+  /** What went wrong. */
+  message: string
+  /** The error. */
+  error: TowlineError
+  /** False when the turn goes on, as it does after a tool's exception. */
+  endsTurn: boolean
+}
+
+/** The reply starts again. Discard the text that has arrived since the last tool result. */
+export interface RetryEvent {
+  type: 'retry'
+  /** Which repeat this is, from 1. */
+  attempt: number
+  /** How many there may be. */
+  maxRetries: number
+  /** The wait before it, in milliseconds. */
+  delayMs: number
+  /** The API's HTTP status. */
+  status?: number
+  /** The kind of failure, such as `overloaded`. */
+  reason: string
+}
+
+/** Text on the user's side: an echoed prompt, or something that the CLI added. */
+export interface UserEvent {
+  type: 'user'
+  /** The text. */
+  text: string
+  /** The call that started the subagent, if the text is for a subagent. */
+  parentToolUseId?: string
+}
+
+/** In a chat: a call waits for permission. */
+export interface ApprovalEvent {
+  type: 'approval'
+  /** The id to answer to. */
+  requestId: string
+  /** The tool's name. */
+  toolName: string
+  /** Its arguments. */
+  toolInput: Record<string, unknown>
+  /** The call's id. */
+  toolUseId: string
+  /** What a grant can add. With none, a grant covers this call alone. */
+  suggestions: Array<unknown>
+  /** The path that caused the question. */
+  blockedPath?: string
+  /** Why the CLI asks. */
+  decisionReason?: string
+  /** The subagent that calls. */
+  agentId?: string
+}
+
+/** One of Claude's questions. */
+export interface Question {
+  /** Its text. */
+  question: string
+  /** A short heading. */
+  header: string
+  /** The offered answers. */
+  options: Array<QuestionOption>
+  /** Whether several may be chosen. */
+  multiSelect: boolean
+}
+
+/** An offered answer. */
+export interface QuestionOption {
+  /** What to answer with. */
+  label: string
+  /** What it means. */
+  description: string
+  /** What it would look like. */
+  preview?: string
+}
+
+/** In a chat: Claude has questions. Allow with `answers`. */
+export interface QuestionEvent {
+  type: 'question'
+  /** The id to answer to. */
+  requestId: string
+  /** The questions. */
+  questions: Array<Question>
+}
+
+/** In a chat: Claude wants to leave plan mode and carry out its plan. */
+export interface PlanEvent {
+  type: 'plan'
+  /** The id to answer to. */
+  requestId: string
+  /** The plan, in Markdown. */
+  plan: string
+}
+
+/** In a chat: an MCP server asks the user for something. Allow with `content`. */
+export interface ElicitationEvent {
+  type: 'elicitation'
+  /** The id to answer to. */
+  requestId: string
+  /** The server's name. */
+  serverName: string
+  /** What it asks. */
+  message: string
+  /** The JSON Schema of the form. */
+  requestedSchema?: unknown
+  /** An address for the user to open, in place of a form. */
+  url?: string
+}
+
+/** In a chat: a request no longer waits for an answer. */
+export interface RequestCancelledEvent {
+  type: 'request_cancelled'
+  /** The request's id. */
+  requestId: string
+}
+
+/** The state of one MCP server. */
+export interface McpServerStatus {
+  /** Its name. */
+  name: string
+  /** `connected`, `pending`, `failed`, `needs-auth` or `disabled`. */
+  status: string
+  /** Why it failed. */
+  error?: string
+  /** Where it is configured. */
+  scope?: string
+  /** Its tools. */
+  tools: Array<McpToolInfo>
+}
+
+/** A tool of an MCP server. */
+export interface McpToolInfo {
+  /** Its name on the server. */
+  name: string
+  /** What it does. */
+  description?: string
+}
+
+/** A turn begins. */
+export interface InitEvent {
+  type: 'init'
+  /** The conversation's id. */
+  sessionId: string
+  /** The working directory. */
+  cwd: string
+  /** The model's full name. */
+  model: string
+  /** The permission mode. */
+  permissionMode: string
+  /** The tools that exist. */
+  tools: Array<string>
+  /** The MCP servers. */
+  mcpServers: Array<McpServerStatus>
+  /** The subagents. */
+  agents: Array<string>
+  /** The skills. */
+  skills: Array<string>
+  /** The commands. */
+  slashCommands: Array<string>
+  /** The loaded plugins. */
+  plugins: Array<unknown>
+  /** Where the API key came from, or `none`. */
+  apiKeySource?: string
+  /** The CLI's version. */
+  claudeCodeVersion: string
+  /** The protocol features that the CLI has. */
+  capabilities: Array<string>
+}
+
+/** What the CLI is busy with, or a new permission mode. */
+export interface StatusEvent {
+  type: 'status'
+  /** Such as `requesting` or `compacting`. */
+  status?: string
+  /** The permission mode, if it changed. */
+  permissionMode?: string
+}
+
+/** The conversation became busy or idle. */
+export interface SessionStateChangedEvent {
+  type: 'session_state_changed'
+  /** `running`, `requires_action` or `idle`. */
+  state: string
+}
+
+/** A prompt moved through the CLI's queue. */
+export interface CommandLifecycleEvent {
+  type: 'command_lifecycle'
+  /** The prompt's UUID. */
+  commandUuid: string
+  /** `queued`, `started`, `completed` or `cancelled`. */
+  state: string
+}
+
+/** A subagent or a background command has started. */
+export interface TaskStartedEvent {
+  type: 'task_started'
+  /** The id for `stop_task`. */
+  taskId: string
+  /** The call that started it. */
+  toolUseId?: string
+  /** What it is for. */
+  description: string
+  /** Such as `local_agent` or `local_bash`. */
+  taskType?: string
+  /** The kind of subagent. */
+  subagentType?: string
+  /** What the subagent was asked. */
+  prompt?: string
+}
+
+/** What a task has used. */
+export interface TaskUsage {
+  /** Tokens of all kinds. */
+  totalTokens: number
+  /** Tool calls. */
+  toolUses: number
+  /** Milliseconds. */
+  durationMs: number
+}
+
+/** A task is still at work. */
+export interface TaskProgressEvent {
+  type: 'task_progress'
+  /** The task's id. */
+  taskId: string
+  /** The call that started it. */
+  toolUseId?: string
+  /** What it is doing. */
+  status: string
+  /** A summary, with `agent_progress_summaries`. */
+  summary?: string
+  /** The tool that it called last. */
+  lastToolName?: string
+  /** What it has used so far. */
+  usage?: TaskUsage
+}
+
+/** A task's state changed. */
+export interface TaskUpdatedEvent {
+  type: 'task_updated'
+  /** The task's id. */
+  taskId: string
+  /** The fields that changed, such as `status`. */
+  patch: unknown
+}
+
+/** A task has ended. */
+export interface TaskNotificationEvent {
+  type: 'task_notification'
+  /** The task's id. */
+  taskId: string
+  /** The call that started it. */
+  toolUseId?: string
+  /** `completed`, `failed` or `stopped`. */
+  status: string
+  /** Its report. */
+  message: string
+  /** The file that holds its output. */
+  outputFile?: string
+  /** What it used. */
+  usage?: TaskUsage
+}
+
+/** A running background task. */
+export interface BackgroundTask {
+  /** The id for `stop_task`. */
+  taskId: string
+  /** Such as `local_agent` or `local_bash`. */
+  taskType: string
+  /** What it is for. */
+  description: string
+  /** Whether it is the CLI's own housekeeping. */
+  ambient: boolean
+}
+
+/** The set of running background tasks changed. */
+export interface BackgroundTasksChangedEvent {
+  type: 'background_tasks_changed'
+  /** All that run now. */
+  tasks: Array<BackgroundTask>
+}
+
+/** A tool is still running. */
+export interface ToolProgressEvent {
+  type: 'tool_progress'
+  /** The call's id. */
+  toolUseId: string
+  /** The tool's name. */
+  toolName: string
+  /** Seconds since it started. */
+  elapsedTimeSeconds: number
+  /** The call that started the subagent, if a subagent had called. */
+  parentToolUseId?: string
+}
+
+/** A summary of some tool calls. */
+export interface ToolUseSummaryEvent {
+  type: 'tool_use_summary'
+  /** The summary. */
+  summary: string
+  /** The calls that it covers. */
+  precedingToolUseIds: Array<string>
+}
+
+/** A call was denied without asking anyone. */
+export interface PermissionDeniedEvent {
+  type: 'permission_denied'
+  /** The tool's name. */
+  toolName: string
+  /** The call's id. */
+  toolUseId: string
+  /** What the model is told. */
+  message: string
+  /** Why it was denied. */
+  decisionReason?: string
+}
+
+/** A command hook has started. */
+export interface HookStartedEvent {
+  type: 'hook_started'
+  /** The id of this run. */
+  hookId: string
+  /** The hook's name. */
+  hookName: string
+  /** The event that it runs for. */
+  hookEvent: string
+}
+
+/** A command hook is still running. */
+export interface HookProgressEvent {
+  type: 'hook_progress'
+  /** The id of this run. */
+  hookId: string
+  /** The hook's name. */
+  hookName: string
+  /** The event that it runs for. */
+  hookEvent: string
+  /** What it has printed. */
+  output: string
+}
+
+/** A command hook has ended. */
+export interface HookResponseEvent {
+  type: 'hook_response'
+  /** The id of this run. */
+  hookId: string
+  /** The hook's name. */
+  hookName: string
+  /** The event that it ran for. */
+  hookEvent: string
+  /** `success`, `error` or `cancelled`. */
+  outcome: string
+  /** Its standard output. */
+  stdout: string
+  /** Its standard error. */
+  stderr: string
+  /** Its exit code. */
+  exitCode?: number
+}
+
+/** The conversation was compacted. */
+export interface CompactBoundaryEvent {
+  type: 'compact_boundary'
+  /** `trigger`, `pre_tokens` and the like. */
+  compactMetadata: unknown
+}
+
+/** The conversation was cleared. The next `init` has the new id. */
+export interface ConversationResetEvent {
+  type: 'conversation_reset'
+  /** What cleared it. */
+  trigger?: string
+}
+
+/** The state of a usage limit. */
+export interface RateLimitInfo {
+  /** `allowed`, `allowed_warning` or `rejected`. */
+  status: string
+  /** Which limit, such as `five_hour`. */
+  rateLimitType?: string
+  /** When it resets, in seconds since 1970. */
+  resetsAt?: number
+  /** How much of it is used, from 0 to 1. */
+  utilization?: number
+}
+
+/** The state of a subscription's usage limit changed. */
+export interface RateLimitEvent {
+  type: 'rate_limit'
+  /** The new state. */
+  info: RateLimitInfo
+}
+
+/** The CLI is renewing its credentials. */
+export interface AuthStatusEvent {
+  type: 'auth_status'
+  /** Whether it is still at it. */
+  isAuthenticating: boolean
+  /** What the helper printed. */
+  output: Array<string>
+  /** What went wrong. */
+  error?: string
+}
+
+/** The CLI switched to a model of `fallback_model`. */
+export interface ModelFallbackEvent {
+  type: 'model_fallback'
+  /** The model that failed. */
+  originalModel: string
+  /** The model that takes over. */
+  fallbackModel: string
+  /** The CLI's explanation. */
+  content?: string
+}
+
+/** The model refused, and another takes over. */
+export interface ModelRefusalFallbackEvent {
+  type: 'model_refusal_fallback'
+  /** The model that refused. */
+  originalModel: string
+  /** The model that takes over. */
+  fallbackModel: string
+  /** The CLI's explanation. */
+  content: string
+}
+
+/** The model refused, and no other takes over. */
+export interface ModelRefusalNoFallbackEvent {
+  type: 'model_refusal_no_fallback'
+  /** The model that refused. */
+  originalModel: string
+  /** The CLI's explanation. */
+  content: string
+}
+
+/** How much the model has thought. */
+export interface ThinkingTokensEvent {
+  type: 'thinking_tokens'
+  /** Tokens so far. */
+  estimatedTokens: number
+  /** Tokens since the last such event. */
+  estimatedTokensDelta: number
+}
+
+/** A remark by the CLI. */
+export interface InformationalEvent {
+  type: 'informational'
+  /** The remark. */
+  content: string
+  /** `info`, `notice`, `suggestion` or `warning`. */
+  level: string
+  /** The call that it is about. */
+  toolUseId?: string
+}
+
+/** Something that the terminal UI would show as a notification. */
+export interface NotificationEvent {
+  type: 'notification'
+  /** What it says. */
+  text: string
+  /** Notifications with one key replace each other. */
+  key: string
+  /** From `low` to `immediate`. */
+  priority: string
+}
+
+/** What a command such as `/usage` printed. */
+export interface LocalCommandOutputEvent {
+  type: 'local_command_output'
+  /** The output. */
+  content: string
+}
+
+/** A command or a skill that the CLI offers. */
+export interface CommandInfo {
+  /** Its name, without the slash. */
+  name: string
+  /** What it does. */
+  description: string
+  /** What it takes. */
+  argumentHint?: string
+}
+
+/** The set of commands changed. */
+export interface CommandsChangedEvent {
+  type: 'commands_changed'
+  /** All that exist now. */
+  commands: Array<CommandInfo>
+}
+
+/** A likely next prompt, with `prompt_suggestions`. */
+export interface PromptSuggestionEvent {
+  type: 'prompt_suggestion'
+  /** The prompt. */
+  suggestion: string
+}
+
+/** The goal that Claude works towards changed. */
+export interface ActiveGoalEvent {
+  type: 'active_goal'
+  /** The goal, or nothing once it is cleared. */
+  value?: unknown
+}
+
+/** Memories were added to the context. */
+export interface MemoryRecallEvent {
+  type: 'memory_recall'
+  /** `select` or `synthesize`. */
+  mode: string
+  /** Each with its `path` and `scope`. */
+  memories: Array<unknown>
+}
+
+/** Output files were uploaded. */
+export interface FilesPersistedEvent {
+  type: 'files_persisted'
+  /** Each with its `filename` and `file_id`. */
+  files: Array<unknown>
+  /** Each with its `filename` and `error`. */
+  failed: Array<unknown>
+}
+
+/** The CLI is installing plugins. */
+export interface PluginInstallEvent {
+  type: 'plugin_install'
+  /** `started`, `installed`, `failed` or `completed`. */
+  status: string
+  /** The plugin's name. */
+  name?: string
+  /** What went wrong. */
+  error?: string
+}
+
+/** The user finished at the URL that an MCP server had asked them to open. */
+export interface ElicitationCompleteEvent {
+  type: 'elicitation_complete'
+  /** The server's name. */
+  mcpServerName: string
+  /** The server's id for the request. */
+  elicitationId: string
+}
+
+/** A slow control request is still being served. */
+export interface ControlRequestProgressEvent {
+  type: 'control_request_progress'
+  /** The request's id. */
+  requestId: string
+  /** `started` or `api_retry`. */
+  status: string
+}
+
+/** Entries were added to a transcript. Only with the CLI's `session-mirror` flag. */
+export interface TranscriptMirrorEvent {
+  type: 'transcript_mirror'
+  /** The transcript's file. */
+  filePath: string
+  /** The entries. */
+  entries: Array<unknown>
+}
+
+/** Transcript entries could not be mirrored. */
+export interface MirrorErrorEvent {
+  type: 'mirror_error'
+  /** What went wrong. */
+  error: string
+}
+
+/** The CLI could not write to disk. */
+export interface SessionWritesLostEvent {
+  type: 'session_writes_lost'
+  /** Such as `ENOSPC`. */
+  errorCode: string
+  /** What was lost, such as `transcript`. */
+  lost: Array<string>
+}
+
+/** A plugin asks for its part of the UI to be drawn again. */
+export interface UiInvalidateEvent {
+  type: 'ui_invalidate'
+  /** What is out of date. */
+  event?: string
+}
+
+/** The CLI is about to exit. */
+export interface WorkerShuttingDownEvent {
+  type: 'worker_shutting_down'
+  /** Why. */
+  reason: string
+}
+
+/** One line of the CLI's output, with `include_raw`. The typed events made from it follow. */
+export interface RawEvent {
+  type: 'raw'
+  /** The line. */
+  raw: unknown
+}
+
+/** A message or a block that Towline has no type for. */
+export interface UnknownEvent {
+  type: 'unknown'
+  /** What the CLI wrote. */
+  raw: unknown
+}
+
+/** When a chat's message reaches Claude. */
+export type Delivery =
+  /** As a turn of its own, after those before it. */
+  | 'queue'
+  /** Inside the running turn, as soon as a tool returns. */
+  | 'steer'
+  /** At once, cutting the running turn short. */
+  | 'now'
+
+/** Yes. */
+export interface Allow {
+  behavior: 'allow'
+  /** Arguments to run the tool with, in place of the model's. */
+  updatedInput?: Record<string, unknown> | undefined
+  /** Also allow calls like this one from now on. */
+  grant?: Grant | undefined
+  /** The mode to go on in, as after a plan. */
+  permissionMode?: PermissionMode | undefined
+  /** For questions: the chosen label, or free text, by the question's text. Join several with `, `. */
+  answers?: Record<string, string> | undefined
+  /** For an elicitation: the form's values. */
+  content?: Record<string, unknown> | undefined
+}
+
+/** No. */
+export interface Deny {
+  behavior: 'deny'
+  /** What the model is told. */
+  message?: string | undefined
+  /** End the turn as well. */
+  interrupt?: boolean | undefined
+}
+
+/** The answer to a permission request, a question, a plan or an elicitation. */
+export type Decision =
+  | Allow
+  | Deny
+
+/** How long a grant lasts. */
+export type Grant =
+  /** For this conversation. Nothing is written to disk. */
+  | 'conversation'
+  /** Written to the project's `.claude/settings.local.json`. */
+  | 'localSettings'
+  /** Written to the project's `.claude/settings.json`. */
+  | 'projectSettings'
+  /** Written to the user's `settings.json`. */
+  | 'userSettings'
+
+/** A call that needs permission. */
+export interface PermissionRequest {
+  /** The tool's name. */
+  toolName: string
+  /** Its arguments. */
+  toolInput: Record<string, unknown>
+  /** The call's id. */
+  toolUseId: string
+  /** What a grant can add. With none, a grant covers this call alone. */
+  suggestions: Array<unknown>
+  /** The path that caused the question. */
+  blockedPath?: string
+  /** Why the CLI asks. */
+  decisionReason?: string
+  /** The subagent that calls. */
+  agentId?: string
+}
+
+/** A moment at which hooks run. */
+export type HookEvent =
+  /** Before a tool runs, whether or not it needs permission. */
+  | 'PreToolUse'
+  /** After a tool has succeeded. */
+  | 'PostToolUse'
+  /** After a tool has failed. */
+  | 'PostToolUseFailure'
+  /** After all the calls of one reply. */
+  | 'PostToolBatch'
+  /** When a call is about to ask for permission. */
+  | 'PermissionRequest'
+  /** When the mode `auto` has denied a call. */
+  | 'PermissionDenied'
+  /** Before a skill runs a shell command of its own. */
+  | 'PreSkillShellCommand'
+  /** Before a prompt reaches the model. */
+  | 'UserPromptSubmit'
+  /** When a command is expanded into a prompt. */
+  | 'UserPromptExpansion'
+  /** When a piece of the reply is about to be shown. */
+  | 'MessageDisplay'
+  /** When the terminal UI would notify the user. */
+  | 'Notification'
+  /** When Claude is about to end its turn. */
+  | 'Stop'
+  /** When an API error ends the turn. */
+  | 'StopFailure'
+  /** When the turn is interrupted. */
+  | 'Interrupt'
+  /** When a subagent starts. */
+  | 'SubagentStart'
+  /** When a subagent is about to end. */
+  | 'SubagentStop'
+  /** When a conversation starts over, as after `/clear` or `/compact`. */
+  | 'SessionStart'
+  /** When a conversation ends by `/clear`. */
+  | 'SessionEnd'
+  /** When the CLI runs a repository's set-up. */
+  | 'Setup'
+  /** Before a compaction. */
+  | 'PreCompact'
+  /** After a compaction. */
+  | 'PostCompact'
+  /** Before the model is changed. */
+  | 'PreModelSwitch'
+  /** After the model was changed. */
+  | 'PostModelSwitch'
+  /** When a teammate runs out of work. */
+  | 'TeammateIdle'
+  /** When an entry is added to the task list. */
+  | 'TaskCreated'
+  /** When an entry of the task list is marked done. */
+  | 'TaskCompleted'
+  /** When an MCP server asks the user for something. */
+  | 'Elicitation'
+  /** When that request has been answered. */
+  | 'ElicitationResult'
+  /** When a settings file or a skill changes. */
+  | 'ConfigChange'
+  /** When a CLAUDE.md or a rules file is loaded. */
+  | 'InstructionsLoaded'
+  /** When a worktree is wanted. The hook makes it. */
+  | 'WorktreeCreate'
+  /** When a worktree is to be removed. */
+  | 'WorktreeRemove'
+  /** When the working directory changes. */
+  | 'CwdChanged'
+  /** When a watched file changes. */
+  | 'FileChanged'
+  /** When a working directory is added. */
+  | 'DirectoryAdded'
+
+/** What a hook callback is told. */
+export type HookInput =
+  | PreToolUseInput
+  | PostToolUseInput
+  | PostToolUseFailureInput
+  | PostToolBatchInput
+  | PermissionRequestInput
+  | PermissionDeniedInput
+  | PreSkillShellCommandInput
+  | UserPromptSubmitInput
+  | UserPromptExpansionInput
+  | MessageDisplayInput
+  | NotificationInput
+  | StopInput
+  | StopFailureInput
+  | InterruptInput
+  | SubagentStartInput
+  | SubagentStopInput
+  | SessionStartInput
+  | SessionEndInput
+  | SetupInput
+  | PreCompactInput
+  | PostCompactInput
+  | PreModelSwitchInput
+  | PostModelSwitchInput
+  | TeammateIdleInput
+  | TaskCreatedInput
+  | TaskCompletedInput
+  | ElicitationInput
+  | ElicitationResultInput
+  | ConfigChangeInput
+  | InstructionsLoadedInput
+  | WorktreeCreateInput
+  | WorktreeRemoveInput
+  | CwdChangedInput
+  | FileChangedInput
+  | DirectoryAddedInput
+
+/** Before a tool runs, whether or not it needs permission. */
+export interface PreToolUseInput {
+  hook_event_name: 'PreToolUse'
+  tool_name: string
+  tool_input: Record<string, unknown>
+  tool_use_id: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** After a tool has succeeded. */
+export interface PostToolUseInput {
+  hook_event_name: 'PostToolUse'
+  tool_name: string
+  tool_input: Record<string, unknown>
+  tool_response: unknown
+  tool_use_id: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** After a tool has failed. */
+export interface PostToolUseFailureInput {
+  hook_event_name: 'PostToolUseFailure'
+  tool_name: string
+  tool_input: Record<string, unknown>
+  tool_use_id: string
+  error: string
+  is_interrupt: boolean
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** After all the calls of one reply. */
+export interface PostToolBatchInput {
+  hook_event_name: 'PostToolBatch'
+  tool_calls: Array<unknown>
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a call is about to ask for permission. */
+export interface PermissionRequestInput {
+  hook_event_name: 'PermissionRequest'
+  tool_name: string
+  tool_input: Record<string, unknown>
+  permission_suggestions: Array<unknown>
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When the mode `auto` has denied a call. */
+export interface PermissionDeniedInput {
+  hook_event_name: 'PermissionDenied'
+  tool_name: string
+  tool_input: Record<string, unknown>
+  tool_use_id: string
+  reason: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** Before a skill runs a shell command of its own. */
+export interface PreSkillShellCommandInput {
+  hook_event_name: 'PreSkillShellCommand'
+  tool_name: string
+  tool_input: Record<string, unknown>
+  tool_use_id: string
+  command_name: string
+  invoked_by: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** Before a prompt reaches the model. */
+export interface UserPromptSubmitInput {
+  hook_event_name: 'UserPromptSubmit'
+  prompt: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a command is expanded into a prompt. */
+export interface UserPromptExpansionInput {
+  hook_event_name: 'UserPromptExpansion'
+  expansion_type: string
+  command_name: string
+  command_args: string
+  prompt: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a piece of the reply is about to be shown. */
+export interface MessageDisplayInput {
+  hook_event_name: 'MessageDisplay'
+  turn_id: string
+  message_id: string
+  index: number
+  delta: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When the terminal UI would notify the user. */
+export interface NotificationInput {
+  hook_event_name: 'Notification'
+  message: string
+  title?: string
+  notification_type: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When Claude is about to end its turn. */
+export interface StopInput {
+  hook_event_name: 'Stop'
+  stop_hook_active: boolean
+  last_assistant_message?: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When an API error ends the turn. */
+export interface StopFailureInput {
+  hook_event_name: 'StopFailure'
+  error: string
+  error_details?: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When the turn is interrupted. */
+export interface InterruptInput {
+  hook_event_name: 'Interrupt'
+  source: string
+  reason: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a subagent starts. */
+export interface SubagentStartInput {
+  hook_event_name: 'SubagentStart'
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a subagent is about to end. */
+export interface SubagentStopInput {
+  hook_event_name: 'SubagentStop'
+  stop_hook_active: boolean
+  agent_transcript_path: string
+  last_assistant_message?: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a conversation starts over, as after `/clear` or `/compact`. */
+export interface SessionStartInput {
+  hook_event_name: 'SessionStart'
+  source: string
+  model?: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a conversation ends by `/clear`. */
+export interface SessionEndInput {
+  hook_event_name: 'SessionEnd'
+  reason: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When the CLI runs a repository's set-up. */
+export interface SetupInput {
+  hook_event_name: 'Setup'
+  trigger: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** Before a compaction. */
+export interface PreCompactInput {
+  hook_event_name: 'PreCompact'
+  trigger: string
+  custom_instructions?: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** After a compaction. */
+export interface PostCompactInput {
+  hook_event_name: 'PostCompact'
+  trigger: string
+  compact_summary: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** Before the model is changed. */
+export interface PreModelSwitchInput {
+  hook_event_name: 'PreModelSwitch'
+  from_model: string
+  to_model: string
+  source: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** After the model was changed. */
+export interface PostModelSwitchInput {
+  hook_event_name: 'PostModelSwitch'
+  from_model: string
+  to_model: string
+  source: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a teammate runs out of work. */
+export interface TeammateIdleInput {
+  hook_event_name: 'TeammateIdle'
+  teammate_name: string
+  team_name: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When an entry is added to the task list. */
+export interface TaskCreatedInput {
+  hook_event_name: 'TaskCreated'
+  task_id: string
+  task_subject: string
+  task_description?: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When an entry of the task list is marked done. */
+export interface TaskCompletedInput {
+  hook_event_name: 'TaskCompleted'
+  task_id: string
+  task_subject: string
+  task_description?: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When an MCP server asks the user for something. */
+export interface ElicitationInput {
+  hook_event_name: 'Elicitation'
+  mcp_server_name: string
+  message: string
+  url?: string
+  requested_schema?: unknown
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When that request has been answered. */
+export interface ElicitationResultInput {
+  hook_event_name: 'ElicitationResult'
+  mcp_server_name: string
+  action: string
+  content?: unknown
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a settings file or a skill changes. */
+export interface ConfigChangeInput {
+  hook_event_name: 'ConfigChange'
+  source: string
+  file_path?: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a CLAUDE.md or a rules file is loaded. */
+export interface InstructionsLoadedInput {
+  hook_event_name: 'InstructionsLoaded'
+  file_path: string
+  memory_type: string
+  load_reason: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a worktree is wanted. The hook makes it. */
+export interface WorktreeCreateInput {
+  hook_event_name: 'WorktreeCreate'
+  name: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a worktree is to be removed. */
+export interface WorktreeRemoveInput {
+  hook_event_name: 'WorktreeRemove'
+  worktree_path: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When the working directory changes. */
+export interface CwdChangedInput {
+  hook_event_name: 'CwdChanged'
+  old_cwd: string
+  new_cwd: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a watched file changes. */
+export interface FileChangedInput {
+  hook_event_name: 'FileChanged'
+  file_path: string
+  event: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** When a working directory is added. */
+export interface DirectoryAddedInput {
+  hook_event_name: 'DirectoryAdded'
+  directory: string
+  source: string
+  /** The conversation's id. */
+  session_id: string
+  /** The transcript's file. */
+  transcript_path: string
+  /** The working directory. */
+  cwd: string
+  /** The permission mode. */
+  permission_mode?: string
+  /** The subagent that the event is about or happens in. */
+  agent_id?: string
+  /** That subagent's kind. */
+  agent_type?: string
+  /** Everything that the CLI sent. */
+  raw: Record<string, unknown>
+}
+
+/** What a hook callback answers. With nothing set, things go on as they would. */
+export interface HookOutput {
+  /** With `block`, the call, the prompt or the stop does not happen. */
+  decision?: HookDecision | undefined
+  /** Why, for the model. */
+  reason?: string | undefined
+  /** With false, the turn ends. */
+  continue?: boolean | undefined
+  /** Why it ends. */
+  stopReason?: string | undefined
+  /** A remark for the user. */
+  systemMessage?: string | undefined
+  /** Keep the hook's output out of the transcript. */
+  suppressOutput?: boolean | undefined
+  /** What only some events take. A field that this event does not take is an error. */
+  hookSpecificOutput?: HookSpecificOutput | undefined
+}
+
+/** A hook's verdict on what is about to happen. */
+export type HookDecision =
+  | 'approve'
+  | 'block'
+
+/** The part of a hook's answer that depends on the event. */
+export interface HookSpecificOutput {
+  /** The event. Towline fills it in. */
+  hookEventName?: HookEvent | undefined
+  /** Text to add to the model's context. */
+  additionalContext?: string | undefined
+  /** Before a call or a model switch: whether it may happen. */
+  permissionDecision?: PermissionDecision | undefined
+  /** Why. */
+  permissionDecisionReason?: string | undefined
+  /** Before a call: arguments in place of the model's. */
+  updatedInput?: Record<string, unknown> | undefined
+  /** After a call: output in place of the tool's. */
+  updatedToolOutput?: unknown | undefined
+  /** After a call: context for the classifier of the mode `auto`. */
+  classifierContext?: string | undefined
+  /** For a permission request: the answer, with the CLI's keys, such as `behavior`. */
+  decision?: Record<string, unknown> | undefined
+  /** After a denial: let the model try again. */
+  retry?: boolean | undefined
+  /** A title for the conversation. */
+  sessionTitle?: string | undefined
+  /** Leave the prompt out of the message that reports its blocking. */
+  suppressOriginalPrompt?: boolean | undefined
+  /** A first message for a conversation that starts over. */
+  initialUserMessage?: string | undefined
+  /** Load the skills again. */
+  reloadSkills?: boolean | undefined
+  /** Files to watch for `FileChanged`. */
+  watchPaths?: ReadonlyArray<string> | undefined
+  /** Text to show in place of this piece of the reply. */
+  displayContent?: string | undefined
+  /** For an elicitation: `accept`, `decline` or `cancel`. */
+  action?: string | undefined
+  /** For an elicitation: the form's values. */
+  content?: Record<string, unknown> | undefined
+  /** The worktree that the hook made. */
+  worktreePath?: string | undefined
+}
+
+/** A hook's verdict on a call. */
+export type PermissionDecision =
+  | 'allow'
+  | 'deny'
+  | 'ask'
+  | 'defer'
+
+/** What a tool returns. The model sees every part that is set. */
+export interface ToolOutput {
+  /** Text. */
+  text?: string | undefined
+  /** A value, shown as JSON. */
+  json?: unknown | undefined
+  /** A PNG, JPEG, GIF or WebP image, in base64. */
+  image?: string | undefined
+  /** MCP content blocks, passed on as they are. */
+  content?: ReadonlyArray<unknown> | undefined
+  /** Whether this reports a failure. */
+  isError?: boolean | undefined
+}
+
+/** A prompt for an executor to answer. */
+export interface Execution {
+  /** The prompt. */
+  prompt: string
+  /** The piped input. */
+  input?: string
+  /** The arguments that the CLI would have been started with. */
+  args: Array<string>
+  /** The working directory. */
+  cwd: string
+  /** Every option that is set, with camelCase keys. */
+  options: unknown
+  /** Whether the caller reads events. */
+  streaming: boolean
+}
+
+/**
+ * A process for a custom spawn to start. The callback joins the process to the two Unix sockets,
+ * returns when it has exited, and kills it on cancellation.
+ */
+export interface SpawnRequest {
+  /** The CLI. */
+  command: string
+  /** Its arguments. */
+  args: Array<string>
+  /** Its working directory. */
+  cwd: string
+  /** Its whole environment. */
+  env: Record<string, string>
+  /** The socket for its standard input and output. */
+  stdioSocket: string
+  /** The socket for its standard error. */
+  stderrSocket: string
+}
+
+/** Who the CLI is signed in as. */
+export interface AccountInfo {
+  /** Who pays. */
+  billing?: Billing
+  /** The subscription, such as `max`. */
+  plan?: string
+  /** The account's address. */
+  email?: string
+  /** The account's organisation. */
+  organization?: string
+  /** Where the API key comes from, such as `ANTHROPIC_API_KEY`. */
+  apiKeySource?: string
+  /** Where the login's token comes from. */
+  tokenSource?: string
+  /** `firstParty`, or a provider such as `bedrock`. */
+  apiProvider?: string
+}
+
+/** A model that the CLI offers. */
+export interface ModelInfo {
+  /** What to pass as `model`. */
+  value: string
+  /** The model's full name. */
+  resolvedModel?: string
+  /** Its name for people. */
+  displayName: string
+  /** What it is good for. */
+  description: string
+  /** The effort levels that it takes. */
+  supportedEffortLevels: Array<string>
+}
+
+/** A subagent that the CLI offers. */
+export interface AgentInfo {
+  /** Its name. */
+  name: string
+  /** When it is used. */
+  description: string
+  /** Its model. */
+  model?: string
+}
+
+/** How full the model's context is. */
+export interface ContextUsage {
+  /** Tokens in use. */
+  totalTokens: number
+  /** Tokens that fit. */
+  maxTokens: number
+  /** The share in use, from 0 to 100. */
+  percentage: number
+  /** The model that it is counted for. */
+  model: string
+  /** What the tokens are used for. */
+  categories: Array<ContextCategory>
+  /** The CLI's whole answer. */
+  raw: unknown
+}
+
+/** One use of the context. */
+export interface ContextCategory {
+  /** Such as `Messages`. */
+  name: string
+  /** Its tokens. */
+  tokens: number
+}
+
+/** What a rewind restored, or would restore. */
+export interface RewindResult {
+  /** The files. */
+  filesChanged: Array<string>
+  /** Lines added by the rewind. */
+  insertions: number
+  /** Lines removed by it. */
+  deletions: number
+}
+
+/** How a batch runs. */
+export interface BatchOptions {
+  /** How many prompts run at once. Defaults to 4. */
+  concurrency?: number | undefined
+  /** Give an outcome for every prompt, rather than stop at the first failure. */
+  settle?: boolean | undefined
+}
+
+/** What a client has spent, in dollars. */
+export interface BudgetStatus {
+  /** The client's `budget`. */
+  limit?: number
+  /** The cost of the turns that have ended. */
+  spent: number
+  /** What is set aside for running turns. */
+  reserved: number
+  /** How far `spent` is past the limit. */
+  overshoot: number
+}
+
+/** How one run of a scheduled job ended. */
+export interface Tick {
+  /** Which run it was, from 0. */
+  index: number
+  /** Its answer, if it succeeded. */
+  result?: QueryResult
+  /** Its error, if it failed. */
+  error?: TowlineError
+}
+
+/** One measurement. It holds no prompt, answer or tool argument. */
+export interface TelemetryRecord {
+  /** What it is about. */
+  kind: TelemetryKind
+  /** One line for a log. */
+  message: string
+  /** How long it took, in milliseconds. */
+  durationMs?: number
+  /** Values under OpenTelemetry's names, such as `gen_ai.usage.input_tokens`. */
+  attributes: Record<string, unknown>
+}
+
+/** What a telemetry record is about. */
+export type TelemetryKind =
+  /** A CLI process has ended. */
+  | 'process'
+  /** A turn has ended. */
+  | 'turn'
+  /** A tool call has ended. */
+  | 'tool'
+  /** Something was passed over, such as a line that is not JSON. */
+  | 'warning'
+
+/**
+ * One reply of the scripted model. Each request takes the first reply that fits it and is not used up.
+ *
+ * In `text`, `{prompt}` stands for the latest user text, `{result}` for the latest tool results,
+ * `{history}` for all earlier user texts and `{model}` for the requested model.
+ */
+export interface Reply {
+  /** Fits only if the latest message, tool results included, contains this. */
+  when?: string | undefined
+  /** Fits only if the latest message holds tool results (true) or holds none (false). */
+  afterTool?: boolean | undefined
+  /** Never used up. */
+  repeat?: boolean | undefined
+  /** Reasoning, sent first. */
+  thinking?: string | undefined
+  /** Text, streamed word by word. */
+  text?: string | undefined
+  /** Tool calls, sent last. Several are parallel calls. */
+  tools?: ReadonlyArray<ScriptedCall> | undefined
+  /** Milliseconds to wait before the reply. */
+  delayMs?: number | undefined
+  /** Milliseconds to wait after each word. */
+  wordDelayMs?: number | undefined
+  /** An HTTP error status, in place of a reply. `text` is then its message. */
+  status?: number | undefined
+  /** Headers for the response. */
+  headers?: Record<string, string> | undefined
+  /** The input tokens to report. Defaults to 10. */
+  inputTokens?: number | undefined
+  /** The output tokens to report. Defaults to 5. */
+  outputTokens?: number | undefined
+}
+
+/** A tool call in a script. */
+export interface ScriptedCall {
+  /** The tool's name. */
+  name: string
+  /** Its arguments. */
+  input?: Record<string, unknown> | undefined
+}
+
+/** A request that the scripted model received. */
+export interface ModelRequest {
+  /** The latest user text, without what the CLI added to it. */
+  prompt: string
+  /** The requested model. */
+  model: string
+  /** The system prompt. */
+  system: string
+  /** The names of the offered tools. */
+  tools: Array<string>
+  /** The whole request. */
+  body: unknown
+}

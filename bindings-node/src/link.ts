@@ -1,0 +1,38 @@
+import { type Causes, revive } from './errors.js'
+import { encode } from './json.js'
+import { type Handle, rootHandle } from './native.js'
+
+/** A handle that takes and gives values rather than JSON text, and throws typed errors. */
+export class Link {
+  constructor(
+    readonly handle: Handle,
+    /** What must not be collected before this is. */
+    readonly owner?: object,
+    readonly causes?: Causes,
+  ) {}
+
+  static root(): Link {
+    return new Link(rootHandle())
+  }
+
+  call<T = void>(method: string, params: object = {}): T {
+    const json = encode(params)
+    return JSON.parse(typed(() => this.handle.call(method, json)))
+  }
+
+  open(method: string, params: object = {}): Link {
+    const json = encode(params)
+    const handle = typed(() => this.handle.open(method, json))
+    return new Link(handle, this, this.causes)
+  }
+}
+
+function typed<T>(action: () => T): T {
+  try {
+    return action()
+  } catch (error) {
+    // Anything but JSON is the message of a panic.
+    const { message } = error as Error
+    throw message.startsWith('{') ? revive(JSON.parse(message)) : error
+  }
+}

@@ -1,0 +1,185 @@
+// Turns the options of a call into what the boundary takes: JSON, and a number for each function.
+
+import { channel } from 'node:diagnostics_channel'
+import type { HookCallback, HookCallbackMatcher, HookCallbacks } from './callbacks.js'
+import { TELEMETRY_CHANNEL } from './constants.js'
+import { invalid } from './errors.js'
+import { executing, type IExecutor } from './executor.js'
+import type { HookInput, PermissionRequest } from './generated/types.js'
+import { currentCaller, Host, Registry } from './host.js'
+import { base64, isRecord } from './json.js'
+import type { Link } from './link.js'
+import type { ClaudeOptions } from './options.js'
+import { check, isStandard, type StandardSchema, toJsonSchema } from './schema.js'
+import { spawning } from './spawn.js'
+import { SdkMcpServer, Tool } from './tools.js'
+
+const telemetry = channel(TELEMETRY_CHANNEL)
+
+/** The options that cross as two parts, where an override of one part must override the other too. */
+interface Inherited {
+  schema?: StandardSchema | undefined
+  toolServers?: boolean
+}
+
+/** One level of options: a client's, a call's, or those of one job in a batch. */
+export class Layer {
+  readonly options: Record<string, unknown>
+  readonly callbacks: Record<string, unknown> = {}
+  readonly inherited: Inherited
+  readonly #registry: Registry
+
+  constructor(given: ClaudeOptions | undefined, above: Inherited, registry: Registry) {
+    const { canUseTool, hookCallbacks, functions, spawnClaudeCodeProcess, ...options } = record(
+      given,
+      'options',
+    )
+    const { schema, mcpServers, attachments, env } = options
+    this.options = options
+    this.inherited = { ...above }
+    this.#registry = registry
+    if (isSet(env) && isRecord(env)) {
+      this.options.env = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value ?? null]))
+    }
+    if (Array.isArray(attachments)) this.options.attachments = attachments.map(attachment)
+    if (isSet(schema)) this.#schema(schema)
+    if (isSet(mcpServers) && isRecord(mcpServers)) this.#servers(mcpServers)
+    if (isSet(functions)) this.callbacks.functions = this.#tools(functions, 'functions')
+    if (isSet(hookCallbacks)) this.callbacks.hooks = this.#hooks(hookCallbacks)
+    if (isSet(canUseTool)) {
+      callable(canUseTool, 'canUseTool')
+      this.callbacks.canUseTool = registry.add((request: PermissionRequest, context) =>
+        canUseTool(request.toolName, request.toolInput, { ...context, ...request }),
+      )
+    }
+    if (isSet(spawnClaudeCodeProcess)) {
+      const spawn = spawning(callable(spawnClaudeCodeProcess, 'spawnClaudeCodeProcess'))
+      this.callbacks.spawn = registry.add(spawn, false)
+    }
+  }
+
+  /** The level below this one. */
+  nested(given: ClaudeOptions | undefined): Layer {
+    return new Layer(given, this.inherited, this.#registry)
+  }
+
+  #schema(given: object): void {
+    const schema = isStandard(given) ? given : undefined
+    if (schema) this.options.schema = toJsonSchema(schema, 'schema')
+    if (schema || this.inherited.schema) {
+      this.callbacks.checkOutput = this.#registry.add(
+        async (value) => schema && (await check(schema, value)).problem,
+      )
+    }
+    this.inherited.schema = schema
+  }
+
+  #servers(servers: Record<string, unknown>): void {
+    const external: [string, unknown][] = []
+    const inProcess: [string, unknown][] = []
+    for (const [name, server] of Object.entries(servers)) {
+      if (server instanceof SdkMcpServer)
+        inProcess.push([name, this.#tools(server.tools, `mcpServers.${name}`)])
+      else external.push([name, server])
+    }
+    this.options.mcpServers = Object.fromEntries(external)
+    this.inherited.toolServers ||= inProcess.length > 0
+    if (this.inherited.toolServers) this.callbacks.toolServers = Object.fromEntries(inProcess)
+  }
+
+  #tools(tools: readonly Tool[], field: string): object[] {
+    return list(tools, field).map((tool) => {
+      if (!(tool instanceof Tool)) throw invalid(field, 'expected tools made by `tool` or `sdkTool`')
+      return {
+        ...tool.declaration,
+        callback: this.#registry.add((args, context) => tool.call(args, context)),
+      }
+    })
+  }
+
+  #hooks(byEvent: HookCallbacks): object[] {
+    return Object.entries(record(byEvent, 'hookCallbacks')).flatMap(([event, matchers]) => {
+      const field = `hookCallbacks.${event}`
+      return list((matchers ?? []) as HookCallbackMatcher[], field).flatMap((matcher) => {
+        const { hooks, ...rest } = record(matcher, field)
+        return list(hooks, `${field}.hooks`).map((hook: HookCallback) => {
+          callable(hook, `${field}.hooks`)
+          const callback = this.#registry.add((input: HookInput, context) =>
+            hook(input, context.toolUseId, context),
+          )
+          return { ...rest, event, callback }
+        })
+      })
+    })
+  }
+}
+
+/** A handle, with what the calls made on it inherit. */
+export class Scope {
+  private constructor(
+    readonly link: Link,
+    readonly inherited: Inherited,
+    private readonly host: Host,
+    /** Whether this is a client that was made before anybody subscribed to telemetry. */
+    private readonly unobserved: boolean,
+  ) {}
+
+  static client(options: ClaudeOptions | undefined, executor: IExecutor | undefined): Scope {
+    const host = new Host()
+    const client = new Scope(host.link, {}, host, true).open('client', options, (layer, registry) => {
+      if (isSet(executor)) layer.callbacks.executor = registry.add(executing(executor))
+      return {}
+    })
+    return new Scope(client.link, client.inherited, host, !telemetry.hasSubscribers)
+  }
+
+  /** Opens a method that takes options. `params` gives its other parameters. */
+  open(
+    method: string,
+    given: ClaudeOptions | undefined,
+    params?: (layer: Layer, registry: Registry) => object,
+  ): Scope {
+    const registry = new Registry()
+    const layer = new Layer(given, this.inherited, registry)
+    const { options, callbacks } = layer
+    if (this.unobserved && telemetry.hasSubscribers) callbacks.onTelemetry = registry.add(publish, false)
+    const link = this.link.open(method, {
+      ...params?.(layer, registry),
+      options,
+      callbacks,
+      caller: currentCaller(),
+    })
+    this.host.adopt(registry)
+    return new Scope(link, layer.inherited, this.host, false)
+  }
+}
+
+function publish(record: unknown): void {
+  telemetry.publish(record)
+}
+
+function attachment(given: unknown): unknown {
+  if (typeof given === 'string' || given instanceof URL) return { path: given }
+  return given instanceof Uint8Array ? { data: base64(given) } : given
+}
+
+function isSet<T>(value: T | null | undefined): value is T {
+  return value !== undefined && value !== null
+}
+
+// Functions cannot cross, so the core cannot check the values that hold them.
+
+export function record<T extends object>(value: T | undefined, field: string): T {
+  if (isSet(value) && !isRecord(value)) throw invalid(field, 'expected an object')
+  return value ?? ({} as T)
+}
+
+function list<T>(value: readonly T[], field: string): readonly T[] {
+  if (!Array.isArray(value)) throw invalid(field, 'expected an array')
+  return value
+}
+
+export function callable<T>(value: T, field: string): T {
+  if (typeof value !== 'function') throw invalid(field, 'expected a function')
+  return value
+}

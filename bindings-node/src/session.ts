@@ -1,0 +1,26 @@
+import { ConversationControls } from './controls.js'
+import type { QueryOptions } from './options.js'
+import type { TurnResult } from './results.js'
+import { answer, StreamHandle } from './turn.js'
+
+/** Turns in one conversation. Prompts queue. It keeps its process while in use, and resumes by itself. */
+export class Session<S = unknown> extends ConversationControls implements AsyncDisposable {
+  /** Sends a prompt and gives its answer. */
+  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<TurnResult<T>> {
+    return answer(this.scope, 'query', { prompt }, options)
+  }
+
+  /** Sends a prompt and gives its events as they happen. */
+  stream<T = S>(prompt: string, options?: QueryOptions<T>): StreamHandle<T> {
+    return new StreamHandle(this.scope, prompt, options)
+  }
+
+  /** Ends the process. The stored conversation can still be resumed. */
+  close(): Promise<void> {
+    return this.ask('close')
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close()
+  }
+}

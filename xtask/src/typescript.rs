@@ -1,0 +1,139 @@
+//! TypeScript: interfaces, discriminated unions, error classes and the names of the events.
+
+use heck::ToShoutySnakeCase;
+
+use crate::{
+    File,
+    model::{Definition, Field, Model, Shape, Type},
+};
+
+const HEADER: &str = "// Written by `cargo xtask generate` from core/src/types. Do not edit.\n";
+
+pub fn files(model: &Model) -> Vec<File> {
+    vec![
+        File { path: "bindings-node/src/generated/types.ts", text: types(model) },
+        File { path: "bindings-node/src/generated/errors.ts", text: errors(model) },
+        File { path: "bindings-node/src/generated/constants.ts", text: constants(model) },
+    ]
+}
+
+fn types(model: &Model) -> String {
+    let mut text = format!("{HEADER}\nimport type {{ TowlineError }} from './errors.js'\n");
+    for definition in &model.definitions {
+        text += &format!("\n{}{}", comment(&definition.docs, ""), declaration(model, definition));
+    }
+    text
+}
+
+fn declaration(model: &Model, Definition { name, input, shape, .. }: &Definition) -> String {
+    let choices: Vec<String> = match shape {
+        Shape::Struct(fields) => {
+            let tag = model.tag_of(name).filter(|_| !stands_alone(model, name));
+            let tag = tag.map(|(key, value)| format!("  {key}: '{value}'\n")).unwrap_or_default();
+            let members: String = fields.iter().map(|field| member(field, *input, "")).collect();
+            return format!("export interface {name} {{\n{tag}{members}}}\n");
+        }
+        Shape::Enum(words) => {
+            words.iter().map(|word| format!("{}  | '{}'\n", comment(&word.docs, "  "), word.value)).collect()
+        }
+        Shape::Tagged { tag, variants } => variants
+            .iter()
+            .map(|variant| match stands_alone(model, &variant.name) {
+                true => format!("  | ({{ {tag}: '{}' }} & {})\n", variant.tag, variant.name),
+                false => format!("  | {}\n", variant.name),
+            })
+            .collect(),
+        Shape::Untagged(kinds) => kinds.iter().map(|kind| format!("  | {}\n", spell(kind, true))).collect(),
+    };
+    format!("export type {name} =\n{}", choices.concat())
+}
+
+/// Whether a field holds the struct `name` directly, where it comes without its union's tag.
+fn stands_alone(model: &Model, name: &str) -> bool {
+    model.definitions.iter().any(|definition| match &definition.shape {
+        Shape::Struct(fields) => fields.iter().any(|field| named(&field.kind) == Some(name)),
+        _ => false,
+    })
+}
+
+fn named(kind: &Type) -> Option<&str> {
+    match kind {
+        Type::Named(name) => Some(name),
+        Type::List(inner) | Type::Map(inner) | Type::Nullable(inner) => named(inner),
+        _ => None,
+    }
+}
+
+fn member(field: &Field, input: bool, modifiers: &str) -> String {
+    let unit = if field.kind == Type::Duration { " In milliseconds." } else { "" };
+    let docs = comment(&format!("{}{unit}", field.docs), "  ");
+    let mark = if field.optional { "?" } else { "" };
+    let unset = if field.optional && input { " | undefined" } else { "" };
+    format!("{docs}  {modifiers}{}{mark}: {}{unset}\n", field.key, spell(&field.kind, input))
+}
+
+/// What callers hand in may be read-only, and may be a `file:` URL where a path is meant.
+fn spell(kind: &Type, input: bool) -> String {
+    match kind {
+        Type::Bool => "boolean".into(),
+        Type::Integer | Type::Float | Type::Duration => "number".into(),
+        Type::Path if input => "string | URL".into(),
+        Type::String | Type::Path => "string".into(),
+        Type::Json => "unknown".into(),
+        Type::List(item) if input => format!("ReadonlyArray<{}>", spell(item, input)),
+        Type::List(item) => format!("Array<{}>", spell(item, input)),
+        Type::Map(value) => format!("Record<string, {}>", spell(value, input)),
+        Type::Nullable(inner) if input => format!("{} | null | undefined", spell(inner, input)),
+        Type::Nullable(inner) => format!("{} | null", spell(inner, input)),
+        Type::Named(name) => name.clone(),
+        Type::Error => "TowlineError".into(),
+    }
+}
+
+fn errors(model: &Model) -> String {
+    let errors = &model.errors;
+    let details = || errors.fields.iter().filter(|field| field.key != "message");
+    let imports: Vec<_> = details().filter_map(|field| named(&field.kind)).collect();
+    let imports = imports.join(", ");
+    let docs = comment(&errors.docs, "");
+    let members: String = details().map(|field| member(field, false, "declare readonly ")).collect();
+    let mut text = format!(
+        "{HEADER}\nimport type {{ {imports} }} from './types.js'\n\n\
+         {docs}export class TowlineError extends Error {{\n{members}\n{}}}\n",
+        class_name("Towline")
+    );
+    for kind in &errors.kinds {
+        let (name, parent, docs) = (&kind.name, kind.parent.unwrap_or("Towline"), comment(&kind.docs, ""));
+        text +=
+            &format!("\n{docs}export class {name}Error extends {parent}Error {{\n{}}}\n", class_name(name));
+    }
+    text
+}
+
+/// On the prototype, so that the first line of a stack trace has it.
+fn class_name(kind: &str) -> String {
+    format!("  static {{\n    this.prototype.name = '{kind}Error'\n  }}\n")
+}
+
+fn constants(model: &Model) -> String {
+    let Shape::Tagged { variants, .. } = &model.get("Event").shape else { panic!("`Event` needs a tag") };
+    let mut text = format!("{HEADER}\n");
+    for variant in variants {
+        let (docs, tag) = (comment(&model.get(&variant.name).docs, ""), &variant.tag);
+        text += &format!("{docs}export const EVENT_{} = '{tag}'\n", tag.to_shouty_snake_case());
+    }
+    text
+}
+
+fn comment(docs: &str, indent: &str) -> String {
+    let docs = docs.trim().replace("*/", "*\\/");
+    match docs.lines().collect::<Vec<_>>()[..] {
+        [] => String::new(),
+        [line] => format!("{indent}/** {line} */\n"),
+        ref lines => {
+            let lines: Vec<_> = lines.iter().map(|line| format!("{indent} * {line}")).collect();
+            let body: Vec<_> = lines.iter().map(|line| line.trim_end()).collect();
+            format!("{indent}/**\n{}\n{indent} */\n", body.join("\n"))
+        }
+    }
+}
