@@ -2,13 +2,14 @@
 // TOWLINE_PROFILE=dev picks Cargo's quick, unoptimised profile.
 
 import { spawnSync } from 'node:child_process'
-import { copyFileSync, rmSync } from 'node:fs'
+import { copyFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
 const here = dirname(fileURLToPath(import.meta.url))
 const dist = join(here, 'dist')
+const require = createRequire(import.meta.url)
 
 function run(command, args, stdout) {
   const outcome = spawnSync(command, args, {
@@ -31,7 +32,18 @@ const library = run('cargo', [...cargo, '--message-format=json-render-diagnostic
   .find((message) => message.target?.name === 'towline_node').filenames[0]
 
 rmSync(dist, { recursive: true, force: true })
-const typescript = dirname(createRequire(import.meta.url).resolve('typescript/package.json'))
+const typescript = dirname(require.resolve('typescript/package.json'))
 // Standard output stays clean for `npm pack`, which prints the archive's name there.
 run(process.execPath, [join(typescript, 'bin', 'tsc')], process.stderr)
 copyFileSync(library, join(dist, `towline.${process.platform}-${process.arch}.node`))
+
+// ES modules get the CommonJS build, so that there is one copy of each class.
+// Naming the exports here spares Node a scan of the source that doubles the import's time.
+for (const entry of ['index', 'testing']) {
+  const names = Object.keys(require(join(dist, `${entry}.js`))).join(', ')
+  const wrapper = `import { createRequire } from 'node:module'
+export const { ${names} } = createRequire(import.meta.url)('./${entry}.js')
+`
+  writeFileSync(join(dist, `${entry}.mjs`), wrapper)
+  writeFileSync(join(dist, `${entry}.d.mts`), `export * from './${entry}.js'\n`)
+}

@@ -1,0 +1,63 @@
+// Checked by tsc and never run.
+
+import { type ChatEvent, Claude, type Event, sdkTool, type TowlineError, tool } from 'towline'
+import { ScriptedModel } from 'towline/testing'
+import { z } from 'zod'
+
+type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false
+declare function typeOf<A>(value: A): { is<B>(...same: Same<A, B> extends true ? [] : [never]): void }
+
+const schema = z.object({ day: z.string().transform((text) => new Date(text)) })
+
+using model = new ScriptedModel([{ text: 'hi' }])
+await using claude = new Claude(model.options)
+await using session = claude.session({ schema })
+
+typeOf((await claude.query('')).structured).is<unknown>()
+typeOf((await claude.query('', { schema: { type: 'object' } })).structured).is<unknown>()
+typeOf((await claude.query('', { schema })).structured.day).is<Date>()
+typeOf((await session.stream('').done()).structured.day).is<Date>()
+typeOf((await new Claude({ schema }).chat().send('')).structured.day).is<Date>()
+typeOf((await claude.parallel([''], { schema }))[0].structured.day).is<Date>()
+claude.loop('5m', '', { schema }).on('result', (result) => typeOf(result.structured.day).is<Date>())
+
+for (const outcome of await claude.parallel([''], { settle: true })) {
+  if (outcome.error) typeOf(outcome.error).is<TowlineError>()
+  else typeOf(outcome.result.text).is<string>()
+}
+
+for await (const event of claude.stream('')) {
+  typeOf(event).is<Event>()
+  if (event.type === 'tool_use') typeOf(event.toolName).is<string>()
+  // @ts-expect-error: only some events have text
+  event.text
+}
+
+for await (const event of claude.chat()) {
+  typeOf(event).is<ChatEvent>()
+  if (event.type === 'question') event.answer({ 'Which?': ['a', 'b'] })
+  // @ts-expect-error: an approval is allowed or denied
+  if (event.type === 'approval') event.answer({})
+}
+
+tool({ name: '', description: '', input: schema, run: ({ day }) => typeOf(day).is<Date>() })
+tool({ name: '', description: '', input: { type: 'object' }, run: ({ day }) => typeOf(day).is<unknown>() })
+sdkTool('', '', { id: z.number() }, ({ id }) => ({ content: [typeOf(id).is<number>()] }))
+
+new Claude({
+  env: { ...process.env, GONE: null },
+  hookCallbacks: {
+    PostCompact: [{ hooks: [(input) => typeOf(input.compact_summary).is<string>()] }],
+    // @ts-expect-error: a stop is about no tool
+    Stop: [{ hooks: [(input) => void input.tool_name] }],
+  },
+})
+
+// @ts-expect-error: no such option
+claude.query('', { modle: 'opus' })
+// @ts-expect-error: no such mode
+claude.setPermissionMode('plna')
+// @ts-expect-error: no such event
+claude.stream('').on('txet', () => {})
+// @ts-expect-error: the boundary is private
+claude.scope
