@@ -1,6 +1,7 @@
 //! `cargo xtask generate [--check]` writes each binding's types from the core's.
 
 mod model;
+mod python;
 mod read;
 mod swift;
 mod typescript;
@@ -20,6 +21,7 @@ pub struct File {
 const EMITTERS: &[fn(&Model) -> Vec<File>] = &[
     swift::emit,
     typescript::files,
+    python::emit,
 ];
 
 fn main() -> ExitCode {

@@ -1,0 +1,53 @@
+//! `towline._native`: the core's one handle, and a way for it to wake an event loop.
+
+mod bell;
+
+use std::{task::Context, time::Duration};
+
+use pyo3::{create_exception, exceptions::PyException, prelude::*};
+use towline::boundary::{self, Language};
+
+use bell::Bell;
+
+create_exception!(_native, Refusal, PyException, "The core's error, as JSON.");
+
+/// Only `wait` lets go of the GIL. The other methods answer at once, and Python cannot fork in the middle of one.
+#[pyclass(frozen, module = "towline._native")]
+struct Handle(boundary::Handle);
+
+#[pymethods]
+impl Handle {
+    #[staticmethod]
+    fn root() -> Self {
+        Self(boundary::Handle::root(Language::Python))
+    }
+
+    fn call(&self, method: &str, params: &[u8]) -> PyResult<String> {
+        self.0.call(method, str::from_utf8(params)?).map_err(Refusal::new_err)
+    }
+
+    fn open(&self, method: &str, params: &[u8]) -> PyResult<Self> {
+        self.0.open(method, str::from_utf8(params)?).map(Self).map_err(Refusal::new_err)
+    }
+
+    fn drain(&self) -> Option<String> {
+        self.0.drain()
+    }
+
+    fn wait(&self, python: Python<'_>, milliseconds: u64) -> bool {
+        python.detach(|| self.0.wait(Duration::from_millis(milliseconds)))
+    }
+
+    /// Whether there is something to drain. If not, the bell rings with `token` once there is.
+    fn ready(&self, bell: &Bell, token: u64) -> bool {
+        self.0.poll_ready(&mut Context::from_waker(&bell.waker(token))).is_ready()
+    }
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("Refusal", module.py().get_type::<Refusal>())?;
+    module.add_class::<Handle>()?;
+    module.add_class::<Bell>()
+}

@@ -1,0 +1,34 @@
+"""Claude Code as a library. Start with `Claude`, or with `AsyncClaude`."""
+
+from . import _generated, _native
+from ._batch import AsyncBatch as AsyncBatch, Batch as Batch
+from ._chat import AsyncChatHandle as AsyncChatHandle, ChatHandle as ChatHandle
+from ._client import AsyncClaude as AsyncClaude, Claude as Claude
+from ._context import (
+    CallContext as CallContext,
+    PermissionContext as PermissionContext,
+    ToolError as ToolError,
+)
+from ._generated import *
+from ._mcp_config import McpConfig as McpConfig
+from ._options import HookMatcher as HookMatcher, Job as Job, Options as Options
+from ._schedule import AsyncScheduledJob as AsyncScheduledJob, ScheduledJob as ScheduledJob
+from ._session import AsyncSession as AsyncSession, Session as Session
+from ._tools import (
+    Image as Image,
+    SdkMcpServer as SdkMcpServer,
+    Tool as Tool,
+    create_sdk_mcp_server as create_sdk_mcp_server,
+    tool as tool,
+)
+from ._turn import (
+    AsyncStreamHandle as AsyncStreamHandle,
+    AsyncTurn as AsyncTurn,
+    StreamHandle as StreamHandle,
+    Turn as Turn,
+)
+
+ResultEvent = _generated.QueryResult
+"""The event that ends a turn is its result."""
+
+__version__ = _native.VERSION

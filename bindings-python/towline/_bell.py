@@ -1,0 +1,81 @@
+"""Waiting for a handle on an event loop. Only async code imports this, and with it asyncio."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import contextvars
+import itertools
+import socket
+import weakref
+
+from ._native import Bell, Handle
+
+
+class _Listener:
+    """Wakes one loop's waiters. The loop owns it, so it goes when the loop closes."""
+
+    def __init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        self._socket, writer = socket.socketpair()
+        self._socket.setblocking(False)
+        weakref.finalize(self, self._socket.close).atexit = False
+        self._bell = Bell(writer.detach())
+        self._tokens = itertools.count()
+        self._waiters: dict[int, asyncio.Future[None]] = {}
+        self._task: asyncio.Task[None] | None = None
+        try:
+            # An empty context, or the reader would keep the first waiter's variables alive.
+            contextvars.Context().run(loop.add_reader, self._socket, self._read)
+        except NotImplementedError:
+            self._task = loop.create_task(self._receive())
+
+    @property
+    def listening(self) -> bool:
+        return self._task is None or not self._task.done()
+
+    def _read(self) -> None:
+        with contextlib.suppress(BlockingIOError):
+            self._socket.recv(64)
+        self._wake()
+
+    async def _receive(self) -> None:
+        """For a loop that cannot watch sockets, such as the default one on Windows."""
+        try:
+            while await asyncio.get_running_loop().sock_recv(self._socket, 64):
+                self._wake()
+        finally:
+            self._settle(list(self._waiters))
+
+    def _wake(self) -> None:
+        self._settle(self._bell.take())
+
+    def _settle(self, tokens: list[int]) -> None:
+        for token in tokens:
+            waiter = self._waiters.get(token)
+            if waiter is not None and not waiter.done():
+                waiter.set_result(None)
+
+    async def wait(self, loop: asyncio.AbstractEventLoop, handle: Handle) -> None:
+        token = next(self._tokens)
+        if handle.ready(self._bell, token):
+            return
+        self._waiters[token] = loop.create_future()
+        try:
+            await self._waiters[token]
+        finally:
+            del self._waiters[token]
+
+
+_listeners: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, weakref.ref[_Listener]]
+_listeners = weakref.WeakKeyDictionary()
+
+
+async def wait(handle: Handle) -> None:
+    """Returns when the handle may have something to drain."""
+    loop = asyncio.get_running_loop()
+    known = _listeners.get(loop)
+    listener = known() if known else None
+    if listener is None or not listener.listening:
+        listener = _Listener(loop)
+        _listeners[loop] = weakref.ref(listener)
+    await listener.wait(loop, handle)

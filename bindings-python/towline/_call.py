@@ -1,0 +1,152 @@
+"""Turns keyword options into a call: data goes to the core as it is, and functions as numbers."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ._context import PermissionContext, caller
+from ._generated import Execution, PermissionRequest, decode_hook_input
+from ._host import TELEMETRY
+from ._invocation import Callback
+from ._log import is_heard
+from ._options import Job
+from ._scope import Scope
+from ._tools import SdkMcpServer, as_tool
+from ._wire import as_dict, as_list, base64, invalid, milliseconds, with_durations
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
+    from ._feed import Feed
+    from ._scope import Parser
+
+
+def open_client(options: Mapping[str, Any], *, is_async: bool) -> Feed:
+    scope = Scope.for_client(is_async)
+    call, scope.parse = _split(scope, options)
+    if is_heard():
+        call["callbacks"]["onTelemetry"] = TELEMETRY
+        scope.host.needed = True
+    client = scope.host.feed.open("client", **call)
+    # Only now, so that options which the core refuses leave no thread behind.
+    client.scope = scope
+    scope.attend()
+    return client
+
+
+def start(
+    feed: Feed,
+    method: str,
+    options: Mapping[str, Any],
+    *,
+    kept: bool = False,
+    jobs: Iterable[str | Job] | None = None,
+    **params: Any,
+) -> Feed:
+    """Opens something that takes options. With `kept`, `feed` is a conversation and this is one of its turns."""
+    assert feed.scope
+    scope = feed.scope.child(kept=kept)
+    try:
+        call, scope.parse = _split(scope, options)
+        if jobs is not None:
+            params["jobs"] = [_job(scope, index, job) for index, job in enumerate(jobs)]
+        return feed.open(method, scope, **params, **call, caller=caller())
+    except BaseException:
+        scope.discard()
+        raise
+
+
+def _job(scope: Scope, index: int, job: str | Job) -> dict[str, Any]:
+    if not isinstance(job, Job):
+        return {"prompt": job}
+    call, scope.job_parsers[index] = _split(scope, job.options)
+    return {"prompt": job.prompt, **call}
+
+
+def _split(scope: Scope, given: Mapping[str, Any]) -> tuple[dict[str, Any], Parser | None]:
+    """The `options` and `callbacks` of a call, and what makes its answer an instance."""
+    options = with_durations("Options", given)
+    callbacks: dict[str, Any] = {}
+    parse = scope.parse
+    for name, (key, register) in _CALLBACK_OPTIONS.items():
+        if (value := options.pop(name, None)) is not None:
+            callbacks[key] = register(scope, value)
+    if (attachments := options.get("attachments")) is not None:
+        options["attachments"] = [_attachment(item) for item in as_list("attachments", attachments)]
+    if (servers := options.get("mcp_servers")) is not None:
+        servers = options["mcp_servers"] = as_dict("mcp_servers", servers)
+        own = [name for name, server in servers.items() if isinstance(server, SdkMcpServer)]
+        callbacks["toolServers"] = {name: _functions(scope, servers.pop(name).tools) for name in own}
+    if isinstance(schema := options.get("schema"), Mapping):
+        parse = None
+    elif schema is not None:
+        from ._schema import shape_of
+
+        shape = shape_of(schema, "schema")
+        options["schema"], parse = shape.schema, shape.build
+        callbacks["checkOutput"] = scope.register(Callback(lambda value, _: shape.problem_with(value)))
+    return {"options": options, "callbacks": callbacks}, parse
+
+
+def _attachment(item: Any) -> Any:
+    if isinstance(item, str | os.PathLike):
+        return {"path": item}
+    return {"data": base64(item)} if isinstance(item, bytes | bytearray | memoryview) else item
+
+
+def _require_function(field: str, value: object) -> None:
+    if not callable(value):
+        raise invalid(field, f"expected a function, not a {type(value).__name__}")
+
+
+def _guard(scope: Scope, decide: Callable[..., Any]) -> int:
+    def ask(data: Any, context: PermissionContext) -> Any:
+        request = context.request = PermissionRequest._decode(data)
+        return decide(request.tool_name, request.tool_input, context)
+
+    _require_function("can_use_tool", decide)
+    return scope.register(Callback(ask, context_type=PermissionContext))
+
+
+def _executor(scope: Scope, execute: Callable[..., Any]) -> int:
+    _require_function("executor", execute)
+    return scope.register(
+        Callback(lambda data, context: execute(Execution._decode(data), context), may_block=True)
+    )
+
+
+def _hook(scope: Scope, field: str, run: Callable[..., Any]) -> int:
+    _require_function(field, run)
+    return scope.register(Callback(lambda data, context: run(decode_hook_input(data), context)))
+
+
+def _hooks(scope: Scope, by_event: Any) -> list[dict[str, Any]]:
+    rows = []
+    for event, entries in as_dict("hook_callbacks", by_event).items():
+        field = f"hook_callbacks.{event}"
+        for entry in as_list(field, entries):
+            row = {"hooks": [entry]} if callable(entry) else as_dict(field, entry)
+            if "timeout" in row:
+                row["timeoutMs"] = milliseconds(row.pop("timeout"))
+            hooks = as_list(f"{field}.hooks", row.pop("hooks", None))
+            rows += [{**row, "event": event, "callback": _hook(scope, field, hook)} for hook in hooks]
+    return rows
+
+
+def _functions(scope: Scope, functions: Any) -> list[dict[str, Any]]:
+    rows = []
+    for function in as_list("functions", functions):
+        _require_function("functions", function)
+        declaration, callback = as_tool(function)._declare()
+        rows.append({**declaration, "callback": scope.register(callback)})
+    return rows
+
+
+_CALLBACK_OPTIONS: dict[str, tuple[str, Callable[[Scope, Any], Any]]] = {
+    "can_use_tool": ("canUseTool", _guard),
+    "hook_callbacks": ("hooks", _hooks),
+    "functions": ("functions", _functions),
+    "executor": ("executor", _executor),
+}

@@ -1,0 +1,129 @@
+"""A conversation as a live duplex."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from ._call import start
+from ._controls import Closable, InConversation
+from ._dual import Async, Blocking
+from ._feed import Reader
+from ._generated import Allow, Deny, ElicitationEvent, decode_event
+from ._session import with_schema
+from ._turn import AsyncTurn, Turn
+
+if TYPE_CHECKING:
+    from collections.abc import AsyncIterator, Iterator
+    from typing import TypeAlias
+
+    from typing_extensions import Unpack
+
+    from ._feed import Feed
+    from ._generated import (
+        ApprovalEvent,
+        Decision,
+        Delivery,
+        Event,
+        Grant,
+        PermissionMode,
+        PlanEvent,
+        QuestionEvent,
+    )
+    from ._options import OptionsWithoutSchema
+    from ._record import Structured
+
+    Request: TypeAlias = ApprovalEvent | QuestionEvent | PlanEvent | ElicitationEvent | str
+
+
+def _reader(feed: Feed) -> Reader[Event]:
+    scope = feed.scope
+    assert scope
+
+    def decode(data: Any) -> Event:
+        event = decode_event(data)
+        if event.type in ("result", "error"):
+            # An answer to a message with a schema of its own need not fit the chat's. It stays JSON here.
+            with contextlib.suppress(TypeError, ValueError):
+                scope.complete(event)
+        return event
+
+    return Reader(feed, decode)
+
+
+class _Chat(InConversation, Closable):
+    def _send(
+        self, prompt: str, delivery: Delivery | None, schema: object, options: Mapping[str, Any]
+    ) -> Feed:
+        when: dict[str, Any] = {} if delivery is None else {"delivery": delivery}
+        return start(self._feed, "send", with_schema(options, schema), kept=True, prompt=prompt, **when)
+
+    def answer(self, request: Request, answer: Decision | Mapping[str, Any]) -> bool:
+        """Answers an event, or its `request_id`, from any thread. False means that it no longer waits.
+
+        A dict holds the chosen labels by question, or for an `ElicitationEvent` the form's values.
+        """
+        if isinstance(answer, Mapping):
+            answer = Allow(content=answer) if isinstance(request, ElicitationEvent) else Allow(answers=answer)
+        request_id = getattr(request, "request_id", request)
+        return bool(self._feed.call("answer", requestId=request_id, decision=answer))
+
+    def allow(
+        self,
+        request: Request,
+        *,
+        updated_input: Mapping[str, Any] | None = None,
+        grant: Grant | None = None,
+        permission_mode: PermissionMode | None = None,
+    ) -> bool:
+        """Says yes to a call or a plan. `grant` also allows calls like this one from now on."""
+        return self.answer(request, Allow(updated_input, grant=grant, permission_mode=permission_mode))
+
+    def deny(self, request: Request, message: str | None = None, *, interrupt: bool | None = None) -> bool:
+        """Says no, with a reason for the model. `interrupt` ends the turn as well."""
+        return self.answer(request, Deny(message, interrupt=interrupt))
+
+
+class ChatHandle(_Chat, Blocking):
+    """Send at any time, and read all events in one stream. A new loop goes on where the last one stopped."""
+
+    def __iter__(self) -> Iterator[Event]:
+        return _reader(self._feed)
+
+    def subscribe(self) -> Iterator[Event]:
+        """Another reader, which sees every event from now on."""
+        return _reader(self._feed.open("subscribe"))
+
+    def send(
+        self,
+        prompt: str,
+        *,
+        delivery: Delivery | None = None,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> Turn[Structured]:
+        """Sends a message without waiting. The turn goes on whether or not its handle is kept."""
+        return Turn(self._send(prompt, delivery, schema, options))
+
+
+class AsyncChatHandle(_Chat, Async):
+    """Send at any time, and read all events in one stream. A new loop goes on where the last one stopped."""
+
+    def __aiter__(self) -> AsyncIterator[Event]:
+        return _reader(self._feed)
+
+    def subscribe(self) -> AsyncIterator[Event]:
+        """Another reader, which sees every event from now on."""
+        return _reader(self._feed.open("subscribe"))
+
+    def send(
+        self,
+        prompt: str,
+        *,
+        delivery: Delivery | None = None,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> AsyncTurn[Structured]:
+        """Sends a message without waiting. The turn goes on whether or not its handle is kept."""
+        return AsyncTurn(self._send(prompt, delivery, schema, options))

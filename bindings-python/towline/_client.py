@@ -1,0 +1,198 @@
+"""The two clients."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, overload
+
+from ._batch import AsyncBatch, Batch, in_order, start_batch
+from ._call import open_client, start
+from ._chat import AsyncChatHandle, ChatHandle
+from ._dual import Answer, Handle, dual, nothing
+from ._generated import BudgetStatus
+from ._schedule import AsyncScheduledJob, ScheduledJob
+from ._session import AsyncPrompts, AsyncSession, Prompts, Session, with_schema
+from ._turn import finish_call, refuse_coroutine
+from ._wire import milliseconds
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping
+    from datetime import timedelta
+
+    from typing_extensions import Unpack
+
+    from ._generated import BatchOutcome, QueryResult
+    from ._options import Job, Options, OptionsWithoutSchema
+    from ._record import Structured
+
+
+class _Client(Handle):
+    @dual
+    def warm(self, **options: Unpack[Options]) -> Answer[None]:
+        """Starts a spare process, so that the next prompt with these options does not wait for one."""
+        return nothing(start(self._feed, "warm", options))
+
+    def budget(self) -> BudgetStatus:
+        """What the client has spent, against its `budget`."""
+        return BudgetStatus._decode(self._feed.call("budget"))
+
+
+class Claude(Prompts, _Client):
+    """Runs Claude Code, with these options as the defaults. It is safe to share among threads."""
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        super().__init__(open_client(options, is_async=False))
+
+    def session(self, **options: Unpack[Options]) -> Session:
+        """A conversation of several turns: a new one, or with `resume` a stored one."""
+        return Session(start(self._feed, "session", options))
+
+    def chat(self, **options: Unpack[Options]) -> ChatHandle:
+        """A conversation as a live duplex, in which approvals and questions arrive as events."""
+        return ChatHandle(start(self._feed, "chat", options))
+
+    @overload
+    def parallel(
+        self,
+        jobs: Iterable[str | Job],
+        *,
+        concurrency: int | None = None,
+        settle: Literal[False] | None = None,
+        on_progress: Callable[[BatchOutcome], object] | None = None,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> list[QueryResult[Structured]]: ...
+    @overload
+    def parallel(
+        self,
+        jobs: Iterable[str | Job],
+        *,
+        concurrency: int | None = None,
+        settle: Literal[True],
+        on_progress: Callable[[BatchOutcome], object] | None = None,
+        schema: type[Any] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> list[BatchOutcome]: ...
+    def parallel(
+        self,
+        jobs: Iterable[str | Job],
+        *,
+        concurrency: int | None = None,
+        settle: bool | None = None,
+        on_progress: Callable[[BatchOutcome], object] | None = None,
+        schema: type[Any] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> list[Any]:
+        """Runs each prompt as a fresh conversation, and gives the results in input order.
+
+        The first failure cancels the rest and raises, with the results so far in its `results`.
+        With `settle`, every prompt runs and gives a `BatchOutcome`.
+        """
+        given = with_schema(options, schema)
+        feed = start_batch(
+            self._feed, "parallel", jobs, concurrency, settle, given, progress=bool(on_progress)
+        )
+        with Batch(feed) as batch:
+            for outcome in batch:
+                if on_progress:
+                    refuse_coroutine("on_progress", on_progress(outcome))
+        return in_order(feed, settle)
+
+    def parallel_stream(
+        self,
+        jobs: Iterable[str | Job],
+        *,
+        concurrency: int | None = None,
+        settle: bool | None = None,
+        **options: Unpack[Options],
+    ) -> Batch:
+        """Like `parallel`, but gives each outcome as it comes and keeps none."""
+        return Batch(start_batch(self._feed, "parallelStream", jobs, concurrency, settle, options))
+
+    def loop(
+        self, interval: str | float | timedelta, prompt: str, **options: Unpack[Options]
+    ) -> ScheduledJob:
+        """Repeats a prompt, each time as a fresh conversation. `interval` is seconds, or text such as `"5m"`."""
+        return ScheduledJob(
+            start(self._feed, "loop", options, interval=milliseconds(interval), prompt=prompt)
+        )
+
+
+class AsyncClaude(AsyncPrompts, _Client):
+    """`Claude` for asyncio. It is safe to share among tasks, and it outlasts any one event loop."""
+
+    def __init__(self, **options: Unpack[Options]) -> None:
+        super().__init__(open_client(options, is_async=True))
+
+    def session(self, **options: Unpack[Options]) -> AsyncSession:
+        """A conversation of several turns: a new one, or with `resume` a stored one."""
+        return AsyncSession(start(self._feed, "session", options))
+
+    def chat(self, **options: Unpack[Options]) -> AsyncChatHandle:
+        """A conversation as a live duplex, in which approvals and questions arrive as events."""
+        return AsyncChatHandle(start(self._feed, "chat", options))
+
+    @overload
+    async def parallel(
+        self,
+        jobs: Iterable[str | Job],
+        *,
+        concurrency: int | None = None,
+        settle: Literal[False] | None = None,
+        on_progress: Callable[[BatchOutcome], object] | None = None,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> list[QueryResult[Structured]]: ...
+    @overload
+    async def parallel(
+        self,
+        jobs: Iterable[str | Job],
+        *,
+        concurrency: int | None = None,
+        settle: Literal[True],
+        on_progress: Callable[[BatchOutcome], object] | None = None,
+        schema: type[Any] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> list[BatchOutcome]: ...
+    async def parallel(
+        self,
+        jobs: Iterable[str | Job],
+        *,
+        concurrency: int | None = None,
+        settle: bool | None = None,
+        on_progress: Callable[[BatchOutcome], object] | None = None,
+        schema: type[Any] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> list[Any]:
+        """Runs each prompt as a fresh conversation, and gives the results in input order.
+
+        The first failure cancels the rest and raises, with the results so far in its `results`.
+        With `settle`, every prompt runs and gives a `BatchOutcome`.
+        """
+        given = with_schema(options, schema)
+        feed = start_batch(
+            self._feed, "parallel", jobs, concurrency, settle, given, progress=bool(on_progress)
+        )
+        async with AsyncBatch(feed) as batch:
+            async for outcome in batch:
+                if on_progress:
+                    await finish_call(on_progress(outcome))
+        return in_order(feed, settle)
+
+    def parallel_stream(
+        self,
+        jobs: Iterable[str | Job],
+        *,
+        concurrency: int | None = None,
+        settle: bool | None = None,
+        **options: Unpack[Options],
+    ) -> AsyncBatch:
+        """Like `parallel`, but gives each outcome as it comes and keeps none."""
+        return AsyncBatch(start_batch(self._feed, "parallelStream", jobs, concurrency, settle, options))
+
+    def loop(
+        self, interval: str | float | timedelta, prompt: str, **options: Unpack[Options]
+    ) -> AsyncScheduledJob:
+        """Repeats a prompt, each time as a fresh conversation. `interval` is seconds, or text such as `"5m"`."""
+        return AsyncScheduledJob(
+            start(self._feed, "loop", options, interval=milliseconds(interval), prompt=prompt)
+        )

@@ -1,0 +1,124 @@
+"""The runtime controls, which clients, sessions, chats and turns all have."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from ._dual import Answer, Handle, dual, many, nothing
+from ._generated import (
+    AccountInfo,
+    AgentInfo,
+    CommandInfo,
+    ContextUsage,
+    McpServerStatus,
+    ModelInfo,
+    RewindResult,
+)
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from ._generated import McpServer, PermissionMode, Thinking
+
+
+class Controls(Handle):
+    """On a client, a setting applies to its live and its later conversations."""
+
+    @dual
+    def set_model(self, model: str | None) -> Answer[None]:
+        """Switches the model. None goes back to the default."""
+        return nothing(self._feed.open("setModel", model=model))
+
+    @dual
+    def set_permission_mode(self, mode: PermissionMode) -> Answer[None]:
+        """Changes how calls that no rule covers are treated."""
+        return nothing(self._feed.open("setPermissionMode", mode=mode))
+
+    @dual
+    def set_thinking(self, thinking: Thinking) -> Answer[None]:
+        """Changes whether and how long the model thinks."""
+        return nothing(self._feed.open("setThinking", thinking=thinking))
+
+    @dual
+    def apply_flag_settings(self, settings: Mapping[str, Any]) -> Answer[None]:
+        """Lays settings, with the keys of `settings.json`, over the current ones."""
+        return nothing(self._feed.open("applyFlagSettings", settings=settings))
+
+    @dual
+    def set_mcp_servers(self, servers: Mapping[str, McpServer]) -> Answer[None]:
+        """Replaces the MCP servers given to Towline. In-process tools and the user's own servers stay."""
+        return nothing(self._feed.open("setMcpServers", servers=servers))
+
+    @dual
+    def reconnect_mcp_server(self, name: str) -> Answer[None]:
+        """Starts or calls an MCP server afresh."""
+        return nothing(self._feed.open("reconnectMcpServer", name=name))
+
+    @dual
+    def toggle_mcp_server(self, name: str, enabled: bool) -> Answer[None]:
+        """Turns an MCP server on or off, without changing the user's configuration."""
+        return nothing(self._feed.open("toggleMcpServer", name=name, enabled=enabled))
+
+    @dual
+    def stop_task(self, task_id: str) -> Answer[None]:
+        """Ends a subagent or a background command."""
+        return nothing(self._feed.open("stopTask", taskId=task_id))
+
+    @dual
+    def mcp_server_status(self) -> Answer[list[McpServerStatus]]:
+        """The state and the tools of each MCP server."""
+        return many(self._feed.open("mcpServerStatus"), McpServerStatus._decode)
+
+    @dual
+    def context_usage(self) -> Answer[ContextUsage]:
+        """How full the model's context is."""
+        return Answer(self._feed.open("contextUsage"), ContextUsage._decode)
+
+    @dual
+    def rewind_files(self, id: str, *, dry_run: bool = False) -> Answer[RewindResult]:
+        """Restores files to before the turn or the session with this id. It needs `enable_file_checkpointing`."""
+        return Answer(self._feed.open("rewindFiles", id=id, dryRun=dry_run), RewindResult._decode)
+
+    @dual
+    def control(self, subtype: str, fields: Mapping[str, Any] | None = None) -> Answer[Any]:
+        """Sends a control request that Towline has no method for, and gives the CLI's answer."""
+        return Answer(self._feed.open("control", subtype=subtype, fields=fields or {}), lambda value: value)
+
+    @dual
+    def account_info(self) -> Answer[AccountInfo]:
+        """Who the CLI is signed in as, and who pays. It costs no model call."""
+        return Answer(self._feed.open("accountInfo"), AccountInfo._decode)
+
+    @dual
+    def supported_models(self) -> Answer[list[ModelInfo]]:
+        """The models that the CLI offers. It costs no model call."""
+        return many(self._feed.open("supportedModels"), ModelInfo._decode)
+
+    @dual
+    def supported_agents(self) -> Answer[list[AgentInfo]]:
+        """The subagents that the CLI offers. It costs no model call."""
+        return many(self._feed.open("supportedAgents"), AgentInfo._decode)
+
+    @dual
+    def supported_commands(self) -> Answer[list[CommandInfo]]:
+        """The commands and skills that the CLI offers. It costs no model call."""
+        return many(self._feed.open("supportedCommands"), CommandInfo._decode)
+
+
+class Closable(Handle):
+    @dual
+    def close(self) -> Answer[None]:
+        """Ends the work, and returns when its processes have exited."""
+        return nothing(self._feed.open("close"))
+
+
+class InConversation(Controls):
+    @property
+    def session_id(self) -> str | None:
+        """The conversation's id, once it has one."""
+        session_id: str | None = self._feed.call("sessionId")
+        return session_id
+
+    def interrupt(self) -> None:
+        """Cuts the turn short, without waiting. Its result says `interrupted` and keeps the partial text."""
+        self._feed.call("interrupt")

@@ -1,0 +1,174 @@
+"""The core's one kind of handle: a feed of items with one end. Every public handle wraps one."""
+
+from __future__ import annotations
+
+import json
+import threading
+from collections import deque
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from ._generated import decode_error
+from ._native import Handle, Refusal
+from ._wire import encode
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from ._scope import Scope
+
+T = TypeVar("T")
+
+# Python runs signal handlers only in the main thread, and only between two native calls.
+_SIGNAL_CHECK_MS = 20
+_LONG_WAIT_MS = 3_600_000
+
+
+class Feed:
+    """A feed keeps alive the feed that opened it, and the functions that were passed to it."""
+
+    def __init__(self, handle: Handle, parent: Feed | None = None, scope: Scope | None = None) -> None:
+        self._handle = handle
+        self._parent = parent
+        self._end: dict[str, Any] | None = None
+        self._draining = threading.Lock()
+        self.scope = scope
+        self.items: deque[Any] = deque()
+
+    def call(self, method: str, **params: Any) -> Any:
+        try:
+            return json.loads(self._handle.call(method, encode(params)))
+        except Refusal as refusal:
+            raise decode_error(json.loads(refusal.args[0])) from None
+
+    def open(self, method: str, scope: Scope | None = None, /, **params: Any) -> Feed:
+        scope = scope or self.scope
+        if scope:
+            scope.attend()
+        try:
+            return Feed(self._handle.open(method, encode(params)), self, scope)
+        except Refusal as refusal:
+            raise decode_error(json.loads(refusal.args[0])) from None
+
+    def _poll(self) -> bool | None:
+        """True if there is an item, False at the end, and None if neither has come yet."""
+        with self._draining:
+            if not self.items and self._end is None and (batch := self._handle.drain()):
+                content = json.loads(batch)
+                self.items.extend(content["items"])
+                self._end = content.get("end")
+            if self.items:
+                return True
+            return None if self._end is None else False
+
+    def wait(self) -> bool:
+        """Blocks until there is an item, or gives False at the end."""
+        while (found := self._poll()) is None:
+            main = threading.current_thread() is threading.main_thread()
+            self._handle.wait(_SIGNAL_CHECK_MS if main else _LONG_WAIT_MS)
+        return found
+
+    async def wait_async(self) -> bool:
+        from ._bell import wait
+
+        if self.scope:
+            self.scope.attend()
+        while (found := self._poll()) is None:
+            await wait(self._handle)
+        return found
+
+    def forget_reader(self) -> None:
+        """For a forked child, where the parent's reading thread may have stopped halfway."""
+        self._draining = threading.Lock()
+        self.items.clear()
+
+    @property
+    def ended(self) -> bool:
+        return self._end is not None
+
+    def outcome(self) -> Any:
+        """After the end: the value, or the error raised."""
+        assert self._end is not None
+        if "error" in self._end:
+            error = decode_error(self._end["error"])
+            raise self.scope.complete(error) if self.scope else error
+        return self._end.get("value")
+
+    def value(self, abandon: str = "release") -> Any:
+        """Waits for a single answer. If Ctrl-C ends the wait, it makes the call named `abandon`."""
+        try:
+            while self.wait():
+                self.items.clear()
+        except BaseException:
+            self.stop(abandon)
+            raise
+        return self.outcome()
+
+    async def value_async(self, abandon: str = "release") -> Any:
+        try:
+            while await self.wait_async():
+                self.items.clear()
+        except BaseException:
+            self.stop(abandon)
+            raise
+        return self.outcome()
+
+    def stop(self, method: str) -> None:
+        """For clean-up, where a handle that is released or from before a fork has nothing left to stop."""
+        try:  # noqa: SIM105 (this also runs while the interpreter is being torn down)
+            self._handle.call(method, b"{}")
+        except Refusal:
+            pass
+
+
+root = Feed(Handle.root())
+
+
+class Reader(Generic[T]):
+    """An iterator over a feed's items, for `for` and `async for`.
+
+    With `leave`, dropping it before the end makes that call. It is a class because an async generator would
+    learn of a `break` only on a later round of the loop, when the next prompt may already have been sent.
+    """
+
+    def __init__(self, feed: Feed, decode: Callable[[Any], T], leave: str | None = None) -> None:
+        self._feed = feed
+        self._decode = decode
+        self._leave = leave
+
+    def __iter__(self) -> Reader[T]:
+        return self
+
+    def __aiter__(self) -> Reader[T]:
+        return self
+
+    def __next__(self) -> T:
+        feed = self._feed
+        try:
+            while feed.items or feed.wait():
+                try:
+                    item = feed.items.popleft()
+                except IndexError:  # Another thread took it.
+                    continue
+                return self._decode(item)
+        except BaseException:
+            self.leave()
+            raise
+        feed.outcome()
+        raise StopIteration
+
+    async def __anext__(self) -> T:
+        feed = self._feed
+        try:
+            if feed.items or await feed.wait_async():
+                return self._decode(feed.items.popleft())
+        except BaseException:
+            self.leave()
+            raise
+        feed.outcome()
+        raise StopAsyncIteration
+
+    def leave(self) -> None:
+        if self._leave and not self._feed.ended:
+            self._feed.stop(self._leave)
+
+    __del__ = leave

@@ -1,0 +1,83 @@
+"""The options whose Python form is more than JSON. The rest are generated."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypedDict
+
+from ._generated import DataOptions
+
+if TYPE_CHECKING:
+    from collections.abc import Awaitable, Callable, Mapping, Sequence
+    from datetime import timedelta
+
+    from typing_extensions import Required, Unpack
+
+    from ._context import CallContext, PermissionContext
+    from ._generated import (
+        Attachment,
+        Decision,
+        Execution,
+        HookEvent,
+        HookOutput,
+        McpServer,
+        QueryResult,
+        StrPath,
+    )
+    from ._tools import SdkMcpServer
+
+    CanUseTool = Callable[[str, dict[str, Any], PermissionContext], Decision | Awaitable[Decision]]
+    # The input is `Any` so that a hook can declare its own event's class, such as `PreToolUseInput`.
+    Hook = Callable[[Any, CallContext], HookOutput | Awaitable[HookOutput | None] | None]
+    Executor = Callable[[Execution, CallContext], QueryResult | Awaitable[QueryResult]]
+
+
+class HookMatcher(TypedDict, total=False):
+    """Functions for one hook event."""
+
+    hooks: Required[Sequence[Hook]]
+    """Each is called with the event's input and a `CallContext`."""
+    matcher: str | None
+    """Only where the tool's name, or what else the event matches on, fits this pattern."""
+    timeout: float | timedelta | None
+    """The time limit for one call, in seconds."""
+
+
+class OptionsWithoutSchema(DataOptions, total=False):
+    """`schema` is a parameter of its own wherever it gives the result's type."""
+
+    attachments: Sequence[StrPath | bytes | Attachment] | None
+    """Images and PDFs sent with the prompt, each as a path or as bytes."""
+    mcp_servers: Mapping[str, McpServer | SdkMcpServer] | None
+    """MCP servers by name, in-process ones included. One that fails to connect is an error."""
+    can_use_tool: CanUseTool | None
+    """Decides each call that would ask for permission."""
+    hook_callbacks: Mapping[HookEvent, Sequence[Hook | HookMatcher]] | None
+    """Functions to run at hook events."""
+    functions: Sequence[Callable[..., Any]] | None
+    """Functions that Claude may call as tools."""
+    executor: Executor | None
+    """Answers prompts in place of the CLI, so that no process is started."""
+
+
+class Options(OptionsWithoutSchema, total=False):
+    """How to run Claude Code. With nothing set, Towline behaves like `claude -p`.
+
+    A call's options replace the client's field by field, for that call alone. Only `env` is merged.
+    """
+
+    schema: type[Any] | Mapping[str, Any] | None
+    """A type, or a JSON Schema, that the answer must meet. The value arrives in the result's `structured`."""
+
+
+class Job:
+    """One prompt of a batch, with options of its own."""
+
+    __slots__ = __match_args__ = ("prompt", "options")
+
+    def __init__(self, prompt: str, **options: Unpack[Options]) -> None:
+        self.prompt = prompt
+        self.options = options
+
+    def __repr__(self) -> str:
+        # Values may be secret.
+        return f"Job({self.prompt!r}{''.join(f', {name}=...' for name in self.options)})"

@@ -1,0 +1,91 @@
+"""Handles that take prompts: clients and sessions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from ._call import start
+from ._controls import Closable, Controls, InConversation
+from ._dual import Async, Blocking
+from ._turn import AsyncStreamHandle, StreamHandle, read_result
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from typing_extensions import Unpack
+
+    from ._feed import Feed
+    from ._generated import QueryResult
+    from ._options import OptionsWithoutSchema
+    from ._record import Structured
+
+
+class _Prompts(Controls, Closable):
+    _is_conversation: ClassVar[bool] = False
+
+    def _prompt(self, method: str, prompt: str, schema: object, options: Mapping[str, Any]) -> Feed:
+        return start(
+            self._feed, method, with_schema(options, schema), kept=self._is_conversation, prompt=prompt
+        )
+
+
+def with_schema(options: Mapping[str, Any], schema: object) -> Mapping[str, Any]:
+    return options if schema is None else {**options, "schema": schema}
+
+
+class Prompts(_Prompts, Blocking):
+    def query(
+        self,
+        prompt: str,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> QueryResult[Structured]:
+        """Sends a prompt and waits for the answer. On a client, each query is a fresh conversation."""
+        turn = self._prompt("query", prompt, schema, options)
+        return read_result(turn, turn.value())
+
+    def stream(
+        self,
+        prompt: str,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> StreamHandle[Structured]:
+        """Sends a prompt, and gives its events as they happen."""
+        return StreamHandle(self._prompt("stream", prompt, schema, options))
+
+
+class AsyncPrompts(_Prompts, Async):
+    async def query(
+        self,
+        prompt: str,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> QueryResult[Structured]:
+        """Sends a prompt and waits for the answer. On a client, each query is a fresh conversation."""
+        turn = self._prompt("query", prompt, schema, options)
+        return read_result(turn, await turn.value_async())
+
+    def stream(
+        self,
+        prompt: str,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> AsyncStreamHandle[Structured]:
+        """Sends a prompt, and gives its events as they happen."""
+        return AsyncStreamHandle(self._prompt("stream", prompt, schema, options))
+
+
+class Session(Prompts, InConversation):
+    """Turns in one conversation. Prompts from several threads queue."""
+
+    _is_conversation = True
+
+
+class AsyncSession(AsyncPrompts, InConversation):
+    """Turns in one conversation. Prompts from several tasks queue."""
+
+    _is_conversation = True

@@ -1,0 +1,156 @@
+"""The handles of one turn."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Awaitable, Coroutine
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
+
+from ._controls import InConversation
+from ._dual import Async, Blocking
+from ._feed import Reader
+from ._generated import EVENT_DECODERS, Event, QueryResult, TowlineError, decode_event
+from ._record import Structured
+from ._wire import invalid
+
+if TYPE_CHECKING:
+    from collections.abc import AsyncIterator, Callable, Iterator
+
+    from typing_extensions import Self
+
+    from ._feed import Feed
+
+E = TypeVar("E", bound=Event)
+
+
+def read_result(feed: Feed, data: Any) -> QueryResult[Any]:
+    assert feed.scope
+    return feed.scope.complete(QueryResult._decode(data))
+
+
+def event_decoder(feed: Feed) -> Callable[[Any], Event]:
+    assert feed.scope
+    complete = feed.scope.complete
+    return lambda data: (
+        complete(decode_event(data)) if data["type"] in ("result", "error") else decode_event(data)
+    )
+
+
+class Turn(InConversation, Blocking, Generic[Structured]):
+    """A prompt on its way. Leaving its `with` block interrupts it."""
+
+    def done(self) -> QueryResult[Structured]:
+        """Waits for the answer. Ctrl-C interrupts the turn."""
+        return read_result(self._feed, self._feed.value("interrupt"))
+
+    def text(self) -> str:
+        """Waits for the answer, and gives its text."""
+        return self.done().text
+
+    def _exit(self) -> None:
+        self._feed.stop("interrupt")
+        with contextlib.suppress(TowlineError):
+            self._feed.value("interrupt")
+
+
+class AsyncTurn(InConversation, Async, Generic[Structured]):
+    """A prompt on its way. Leaving its `async with` block interrupts it."""
+
+    async def done(self) -> QueryResult[Structured]:
+        """Waits for the answer. Cancelling the task interrupts the turn."""
+        return read_result(self._feed, await self._feed.value_async("interrupt"))
+
+    async def text(self) -> str:
+        """Waits for the answer, and gives its text."""
+        return (await self.done()).text
+
+    async def _exit(self) -> None:
+        self._feed.stop("interrupt")
+        with contextlib.suppress(TowlineError):
+            await self._feed.value_async("interrupt")
+
+
+class _Events(InConversation):
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed)
+        self._handlers: dict[str, list[Callable[[Any], object]]] = {}
+
+    @overload
+    def on(self, kind: type[E], handler: Callable[[E], object]) -> Self: ...
+    @overload
+    def on(self, kind: str, handler: Callable[[Any], object]) -> Self: ...
+    def on(self, kind: Any, handler: Callable[[Any], object]) -> Self:
+        """Calls `handler` with each event of a class or a `type`, as `done` or a loop reads the events."""
+        tag = getattr(kind, "type", kind)
+        if tag not in EVENT_DECODERS:
+            raise invalid("kind", f"no event has the type {tag!r}")
+        self._handlers.setdefault(tag, []).append(handler)
+        return self
+
+    def _reader(self) -> Reader[Event]:
+        return Reader(self._feed, event_decoder(self._feed), leave="interrupt")
+
+
+class StreamHandle(_Events, Turn[Structured]):
+    """One turn, with its events. Leaving a loop over it early interrupts the turn."""
+
+    def __iter__(self) -> Iterator[Event]:
+        reader = self._reader()
+        try:
+            for event in reader:
+                for handler in self._handlers.get(event.type, ()):
+                    refuse_coroutine("handler", handler(event))
+                yield event
+        finally:
+            reader.leave()
+
+    def done(self) -> QueryResult[Structured]:
+        """Reads the remaining events, for the handlers, and gives the answer."""
+        for _ in self:
+            pass
+        return super().done()
+
+
+class AsyncStreamHandle(_Events, AsyncTurn[Structured]):
+    """One turn, with its events. Leaving a loop over it early, or cancelling the task, interrupts the turn."""
+
+    def __aiter__(self) -> AsyncIterator[Event]:
+        return _AsyncEvents(self._reader(), self._handlers)
+
+    async def done(self) -> QueryResult[Structured]:
+        """Reads the remaining events, for the handlers, and gives the answer."""
+        async for _ in self:
+            pass
+        return await super().done()
+
+
+class _AsyncEvents:
+    def __init__(self, reader: Reader[Event], handlers: dict[str, list[Callable[[Any], object]]]) -> None:
+        self._reader = reader
+        self._handlers = handlers
+
+    def __aiter__(self) -> _AsyncEvents:
+        return self
+
+    async def __anext__(self) -> Event:
+        event = await self._reader.__anext__()
+        try:
+            for handler in self._handlers.get(event.type, ()):
+                await finish_call(handler(event))
+        except BaseException:
+            self._reader.leave()
+            raise
+        return event
+
+
+async def finish_call(outcome: object) -> None:
+    """Finishes the call of a handler that may be async."""
+    if isinstance(outcome, Awaitable):
+        await outcome
+
+
+def refuse_coroutine(field: str, outcome: object) -> None:
+    """A blocking handle calls handlers in the caller's thread, where a coroutine would never run."""
+    if isinstance(outcome, Coroutine):
+        outcome.close()
+        raise invalid(field, "an async handler needs `AsyncClaude`")

@@ -1,0 +1,62 @@
+"""Test your own agents on the real CLI, with no login and no cost."""
+
+from __future__ import annotations
+
+import weakref
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ._feed import root
+from ._generated import ModelRequest, Reply, ScriptedCall
+from ._wire import as_list
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from typing_extensions import Self
+
+    from ._options import Options
+
+__all__ = ["ModelRequest", "Reply", "ScriptedCall", "ScriptedModel"]
+
+
+def _script(replies: Iterable[str | Reply]) -> list[Reply]:
+    return [{"text": reply} if isinstance(reply, str) else reply for reply in as_list("replies", replies)]
+
+
+class ScriptedModel:
+    """A model on a loopback port that plays a script. A string stands for a reply of that text."""
+
+    def __init__(self, replies: Iterable[str | Reply] = ()) -> None:
+        self._feed = root.open("scriptedModel", replies=_script(replies))
+        self._release = weakref.finalize(self, self._feed.stop, "release")
+
+    @property
+    def options(self) -> Options:
+        """For `Claude(**model.options)`: they seal the CLI off from your own login and files."""
+        options: Options = self._feed.call("options")
+        return options
+
+    @property
+    def cwd(self) -> Path:
+        """The temporary directory that Claude works in."""
+        return Path(self._feed.call("options")["cwd"])
+
+    @property
+    def requests(self) -> list[ModelRequest]:
+        """What the model has been sent so far."""
+        return [ModelRequest._decode(request) for request in self._feed.call("requests")]
+
+    def add(self, *replies: str | Reply) -> None:
+        """Adds to the end of the script."""
+        self._feed.call("add", replies=_script(replies))
+
+    def close(self) -> None:
+        """Stops the model and removes its directories. Dropping it does the same."""
+        self._release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,139 @@
+//! The Python types. Inputs are `TypedDict`s that go to the core as they are. Outputs are plain classes
+//! with slots, because dataclasses would take most of the time that `import towline` may.
+
+mod classes;
+mod hints;
+
+use heck::ToSnakeCase;
+
+use crate::{
+    File,
+    model::{Definition, Field, Model, Shape, Type, Variant},
+};
+use hints::Direction;
+
+const HEADER: &str = r#"# Written by `cargo xtask generate` from the core's types. Do not edit.
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAlias, TypedDict
+
+from ._record import Record, Structured
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from datetime import timedelta
+
+    from typing_extensions import Required
+
+_new = object.__new__
+
+StrPath: TypeAlias = str | os.PathLike[str]
+"#;
+
+/// Fields that take more in Python than in JSON. `_options.py` declares them.
+const DECLARED_BY_HAND: &[(&str, &str)] =
+    &[("Options", "schema"), ("Options", "attachments"), ("Options", "mcpServers")];
+
+pub fn emit(model: &Model) -> Vec<File> {
+    // Annotations are lazy and aliases are not, so a union comes after its members.
+    let mut definitions: Vec<_> = model.definitions.iter().collect();
+    definitions.sort_by_key(|definition| match definition.shape {
+        Shape::Enum(_) => 0,
+        Shape::Struct(_) => 1,
+        Shape::Tagged { .. } => 2,
+        Shape::Untagged(_) => 3,
+    });
+    let mut parts = vec![HEADER.to_owned()];
+    parts.extend(definitions.into_iter().map(|definition| define(model, definition)));
+    parts.extend([classes::errors(model), durations(model), exports(model)]);
+    vec![File { path: "bindings-python/towline/_generated.py", text: parts.join("\n\n") }]
+}
+
+fn define(model: &Model, definition: &Definition) -> String {
+    let alias = |value: String| {
+        format!("{}: TypeAlias = {value}\n{}", definition.name, docstring(&definition.docs, ""))
+    };
+    match &definition.shape {
+        Shape::Struct(fields) if hints::is_class(model, definition) => {
+            classes::record(model, definition, fields)
+        }
+        Shape::Struct(fields) => typed_dict(model, definition, fields),
+        Shape::Enum(words) => {
+            alias(format!("Literal[{}]", join(words, ", ", |word| format!("{:?}", word.value))))
+        }
+        Shape::Tagged { tag, variants } => {
+            let members = join(variants, "\n    | ", |variant| variant.name.clone());
+            alias(format!("(\n    {members}\n)")) + &union_decoder(&definition.name, tag, variants)
+        }
+        Shape::Untagged(kinds) => {
+            // In quotes, because `Sequence` and `Mapping` are imported for type checkers alone.
+            alias(format!("{:?}", join(kinds, " | ", |kind| hints::hint(model, kind, Direction::In))))
+        }
+    }
+}
+
+fn typed_dict(model: &Model, definition: &Definition, fields: &[Field]) -> String {
+    let declare = |field: &Field| {
+        let hint = hints::field_hint(model, field, Direction::In);
+        let hint = if field.optional { hint } else { format!("Required[{hint}]") };
+        format!("    {}: {hint}\n{}", hints::attribute(field), docstring(&field.docs, "    "))
+    };
+    let generated = fields.iter().filter(|field| !DECLARED_BY_HAND.contains(&(&definition.name, &field.key)));
+    format!(
+        "class {}(TypedDict, total=False):\n{}\n{}",
+        hints::name(&definition.name),
+        class_docstring(definition),
+        join(generated, "", declare)
+    )
+}
+
+fn union_decoder(name: &str, tag: &str, variants: &[Variant]) -> String {
+    let snake = name.to_snake_case();
+    let table = format!("{}_DECODERS", snake.to_uppercase());
+    let rows = join(variants, "", |variant| format!("    {:?}: {}._decode,\n", variant.tag, variant.name));
+    format!(
+        "\n{table}: Final[dict[str, Callable[[Any], {name}]]] = {{\n{rows}}}\n\n\n\
+         def decode_{snake}(data: Any) -> {name}:\n    return {table}[data[{tag:?}]](data)\n"
+    )
+}
+
+/// For each input type, the keyword of each duration and the key that it crosses under.
+fn durations(model: &Model) -> String {
+    let row = |definition: &Definition| {
+        let Shape::Struct(fields) = &definition.shape else { return String::new() };
+        let durations = fields.iter().filter(|field| field.kind == Type::Duration);
+        let pairs = join(durations, ", ", |field| format!("{:?}: {:?}", hints::attribute(field), field.key));
+        format!("    {:?}: {{{pairs}}},\n", definition.name)
+    };
+    let rows = join(model.definitions.iter().filter(|definition| definition.input), "", row);
+    format!("DURATIONS: Final[dict[str, dict[str, str]]] = {{\n{rows}}}\n")
+}
+
+fn exports(model: &Model) -> String {
+    let types = model.definitions.iter().map(|definition| definition.name.clone());
+    let errors = model.errors.kinds.iter().map(|kind| format!("{}Error", kind.name));
+    let mut names: Vec<_> = types.filter(|name| hints::name(name) == name).chain(errors).collect();
+    names.push("TowlineError".into());
+    names.sort();
+    format!("__all__ = [\n{}]\n", join(names, "", |name| format!("    {name:?},\n")))
+}
+
+fn join<T>(items: impl IntoIterator<Item = T>, separator: &str, write: impl Fn(T) -> String) -> String {
+    items.into_iter().map(write).collect::<Vec<_>>().join(separator)
+}
+
+/// Never empty, so that it can be a class's whole body.
+fn class_docstring(definition: &Definition) -> String {
+    docstring(if definition.docs.is_empty() { &definition.name } else { &definition.docs }, "    ")
+}
+
+fn docstring(docs: &str, indent: &str) -> String {
+    let escaped = docs.replace('\\', "\\\\").replace('"', "\\\"");
+    let indented = |line: &str| if line.is_empty() { "\n".into() } else { format!("{indent}{line}\n") };
+    match escaped.lines().count() {
+        0 => String::new(),
+        1 => format!("{indent}\"\"\"{escaped}\"\"\"\n"),
+        _ => format!("{indent}\"\"\"{}{indent}\"\"\"\n", join(escaped.lines(), "", indented).trim_start()),
+    }
+}
