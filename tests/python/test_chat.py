@@ -1,0 +1,147 @@
+"""Chats and the runtime controls."""
+
+import asyncio
+import sys
+
+import pytest
+from support import ECHO, REPORT, SLOW, call, collect, eventually, got, write
+
+from towline import ApprovalEvent, AsyncClaude, Claude, TowlineError, ValidationError
+
+MCP_SERVER = """
+import json, sys
+for line in sys.stdin:
+    request = json.loads(line)
+    results = {
+        "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
+                       "serverInfo": {"name": "db", "version": "1"}},
+        "tools/list": {"tools": [{"name": "rows", "inputSchema": {"type": "object"}}]},
+    }
+    if "id" in request:
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": results.get(request["method"], {})}), flush=True)
+"""
+
+
+def said(events):
+    return "".join(event.text for event in events if event.type == "text")
+
+
+async def test_a_new_loop_goes_on_where_the_last_one_stopped(model, connect):
+    model.add(ECHO)
+    chat = connect().chat()
+    other = chat.subscribe()
+    chat.send("one two three")
+    turn = chat.send("four")
+    events = await collect(chat, until="text") + await collect(chat, until="result")
+    assert said(events) == said(await collect(other, until="result")) == "one two three"
+    assert said(await collect(chat, until="result")) == await got(turn.text()) == "four"
+    assert chat.session_id == turn.session_id == events[-1].session_id
+    await got(chat.close())
+    assert "text" not in [event.type for event in await collect(chat)]
+
+
+async def test_approvals_are_answered_from_any_thread(model, connect):
+    model.add(write(model), write(model), REPORT)
+    chat = connect().chat()
+    chat.send("Write")
+    request = (await collect(chat, until="approval"))[-1]
+    assert isinstance(request, ApprovalEvent) and chat.deny(request.request_id, "not now")
+    assert "not now" in (await collect(chat, until="result"))[-1].text
+    assert not chat.allow(request)
+    chat.send("Write")
+    request = (await collect(chat, until="approval"))[-1]
+    assert await asyncio.to_thread(
+        chat.allow, request, updated_input={**request.tool_input, "content": "mine"}
+    )
+    await collect(chat, until="result")
+    assert (model.cwd / "note.txt").read_text() == "mine"
+
+
+def test_questions_take_a_dict_of_answers(model, sealed):
+    options = [{"label": label, "description": label} for label in ["Tea", "Coffee"]]
+    question = {"question": "Which?", "header": "Drink", "options": options, "multiSelect": False}
+    model.add(call("AskUserQuestion", questions=[question]), REPORT)
+    with Claude(**sealed).chat() as chat:
+        turn = chat.send("Ask me")
+        event = next(event for event in chat if event.type == "question")
+        chat.answer(event, {event.questions[0].question: event.questions[0].options[1].label})
+        assert "Coffee" in turn.text()
+
+
+async def test_a_message_can_cut_the_running_turn_short(model, connect):
+    model.add(SLOW, ECHO)
+    chat = connect().chat()
+    first = chat.send("count")
+    await collect(chat, until="text")
+    second = chat.send("stop", delivery="now")
+    assert (await got(first.done())).interrupted and "stop" in await got(second.text())
+    with pytest.raises(ValidationError, match="delivery"):
+        chat.send("x", delivery="later")
+
+
+async def test_a_cancelled_read_of_a_chat_loses_nothing(model, sealed):
+    model.add({"text": "one two three", "word_delay_ms": 30})
+    async with AsyncClaude(**sealed).chat() as chat:
+        chat.send("Go")
+        reader, events = aiter(chat), []
+        while not events or events[-1].type != "result":
+            read = asyncio.ensure_future(anext(reader))
+            await asyncio.sleep(0.005)
+            if not read.cancel():
+                events.append(read.result())
+    assert said(events) == "one two three" and not events[-1].interrupted
+
+
+async def test_settings_apply_to_the_next_turn(model, connect):
+    model.add(write(model), REPORT, {"text": "{model}", "repeat": True})
+    claude = connect(enable_file_checkpointing=True)
+    await got(claude.set_permission_mode("acceptEdits"))
+    session = claude.session()
+    written = await got(session.query("Write"))
+    await got(session.set_model("claude-haiku-4-5"))
+    await got(session.set_thinking({"type": "disabled"}))
+    await got(session.apply_flag_settings({"language": "Klingon"}))
+    assert "haiku" in (await got(session.query("Who?"))).text
+    assert model.requests[-1].body.get("thinking", {"type": "disabled"})["type"] == "disabled"
+    assert "Klingon" in str(await got(session.control("get_settings")))
+    assert (await got(session.context_usage())).total_tokens > 0
+    assert (await got(session.rewind_files(written.turn_id, dry_run=True))).files_changed
+    assert (model.cwd / "note.txt").exists()
+    await got(session.rewind_files(written.turn_id))
+    assert not (model.cwd / "note.txt").exists()
+
+
+async def test_mcp_servers_change_at_run_time(model, connect):
+    model.add(ECHO)
+    session = connect().session()
+    await got(session.query("Hi"))
+
+    async def status():
+        return {server.name: server.status for server in await got(session.mcp_server_status())}
+
+    await got(session.set_mcp_servers({"db": {"command": sys.executable, "args": ["-c", MCP_SERVER]}}))
+    await got(session.reconnect_mcp_server("db"))
+    assert await status() == {"db": "connected"}
+    await got(session.toggle_mcp_server("db", False))
+    assert (await status()).get("db") != "connected"
+
+
+async def test_a_chat_stops_its_subagent(model, connect):
+    task = {"description": "dig", "prompt": "count", "subagent_type": "general-purpose"}
+    model.add({"when": "Delegate", **call("Agent", **task)}, REPORT, {**SLOW, "repeat": False}, ECHO)
+    chat = connect().chat()
+    chat.send("Delegate")
+    started = (await collect(chat, until="task_started"))[-1]
+    await eventually(lambda: any(request.prompt == "count" for request in model.requests))
+    await got(chat.stop_task(started.task_id))
+    assert (await collect(chat, until="task_notification"))[-1].status == "stopped"
+
+
+async def test_what_the_cli_offers_costs_no_model_call(model, connect):
+    claude = connect()
+    assert (await got(claude.account_info())).billing in ("apiKey", "provider")
+    assert (await got(claude.supported_models()))[0].value
+    assert "compact" in [command.name for command in await got(claude.supported_commands())]
+    with pytest.raises(TowlineError, match="no_such_request"):
+        await got(claude.control("no_such_request"))
+    assert not model.requests

@@ -1,0 +1,193 @@
+"""Cancellation, Ctrl-C, garbage, exits, forks and event loops."""
+
+import asyncio
+import gc
+import logging
+import signal
+import threading
+import weakref
+
+import pytest
+from support import ECHO, REPORT, SLOW, eventually, finish, processes_in, run_python, start_python, use
+
+from towline import AsyncClaude, Claude
+
+
+def test_the_import_loads_nothing_heavy(model):
+    source = """
+        import sys, towline
+        print(*sorted({"asyncio", "logging", "inspect", "pydantic", "dataclasses", "socket"} & sys.modules.keys()))
+    """
+    assert run_python(model, source) == "\n"
+
+
+@pytest.mark.parametrize("method", ["query", "stream"])
+async def test_cancelling_a_task_interrupts_its_turn(model, sealed, method):
+    model.add(SLOW, ECHO)
+    async with AsyncClaude(**sealed).session() as session:
+        task = asyncio.create_task(
+            session.query("count") if method == "query" else session.stream("count").done()
+        )
+        await eventually(lambda: model.requests)
+        task.cancel()
+        with pytest.raises(asyncio.CancelledError):
+            await task
+        assert (await session.query("next")).text == "next"
+
+
+class LoopWithoutReaders(asyncio.SelectorEventLoop):
+    def add_reader(self, *_):
+        raise NotImplementedError
+
+
+def test_an_async_client_outlasts_its_loops(model, sealed):
+    model.add({"repeat": True, **use("where")}, REPORT)
+    loops = []
+
+    async def where():
+        """Notes its loop."""
+        loops.append(asyncio.get_running_loop())
+        return "here"
+
+    async def ask():
+        assert (await session.query("Where?")).text == "here"
+        assert loops[-1] is asyncio.get_running_loop()
+
+    session = AsyncClaude(**sealed, functions=[where]).session()
+    asyncio.run(ask())
+    asyncio.run(ask())
+    loop = LoopWithoutReaders()
+    loop.run_until_complete(ask())
+    for task in asyncio.all_tasks(loop):
+        task.cancel()
+    loop.run_until_complete(session.close())
+    for task in asyncio.all_tasks(loop):
+        task.cancel()
+    loop.run_until_complete(asyncio.sleep(0))
+    loop.close()
+
+
+@pytest.mark.parametrize("wait", ["session.query('count')", "[*session.stream('count')]"])
+async def test_ctrl_c_interrupts_a_blocking_call_and_the_session_goes_on(model, wait):
+    model.add(SLOW, ECHO)
+    source = f"""
+        import signal, towline
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        session = towline.Claude().session()
+        try:
+            {wait}
+        except KeyboardInterrupt:
+            print(session.query("next").text)
+    """
+    program = start_python(model, source)
+    await eventually(lambda: model.requests)
+    program.send_signal(signal.SIGINT)
+    assert finish(program) == "next\n"
+
+
+async def test_python_exits_cleanly_with_work_in_flight(model):
+    model.add(SLOW, {"repeat": True, **use("hang")})
+    source = """
+        import asyncio, sys, threading, towline
+        inside = threading.Event()
+        def hang():
+            "Never returns."
+            inside.set()
+            threading.Event().wait()
+        claude = towline.Claude(functions=[hang])
+        threading.Thread(target=claude.query, args=["count"], daemon=True).start()
+        stream = claude.stream("hang")
+        job = claude.loop("1h", "count").on("result", print)
+        reader = iter(claude.stream("count"))
+        next(reader)
+        async def main():
+            chat = towline.AsyncClaude().chat()
+            chat.send("count")
+            return await anext(aiter(chat)), chat
+        kept = asyncio.run(main())
+        inside.wait()
+    """
+    run_python(model, source)
+    await eventually(lambda: not processes_in(model.cwd))
+
+
+async def test_a_killed_python_leaves_no_cli(model):
+    model.add(SLOW)
+    with start_python(model, "import towline; towline.Claude().query('count')") as program:
+        await eventually(lambda: model.requests)
+        program.kill()
+    await eventually(lambda: not processes_in(model.cwd))
+
+
+def test_a_forked_child_works_and_leaves_the_parents_session_alone(model):
+    model.add({"when": "pid", "repeat": True, **use("pid")}, REPORT, {"text": "{history}", "repeat": True})
+    source = """
+        import os, sys, warnings, towline
+        warnings.filterwarnings("ignore", ".*fork")
+        def pid():
+            "Which process."
+            return str(os.getpid())
+        claude = towline.Claude(functions=[pid])
+        session = claude.session()
+        session.query("first")
+        if os.fork() == 0:
+            assert claude.query("pid").text == pid()
+            try:
+                session.query("stolen")
+            except towline.TowlineError:
+                claude.close()
+                sys.exit(0)
+            sys.exit("the child used the parent's session")
+        assert os.wait()[1] == 0
+        print(session.query("second").text)
+        assert session.query("pid").text == pid()
+    """
+    assert run_python(model, source) == "first\n"
+
+
+async def test_a_dropped_client_goes_even_if_its_tool_refers_to_it(model, sealed):
+    model.add(use("fail"), REPORT)
+
+    class Agent:
+        def __init__(self):
+            self.claude = Claude(**sealed, functions=[self.fail])
+            self.session = self.claude.session()
+
+        def fail(self):
+            """Leaves a traceback that holds the agent."""
+            raise RuntimeError
+
+    logging.disable()  # pytest keeps log records, and with them the traceback.
+    try:
+        threads = set(threading.enumerate())
+        agent = Agent()
+        agent.session.query("Go")
+    finally:
+        logging.disable(logging.NOTSET)
+    assert processes_in(model.cwd)
+    alive = weakref.ref(agent)
+    del agent
+    await eventually(lambda: gc.collect() >= 0 and alive() is None)
+    await eventually(lambda: not processes_in(model.cwd) and set(threading.enumerate()) <= threads)
+
+
+async def test_a_calls_functions_are_let_go_after_the_call(model, sealed):
+    model.add(ECHO)
+
+    def unused():
+        """Is never called."""
+
+    with Claude(**sealed, spares=0) as claude:
+        claude.query("Hi", functions=[unused])
+        alive = weakref.ref(unused)
+        del unused
+        await eventually(lambda: gc.collect() >= 0 and alive() is None)
+
+
+async def test_dropped_handles_end_their_processes(model, sealed):
+    model.add(SLOW)
+    claude = Claude(**sealed, spares=0)
+    handles = [claude.stream("count"), claude.session().stream("count"), claude.loop("1h", "count")]
+    await eventually(lambda: len(model.requests) == 3)
+    handles.clear()
+    await eventually(lambda: not processes_in(model.cwd))
