@@ -432,7 +432,7 @@ class TextEvent(Record):
     __match_args__ = ("text", "parent_tool_use_id")
     _keys = ("text", "parentToolUseId")
     _tag = ("type", "text")
-    type: Final = "text"
+    type: ClassVar[Literal["text"]] = "text"
     text: str
     """The piece."""
     parent_tool_use_id: str | None
@@ -462,7 +462,7 @@ class ThinkingEvent(Record):
     __match_args__ = ("text", "parent_tool_use_id")
     _keys = ("text", "parentToolUseId")
     _tag = ("type", "thinking")
-    type: Final = "thinking"
+    type: ClassVar[Literal["thinking"]] = "thinking"
     text: str
     """The piece."""
     parent_tool_use_id: str | None
@@ -492,7 +492,7 @@ class ToolUseEvent(Record):
     __match_args__ = ("tool_name", "tool_input", "tool_use_id", "parent_tool_use_id")
     _keys = ("toolName", "toolInput", "toolUseId", "parentToolUseId")
     _tag = ("type", "tool_use")
-    type: Final = "tool_use"
+    type: ClassVar[Literal["tool_use"]] = "tool_use"
     tool_name: str
     """The tool's name."""
     tool_input: Any
@@ -532,7 +532,7 @@ class TextBlock(Record):
     __match_args__ = ("text",)
     _keys = ("text",)
     _tag = ("type", "text")
-    type: Final = "text"
+    type: ClassVar[Literal["text"]] = "text"
     text: str
     """The text."""
 
@@ -556,7 +556,7 @@ class ThinkingBlock(Record):
     __match_args__ = ("text",)
     _keys = ("text",)
     _tag = ("type", "thinking")
-    type: Final = "thinking"
+    type: ClassVar[Literal["thinking"]] = "thinking"
     text: str
     """The reasoning."""
 
@@ -580,7 +580,7 @@ class ToolUseBlock(Record):
     __match_args__ = ("tool_use_id", "tool_name", "tool_input")
     _keys = ("toolUseId", "toolName", "toolInput")
     _tag = ("type", "tool_use")
-    type: Final = "tool_use"
+    type: ClassVar[Literal["tool_use"]] = "tool_use"
     tool_use_id: str
     """The call's id."""
     tool_name: str
@@ -615,7 +615,7 @@ class ToolResultBlock(Record):
     __match_args__ = ("tool_use_id", "text", "extra", "is_error")
     _keys = ("toolUseId", "text", "extra", "isError")
     _tag = ("type", "tool_result")
-    type: Final = "tool_result"
+    type: ClassVar[Literal["tool_result"]] = "tool_result"
     tool_use_id: str
     """The call's id."""
     text: str
@@ -655,7 +655,7 @@ class ImageBlock(Record):
     __match_args__ = ("media_type", "data")
     _keys = ("mediaType", "data")
     _tag = ("type", "image")
-    type: Final = "image"
+    type: ClassVar[Literal["image"]] = "image"
     media_type: str
     """Such as `image/png`."""
     data: str
@@ -685,7 +685,7 @@ class UnknownBlock(Record):
     __match_args__ = ("raw",)
     _keys = ("raw",)
     _tag = ("type", "unknown")
-    type: Final = "unknown"
+    type: ClassVar[Literal["unknown"]] = "unknown"
     raw: Any
     """The block as the CLI wrote it."""
 
@@ -709,7 +709,7 @@ class ToolResultEvent(Record):
     __match_args__ = ("text", "extra", "is_error", "tool_use_id", "parent_tool_use_id")
     _keys = ("text", "extra", "isError", "toolUseId", "parentToolUseId")
     _tag = ("type", "tool_result")
-    type: Final = "tool_result"
+    type: ClassVar[Literal["tool_result"]] = "tool_result"
     text: str
     """The text that the model sees."""
     extra: list[Block]
@@ -868,7 +868,7 @@ class QueryResult(Record, Generic[Structured]):
     __match_args__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "interrupted", "raw")
     _keys = ("text", "structured", "sessionId", "turnId", "usage", "cost", "sessionCost", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "interrupted", "raw")
     _tag = ("type", "result")
-    type: Final = "result"
+    type: ClassVar[Literal["result"]] = "result"
     text: str
     """The final answer, or as much as had arrived when the turn was interrupted."""
     structured: Structured
@@ -1006,7 +1006,7 @@ class ErrorEvent(Record):
     __match_args__ = ("message", "error", "ends_turn")
     _keys = ("message", "error", "endsTurn")
     _tag = ("type", "error")
-    type: Final = "error"
+    type: ClassVar[Literal["error"]] = "error"
     message: str
     """What went wrong."""
     error: TowlineError
@@ -1041,7 +1041,7 @@ class RetryEvent(Record):
     __match_args__ = ("attempt", "max_retries", "delay_ms", "status", "reason")
     _keys = ("attempt", "maxRetries", "delayMs", "status", "reason")
     _tag = ("type", "retry")
-    type: Final = "retry"
+    type: ClassVar[Literal["retry"]] = "retry"
     attempt: int
     """Which repeat this is, from 1."""
     max_retries: int
@@ -1086,7 +1086,7 @@ class UserEvent(Record):
     __match_args__ = ("text", "parent_tool_use_id")
     _keys = ("text", "parentToolUseId")
     _tag = ("type", "user")
-    type: Final = "user"
+    type: ClassVar[Literal["user"]] = "user"
     text: str
     """The text."""
     parent_tool_use_id: str | None
@@ -1116,7 +1116,7 @@ class ApprovalEvent(Record):
     __match_args__ = ("request_id", "tool_name", "tool_input", "tool_use_id", "suggestions", "blocked_path", "decision_reason", "agent_id")
     _keys = ("requestId", "toolName", "toolInput", "toolUseId", "suggestions", "blockedPath", "decisionReason", "agentId")
     _tag = ("type", "approval")
-    type: Final = "approval"
+    type: ClassVar[Literal["approval"]] = "approval"
     request_id: str
     """The id to answer to."""
     tool_name: str
@@ -1247,7 +1247,7 @@ class QuestionEvent(Record):
     __match_args__ = ("request_id", "questions")
     _keys = ("requestId", "questions")
     _tag = ("type", "question")
-    type: Final = "question"
+    type: ClassVar[Literal["question"]] = "question"
     request_id: str
     """The id to answer to."""
     questions: list[Question]
@@ -1277,7 +1277,7 @@ class PlanEvent(Record):
     __match_args__ = ("request_id", "plan")
     _keys = ("requestId", "plan")
     _tag = ("type", "plan")
-    type: Final = "plan"
+    type: ClassVar[Literal["plan"]] = "plan"
     request_id: str
     """The id to answer to."""
     plan: str
@@ -1307,7 +1307,7 @@ class ElicitationEvent(Record):
     __match_args__ = ("request_id", "server_name", "message", "requested_schema", "url")
     _keys = ("requestId", "serverName", "message", "requestedSchema", "url")
     _tag = ("type", "elicitation")
-    type: Final = "elicitation"
+    type: ClassVar[Literal["elicitation"]] = "elicitation"
     request_id: str
     """The id to answer to."""
     server_name: str
@@ -1352,7 +1352,7 @@ class RequestCancelledEvent(Record):
     __match_args__ = ("request_id",)
     _keys = ("requestId",)
     _tag = ("type", "request_cancelled")
-    type: Final = "request_cancelled"
+    type: ClassVar[Literal["request_cancelled"]] = "request_cancelled"
     request_id: str
     """The request's id."""
 
@@ -1447,7 +1447,7 @@ class InitEvent(Record):
     __match_args__ = ("session_id", "cwd", "model", "permission_mode", "tools", "mcp_servers", "agents", "skills", "slash_commands", "plugins", "api_key_source", "claude_code_version", "capabilities")
     _keys = ("sessionId", "cwd", "model", "permissionMode", "tools", "mcpServers", "agents", "skills", "slashCommands", "plugins", "apiKeySource", "claudeCodeVersion", "capabilities")
     _tag = ("type", "init")
-    type: Final = "init"
+    type: ClassVar[Literal["init"]] = "init"
     session_id: str
     """The conversation's id."""
     cwd: str
@@ -1532,7 +1532,7 @@ class StatusEvent(Record):
     __match_args__ = ("status", "permission_mode")
     _keys = ("status", "permissionMode")
     _tag = ("type", "status")
-    type: Final = "status"
+    type: ClassVar[Literal["status"]] = "status"
     status: str | None
     """Such as `requesting` or `compacting`."""
     permission_mode: str | None
@@ -1562,7 +1562,7 @@ class SessionStateChangedEvent(Record):
     __match_args__ = ("state",)
     _keys = ("state",)
     _tag = ("type", "session_state_changed")
-    type: Final = "session_state_changed"
+    type: ClassVar[Literal["session_state_changed"]] = "session_state_changed"
     state: str
     """`running`, `requires_action` or `idle`."""
 
@@ -1586,7 +1586,7 @@ class CommandLifecycleEvent(Record):
     __match_args__ = ("command_uuid", "state")
     _keys = ("commandUuid", "state")
     _tag = ("type", "command_lifecycle")
-    type: Final = "command_lifecycle"
+    type: ClassVar[Literal["command_lifecycle"]] = "command_lifecycle"
     command_uuid: str
     """The prompt's UUID."""
     state: str
@@ -1616,7 +1616,7 @@ class TaskStartedEvent(Record):
     __match_args__ = ("task_id", "tool_use_id", "description", "task_type", "subagent_type", "prompt")
     _keys = ("taskId", "toolUseId", "description", "taskType", "subagentType", "prompt")
     _tag = ("type", "task_started")
-    type: Final = "task_started"
+    type: ClassVar[Literal["task_started"]] = "task_started"
     task_id: str
     """The id for `stop_task`."""
     tool_use_id: str | None
@@ -1699,7 +1699,7 @@ class TaskProgressEvent(Record):
     __match_args__ = ("task_id", "tool_use_id", "status", "summary", "last_tool_name", "usage")
     _keys = ("taskId", "toolUseId", "status", "summary", "lastToolName", "usage")
     _tag = ("type", "task_progress")
-    type: Final = "task_progress"
+    type: ClassVar[Literal["task_progress"]] = "task_progress"
     task_id: str
     """The task's id."""
     tool_use_id: str | None
@@ -1749,7 +1749,7 @@ class TaskUpdatedEvent(Record):
     __match_args__ = ("task_id", "patch")
     _keys = ("taskId", "patch")
     _tag = ("type", "task_updated")
-    type: Final = "task_updated"
+    type: ClassVar[Literal["task_updated"]] = "task_updated"
     task_id: str
     """The task's id."""
     patch: Any
@@ -1779,7 +1779,7 @@ class TaskNotificationEvent(Record):
     __match_args__ = ("task_id", "tool_use_id", "status", "message", "output_file", "usage")
     _keys = ("taskId", "toolUseId", "status", "message", "outputFile", "usage")
     _tag = ("type", "task_notification")
-    type: Final = "task_notification"
+    type: ClassVar[Literal["task_notification"]] = "task_notification"
     task_id: str
     """The task's id."""
     tool_use_id: str | None
@@ -1867,7 +1867,7 @@ class BackgroundTasksChangedEvent(Record):
     __match_args__ = ("tasks",)
     _keys = ("tasks",)
     _tag = ("type", "background_tasks_changed")
-    type: Final = "background_tasks_changed"
+    type: ClassVar[Literal["background_tasks_changed"]] = "background_tasks_changed"
     tasks: list[BackgroundTask]
     """All that run now."""
 
@@ -1891,7 +1891,7 @@ class ToolProgressEvent(Record):
     __match_args__ = ("tool_use_id", "tool_name", "elapsed_time_seconds", "parent_tool_use_id")
     _keys = ("toolUseId", "toolName", "elapsedTimeSeconds", "parentToolUseId")
     _tag = ("type", "tool_progress")
-    type: Final = "tool_progress"
+    type: ClassVar[Literal["tool_progress"]] = "tool_progress"
     tool_use_id: str
     """The call's id."""
     tool_name: str
@@ -1931,7 +1931,7 @@ class ToolUseSummaryEvent(Record):
     __match_args__ = ("summary", "preceding_tool_use_ids")
     _keys = ("summary", "precedingToolUseIds")
     _tag = ("type", "tool_use_summary")
-    type: Final = "tool_use_summary"
+    type: ClassVar[Literal["tool_use_summary"]] = "tool_use_summary"
     summary: str
     """The summary."""
     preceding_tool_use_ids: list[str]
@@ -1961,7 +1961,7 @@ class PermissionDeniedEvent(Record):
     __match_args__ = ("tool_name", "tool_use_id", "message", "decision_reason")
     _keys = ("toolName", "toolUseId", "message", "decisionReason")
     _tag = ("type", "permission_denied")
-    type: Final = "permission_denied"
+    type: ClassVar[Literal["permission_denied"]] = "permission_denied"
     tool_name: str
     """The tool's name."""
     tool_use_id: str
@@ -2001,7 +2001,7 @@ class HookStartedEvent(Record):
     __match_args__ = ("hook_id", "hook_name", "hook_event")
     _keys = ("hookId", "hookName", "hookEvent")
     _tag = ("type", "hook_started")
-    type: Final = "hook_started"
+    type: ClassVar[Literal["hook_started"]] = "hook_started"
     hook_id: str
     """The id of this run."""
     hook_name: str
@@ -2036,7 +2036,7 @@ class HookProgressEvent(Record):
     __match_args__ = ("hook_id", "hook_name", "hook_event", "output")
     _keys = ("hookId", "hookName", "hookEvent", "output")
     _tag = ("type", "hook_progress")
-    type: Final = "hook_progress"
+    type: ClassVar[Literal["hook_progress"]] = "hook_progress"
     hook_id: str
     """The id of this run."""
     hook_name: str
@@ -2076,7 +2076,7 @@ class HookResponseEvent(Record):
     __match_args__ = ("hook_id", "hook_name", "hook_event", "outcome", "stdout", "stderr", "exit_code")
     _keys = ("hookId", "hookName", "hookEvent", "outcome", "stdout", "stderr", "exitCode")
     _tag = ("type", "hook_response")
-    type: Final = "hook_response"
+    type: ClassVar[Literal["hook_response"]] = "hook_response"
     hook_id: str
     """The id of this run."""
     hook_name: str
@@ -2131,7 +2131,7 @@ class CompactBoundaryEvent(Record):
     __match_args__ = ("compact_metadata",)
     _keys = ("compactMetadata",)
     _tag = ("type", "compact_boundary")
-    type: Final = "compact_boundary"
+    type: ClassVar[Literal["compact_boundary"]] = "compact_boundary"
     compact_metadata: Any
     """`trigger`, `pre_tokens` and the like."""
 
@@ -2155,7 +2155,7 @@ class ConversationResetEvent(Record):
     __match_args__ = ("trigger",)
     _keys = ("trigger",)
     _tag = ("type", "conversation_reset")
-    type: Final = "conversation_reset"
+    type: ClassVar[Literal["conversation_reset"]] = "conversation_reset"
     trigger: str | None
     """What cleared it."""
 
@@ -2217,7 +2217,7 @@ class RateLimitEvent(Record):
     __match_args__ = ("info",)
     _keys = ("info",)
     _tag = ("type", "rate_limit")
-    type: Final = "rate_limit"
+    type: ClassVar[Literal["rate_limit"]] = "rate_limit"
     info: RateLimitInfo
     """The new state."""
 
@@ -2241,7 +2241,7 @@ class AuthStatusEvent(Record):
     __match_args__ = ("is_authenticating", "output", "error")
     _keys = ("isAuthenticating", "output", "error")
     _tag = ("type", "auth_status")
-    type: Final = "auth_status"
+    type: ClassVar[Literal["auth_status"]] = "auth_status"
     is_authenticating: bool
     """Whether it is still at it."""
     output: list[str]
@@ -2276,7 +2276,7 @@ class ModelFallbackEvent(Record):
     __match_args__ = ("original_model", "fallback_model", "content")
     _keys = ("originalModel", "fallbackModel", "content")
     _tag = ("type", "model_fallback")
-    type: Final = "model_fallback"
+    type: ClassVar[Literal["model_fallback"]] = "model_fallback"
     original_model: str
     """The model that failed."""
     fallback_model: str
@@ -2311,7 +2311,7 @@ class ModelRefusalFallbackEvent(Record):
     __match_args__ = ("original_model", "fallback_model", "content")
     _keys = ("originalModel", "fallbackModel", "content")
     _tag = ("type", "model_refusal_fallback")
-    type: Final = "model_refusal_fallback"
+    type: ClassVar[Literal["model_refusal_fallback"]] = "model_refusal_fallback"
     original_model: str
     """The model that refused."""
     fallback_model: str
@@ -2346,7 +2346,7 @@ class ModelRefusalNoFallbackEvent(Record):
     __match_args__ = ("original_model", "content")
     _keys = ("originalModel", "content")
     _tag = ("type", "model_refusal_no_fallback")
-    type: Final = "model_refusal_no_fallback"
+    type: ClassVar[Literal["model_refusal_no_fallback"]] = "model_refusal_no_fallback"
     original_model: str
     """The model that refused."""
     content: str
@@ -2376,7 +2376,7 @@ class ThinkingTokensEvent(Record):
     __match_args__ = ("estimated_tokens", "estimated_tokens_delta")
     _keys = ("estimatedTokens", "estimatedTokensDelta")
     _tag = ("type", "thinking_tokens")
-    type: Final = "thinking_tokens"
+    type: ClassVar[Literal["thinking_tokens"]] = "thinking_tokens"
     estimated_tokens: float
     """Tokens so far."""
     estimated_tokens_delta: float
@@ -2406,7 +2406,7 @@ class InformationalEvent(Record):
     __match_args__ = ("content", "level", "tool_use_id")
     _keys = ("content", "level", "toolUseId")
     _tag = ("type", "informational")
-    type: Final = "informational"
+    type: ClassVar[Literal["informational"]] = "informational"
     content: str
     """The remark."""
     level: str
@@ -2441,7 +2441,7 @@ class NotificationEvent(Record):
     __match_args__ = ("text", "key", "priority")
     _keys = ("text", "key", "priority")
     _tag = ("type", "notification")
-    type: Final = "notification"
+    type: ClassVar[Literal["notification"]] = "notification"
     text: str
     """What it says."""
     key: str
@@ -2476,7 +2476,7 @@ class LocalCommandOutputEvent(Record):
     __match_args__ = ("content",)
     _keys = ("content",)
     _tag = ("type", "local_command_output")
-    type: Final = "local_command_output"
+    type: ClassVar[Literal["local_command_output"]] = "local_command_output"
     content: str
     """The output."""
 
@@ -2533,7 +2533,7 @@ class CommandsChangedEvent(Record):
     __match_args__ = ("commands",)
     _keys = ("commands",)
     _tag = ("type", "commands_changed")
-    type: Final = "commands_changed"
+    type: ClassVar[Literal["commands_changed"]] = "commands_changed"
     commands: list[CommandInfo]
     """All that exist now."""
 
@@ -2557,7 +2557,7 @@ class PromptSuggestionEvent(Record):
     __match_args__ = ("suggestion",)
     _keys = ("suggestion",)
     _tag = ("type", "prompt_suggestion")
-    type: Final = "prompt_suggestion"
+    type: ClassVar[Literal["prompt_suggestion"]] = "prompt_suggestion"
     suggestion: str
     """The prompt."""
 
@@ -2581,7 +2581,7 @@ class ActiveGoalEvent(Record):
     __match_args__ = ("value",)
     _keys = ("value",)
     _tag = ("type", "active_goal")
-    type: Final = "active_goal"
+    type: ClassVar[Literal["active_goal"]] = "active_goal"
     value: Any
     """The goal, or nothing once it is cleared."""
 
@@ -2605,7 +2605,7 @@ class MemoryRecallEvent(Record):
     __match_args__ = ("mode", "memories")
     _keys = ("mode", "memories")
     _tag = ("type", "memory_recall")
-    type: Final = "memory_recall"
+    type: ClassVar[Literal["memory_recall"]] = "memory_recall"
     mode: str
     """`select` or `synthesize`."""
     memories: list[Any]
@@ -2635,7 +2635,7 @@ class FilesPersistedEvent(Record):
     __match_args__ = ("files", "failed")
     _keys = ("files", "failed")
     _tag = ("type", "files_persisted")
-    type: Final = "files_persisted"
+    type: ClassVar[Literal["files_persisted"]] = "files_persisted"
     files: list[Any]
     """Each with its `filename` and `file_id`."""
     failed: list[Any]
@@ -2665,7 +2665,7 @@ class PluginInstallEvent(Record):
     __match_args__ = ("status", "name", "error")
     _keys = ("status", "name", "error")
     _tag = ("type", "plugin_install")
-    type: Final = "plugin_install"
+    type: ClassVar[Literal["plugin_install"]] = "plugin_install"
     status: str
     """`started`, `installed`, `failed` or `completed`."""
     name: str | None
@@ -2700,7 +2700,7 @@ class ElicitationCompleteEvent(Record):
     __match_args__ = ("mcp_server_name", "elicitation_id")
     _keys = ("mcpServerName", "elicitationId")
     _tag = ("type", "elicitation_complete")
-    type: Final = "elicitation_complete"
+    type: ClassVar[Literal["elicitation_complete"]] = "elicitation_complete"
     mcp_server_name: str
     """The server's name."""
     elicitation_id: str
@@ -2730,7 +2730,7 @@ class ControlRequestProgressEvent(Record):
     __match_args__ = ("request_id", "status")
     _keys = ("requestId", "status")
     _tag = ("type", "control_request_progress")
-    type: Final = "control_request_progress"
+    type: ClassVar[Literal["control_request_progress"]] = "control_request_progress"
     request_id: str
     """The request's id."""
     status: str
@@ -2760,7 +2760,7 @@ class TranscriptMirrorEvent(Record):
     __match_args__ = ("file_path", "entries")
     _keys = ("filePath", "entries")
     _tag = ("type", "transcript_mirror")
-    type: Final = "transcript_mirror"
+    type: ClassVar[Literal["transcript_mirror"]] = "transcript_mirror"
     file_path: str
     """The transcript's file."""
     entries: list[Any]
@@ -2790,7 +2790,7 @@ class MirrorErrorEvent(Record):
     __match_args__ = ("error",)
     _keys = ("error",)
     _tag = ("type", "mirror_error")
-    type: Final = "mirror_error"
+    type: ClassVar[Literal["mirror_error"]] = "mirror_error"
     error: str
     """What went wrong."""
 
@@ -2814,7 +2814,7 @@ class SessionWritesLostEvent(Record):
     __match_args__ = ("error_code", "lost")
     _keys = ("errorCode", "lost")
     _tag = ("type", "session_writes_lost")
-    type: Final = "session_writes_lost"
+    type: ClassVar[Literal["session_writes_lost"]] = "session_writes_lost"
     error_code: str
     """Such as `ENOSPC`."""
     lost: list[str]
@@ -2844,7 +2844,7 @@ class UiInvalidateEvent(Record):
     __match_args__ = ("event",)
     _keys = ("event",)
     _tag = ("type", "ui_invalidate")
-    type: Final = "ui_invalidate"
+    type: ClassVar[Literal["ui_invalidate"]] = "ui_invalidate"
     event: str | None
     """What is out of date."""
 
@@ -2868,7 +2868,7 @@ class WorkerShuttingDownEvent(Record):
     __match_args__ = ("reason",)
     _keys = ("reason",)
     _tag = ("type", "worker_shutting_down")
-    type: Final = "worker_shutting_down"
+    type: ClassVar[Literal["worker_shutting_down"]] = "worker_shutting_down"
     reason: str
     """Why."""
 
@@ -2892,7 +2892,7 @@ class RawEvent(Record):
     __match_args__ = ("raw",)
     _keys = ("raw",)
     _tag = ("type", "raw")
-    type: Final = "raw"
+    type: ClassVar[Literal["raw"]] = "raw"
     raw: Any
     """The line."""
 
@@ -2916,7 +2916,7 @@ class UnknownEvent(Record):
     __match_args__ = ("raw",)
     _keys = ("raw",)
     _tag = ("type", "unknown")
-    type: Final = "unknown"
+    type: ClassVar[Literal["unknown"]] = "unknown"
     raw: Any
     """What the CLI wrote."""
 
@@ -2940,7 +2940,7 @@ class Allow(Record):
     __match_args__ = ("updated_input", "grant", "permission_mode", "answers", "content")
     _keys = ("updatedInput", "grant", "permissionMode", "answers", "content")
     _tag = ("behavior", "allow")
-    behavior: Final = "allow"
+    behavior: ClassVar[Literal["allow"]] = "allow"
     updated_input: Mapping[str, Any] | None
     """Arguments to run the tool with, in place of the model's."""
     grant: Grant | None
@@ -2985,7 +2985,7 @@ class Deny(Record):
     __match_args__ = ("message", "interrupt")
     _keys = ("message", "interrupt")
     _tag = ("behavior", "deny")
-    behavior: Final = "deny"
+    behavior: ClassVar[Literal["deny"]] = "deny"
     message: str | None
     """What the model is told."""
     interrupt: bool | None
@@ -3068,7 +3068,7 @@ class PreToolUseInput(Record):
     __match_args__ = ("tool_name", "tool_input", "tool_use_id", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("tool_name", "tool_input", "tool_use_id", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PreToolUse")
-    hook_event_name: Final = "PreToolUse"
+    hook_event_name: ClassVar[Literal["PreToolUse"]] = "PreToolUse"
     tool_name: str
     tool_input: dict[str, Any]
     tool_use_id: str
@@ -3135,7 +3135,7 @@ class PostToolUseInput(Record):
     __match_args__ = ("tool_name", "tool_input", "tool_response", "tool_use_id", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("tool_name", "tool_input", "tool_response", "tool_use_id", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PostToolUse")
-    hook_event_name: Final = "PostToolUse"
+    hook_event_name: ClassVar[Literal["PostToolUse"]] = "PostToolUse"
     tool_name: str
     tool_input: dict[str, Any]
     tool_response: Any
@@ -3206,7 +3206,7 @@ class PostToolUseFailureInput(Record):
     __match_args__ = ("tool_name", "tool_input", "tool_use_id", "error", "is_interrupt", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("tool_name", "tool_input", "tool_use_id", "error", "is_interrupt", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PostToolUseFailure")
-    hook_event_name: Final = "PostToolUseFailure"
+    hook_event_name: ClassVar[Literal["PostToolUseFailure"]] = "PostToolUseFailure"
     tool_name: str
     tool_input: dict[str, Any]
     tool_use_id: str
@@ -3281,7 +3281,7 @@ class PostToolBatchInput(Record):
     __match_args__ = ("tool_calls", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("tool_calls", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PostToolBatch")
-    hook_event_name: Final = "PostToolBatch"
+    hook_event_name: ClassVar[Literal["PostToolBatch"]] = "PostToolBatch"
     tool_calls: list[Any]
     session_id: str
     """The conversation's id."""
@@ -3340,7 +3340,7 @@ class PermissionRequestInput(Record):
     __match_args__ = ("tool_name", "tool_input", "permission_suggestions", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("tool_name", "tool_input", "permission_suggestions", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PermissionRequest")
-    hook_event_name: Final = "PermissionRequest"
+    hook_event_name: ClassVar[Literal["PermissionRequest"]] = "PermissionRequest"
     tool_name: str
     tool_input: dict[str, Any]
     permission_suggestions: list[Any]
@@ -3407,7 +3407,7 @@ class PermissionDeniedInput(Record):
     __match_args__ = ("tool_name", "tool_input", "tool_use_id", "reason", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("tool_name", "tool_input", "tool_use_id", "reason", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PermissionDenied")
-    hook_event_name: Final = "PermissionDenied"
+    hook_event_name: ClassVar[Literal["PermissionDenied"]] = "PermissionDenied"
     tool_name: str
     tool_input: dict[str, Any]
     tool_use_id: str
@@ -3478,7 +3478,7 @@ class PreSkillShellCommandInput(Record):
     __match_args__ = ("tool_name", "tool_input", "tool_use_id", "command_name", "invoked_by", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("tool_name", "tool_input", "tool_use_id", "command_name", "invoked_by", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PreSkillShellCommand")
-    hook_event_name: Final = "PreSkillShellCommand"
+    hook_event_name: ClassVar[Literal["PreSkillShellCommand"]] = "PreSkillShellCommand"
     tool_name: str
     tool_input: dict[str, Any]
     tool_use_id: str
@@ -3553,7 +3553,7 @@ class UserPromptSubmitInput(Record):
     __match_args__ = ("prompt", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("prompt", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "UserPromptSubmit")
-    hook_event_name: Final = "UserPromptSubmit"
+    hook_event_name: ClassVar[Literal["UserPromptSubmit"]] = "UserPromptSubmit"
     prompt: str
     session_id: str
     """The conversation's id."""
@@ -3612,7 +3612,7 @@ class UserPromptExpansionInput(Record):
     __match_args__ = ("expansion_type", "command_name", "command_args", "prompt", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("expansion_type", "command_name", "command_args", "prompt", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "UserPromptExpansion")
-    hook_event_name: Final = "UserPromptExpansion"
+    hook_event_name: ClassVar[Literal["UserPromptExpansion"]] = "UserPromptExpansion"
     expansion_type: str
     command_name: str
     command_args: str
@@ -3683,7 +3683,7 @@ class MessageDisplayInput(Record):
     __match_args__ = ("turn_id", "message_id", "index", "delta", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("turn_id", "message_id", "index", "delta", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "MessageDisplay")
-    hook_event_name: Final = "MessageDisplay"
+    hook_event_name: ClassVar[Literal["MessageDisplay"]] = "MessageDisplay"
     turn_id: str
     message_id: str
     index: int
@@ -3754,7 +3754,7 @@ class NotificationInput(Record):
     __match_args__ = ("message", "title", "notification_type", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("message", "title", "notification_type", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "Notification")
-    hook_event_name: Final = "Notification"
+    hook_event_name: ClassVar[Literal["Notification"]] = "Notification"
     message: str
     title: str | None
     notification_type: str
@@ -3821,7 +3821,7 @@ class StopInput(Record):
     __match_args__ = ("stop_hook_active", "last_assistant_message", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("stop_hook_active", "last_assistant_message", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "Stop")
-    hook_event_name: Final = "Stop"
+    hook_event_name: ClassVar[Literal["Stop"]] = "Stop"
     stop_hook_active: bool
     last_assistant_message: str | None
     session_id: str
@@ -3884,7 +3884,7 @@ class StopFailureInput(Record):
     __match_args__ = ("error", "error_details", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("error", "error_details", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "StopFailure")
-    hook_event_name: Final = "StopFailure"
+    hook_event_name: ClassVar[Literal["StopFailure"]] = "StopFailure"
     error: str
     error_details: str | None
     session_id: str
@@ -3947,7 +3947,7 @@ class InterruptInput(Record):
     __match_args__ = ("source", "reason", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("source", "reason", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "Interrupt")
-    hook_event_name: Final = "Interrupt"
+    hook_event_name: ClassVar[Literal["Interrupt"]] = "Interrupt"
     source: str
     reason: str
     session_id: str
@@ -4010,7 +4010,7 @@ class SubagentStartInput(Record):
     __match_args__ = ("session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "SubagentStart")
-    hook_event_name: Final = "SubagentStart"
+    hook_event_name: ClassVar[Literal["SubagentStart"]] = "SubagentStart"
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -4065,7 +4065,7 @@ class SubagentStopInput(Record):
     __match_args__ = ("stop_hook_active", "agent_transcript_path", "last_assistant_message", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("stop_hook_active", "agent_transcript_path", "last_assistant_message", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "SubagentStop")
-    hook_event_name: Final = "SubagentStop"
+    hook_event_name: ClassVar[Literal["SubagentStop"]] = "SubagentStop"
     stop_hook_active: bool
     agent_transcript_path: str
     last_assistant_message: str | None
@@ -4132,7 +4132,7 @@ class SessionStartInput(Record):
     __match_args__ = ("source", "model", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("source", "model", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "SessionStart")
-    hook_event_name: Final = "SessionStart"
+    hook_event_name: ClassVar[Literal["SessionStart"]] = "SessionStart"
     source: str
     model: str | None
     session_id: str
@@ -4195,7 +4195,7 @@ class SessionEndInput(Record):
     __match_args__ = ("reason", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("reason", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "SessionEnd")
-    hook_event_name: Final = "SessionEnd"
+    hook_event_name: ClassVar[Literal["SessionEnd"]] = "SessionEnd"
     reason: str
     session_id: str
     """The conversation's id."""
@@ -4254,7 +4254,7 @@ class SetupInput(Record):
     __match_args__ = ("trigger", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("trigger", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "Setup")
-    hook_event_name: Final = "Setup"
+    hook_event_name: ClassVar[Literal["Setup"]] = "Setup"
     trigger: str
     session_id: str
     """The conversation's id."""
@@ -4313,7 +4313,7 @@ class PreCompactInput(Record):
     __match_args__ = ("trigger", "custom_instructions", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("trigger", "custom_instructions", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PreCompact")
-    hook_event_name: Final = "PreCompact"
+    hook_event_name: ClassVar[Literal["PreCompact"]] = "PreCompact"
     trigger: str
     custom_instructions: str | None
     session_id: str
@@ -4376,7 +4376,7 @@ class PostCompactInput(Record):
     __match_args__ = ("trigger", "compact_summary", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("trigger", "compact_summary", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PostCompact")
-    hook_event_name: Final = "PostCompact"
+    hook_event_name: ClassVar[Literal["PostCompact"]] = "PostCompact"
     trigger: str
     compact_summary: str
     session_id: str
@@ -4439,7 +4439,7 @@ class PreModelSwitchInput(Record):
     __match_args__ = ("from_model", "to_model", "source", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("from_model", "to_model", "source", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PreModelSwitch")
-    hook_event_name: Final = "PreModelSwitch"
+    hook_event_name: ClassVar[Literal["PreModelSwitch"]] = "PreModelSwitch"
     from_model: str
     to_model: str
     source: str
@@ -4506,7 +4506,7 @@ class PostModelSwitchInput(Record):
     __match_args__ = ("from_model", "to_model", "source", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("from_model", "to_model", "source", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "PostModelSwitch")
-    hook_event_name: Final = "PostModelSwitch"
+    hook_event_name: ClassVar[Literal["PostModelSwitch"]] = "PostModelSwitch"
     from_model: str
     to_model: str
     source: str
@@ -4573,7 +4573,7 @@ class TeammateIdleInput(Record):
     __match_args__ = ("teammate_name", "team_name", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("teammate_name", "team_name", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "TeammateIdle")
-    hook_event_name: Final = "TeammateIdle"
+    hook_event_name: ClassVar[Literal["TeammateIdle"]] = "TeammateIdle"
     teammate_name: str
     team_name: str
     session_id: str
@@ -4636,7 +4636,7 @@ class TaskCreatedInput(Record):
     __match_args__ = ("task_id", "task_subject", "task_description", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("task_id", "task_subject", "task_description", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "TaskCreated")
-    hook_event_name: Final = "TaskCreated"
+    hook_event_name: ClassVar[Literal["TaskCreated"]] = "TaskCreated"
     task_id: str
     task_subject: str
     task_description: str | None
@@ -4703,7 +4703,7 @@ class TaskCompletedInput(Record):
     __match_args__ = ("task_id", "task_subject", "task_description", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("task_id", "task_subject", "task_description", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "TaskCompleted")
-    hook_event_name: Final = "TaskCompleted"
+    hook_event_name: ClassVar[Literal["TaskCompleted"]] = "TaskCompleted"
     task_id: str
     task_subject: str
     task_description: str | None
@@ -4770,7 +4770,7 @@ class ElicitationInput(Record):
     __match_args__ = ("mcp_server_name", "message", "url", "requested_schema", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("mcp_server_name", "message", "url", "requested_schema", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "Elicitation")
-    hook_event_name: Final = "Elicitation"
+    hook_event_name: ClassVar[Literal["Elicitation"]] = "Elicitation"
     mcp_server_name: str
     message: str
     url: str | None
@@ -4841,7 +4841,7 @@ class ElicitationResultInput(Record):
     __match_args__ = ("mcp_server_name", "action", "content", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("mcp_server_name", "action", "content", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "ElicitationResult")
-    hook_event_name: Final = "ElicitationResult"
+    hook_event_name: ClassVar[Literal["ElicitationResult"]] = "ElicitationResult"
     mcp_server_name: str
     action: str
     content: Any
@@ -4908,7 +4908,7 @@ class ConfigChangeInput(Record):
     __match_args__ = ("source", "file_path", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("source", "file_path", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "ConfigChange")
-    hook_event_name: Final = "ConfigChange"
+    hook_event_name: ClassVar[Literal["ConfigChange"]] = "ConfigChange"
     source: str
     file_path: str | None
     session_id: str
@@ -4971,7 +4971,7 @@ class InstructionsLoadedInput(Record):
     __match_args__ = ("file_path", "memory_type", "load_reason", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("file_path", "memory_type", "load_reason", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "InstructionsLoaded")
-    hook_event_name: Final = "InstructionsLoaded"
+    hook_event_name: ClassVar[Literal["InstructionsLoaded"]] = "InstructionsLoaded"
     file_path: str
     memory_type: str
     load_reason: str
@@ -5038,7 +5038,7 @@ class WorktreeCreateInput(Record):
     __match_args__ = ("name", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("name", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "WorktreeCreate")
-    hook_event_name: Final = "WorktreeCreate"
+    hook_event_name: ClassVar[Literal["WorktreeCreate"]] = "WorktreeCreate"
     name: str
     session_id: str
     """The conversation's id."""
@@ -5097,7 +5097,7 @@ class WorktreeRemoveInput(Record):
     __match_args__ = ("worktree_path", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("worktree_path", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "WorktreeRemove")
-    hook_event_name: Final = "WorktreeRemove"
+    hook_event_name: ClassVar[Literal["WorktreeRemove"]] = "WorktreeRemove"
     worktree_path: str
     session_id: str
     """The conversation's id."""
@@ -5156,7 +5156,7 @@ class CwdChangedInput(Record):
     __match_args__ = ("old_cwd", "new_cwd", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("old_cwd", "new_cwd", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "CwdChanged")
-    hook_event_name: Final = "CwdChanged"
+    hook_event_name: ClassVar[Literal["CwdChanged"]] = "CwdChanged"
     old_cwd: str
     new_cwd: str
     session_id: str
@@ -5219,7 +5219,7 @@ class FileChangedInput(Record):
     __match_args__ = ("file_path", "event", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("file_path", "event", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "FileChanged")
-    hook_event_name: Final = "FileChanged"
+    hook_event_name: ClassVar[Literal["FileChanged"]] = "FileChanged"
     file_path: str
     event: str
     session_id: str
@@ -5282,7 +5282,7 @@ class DirectoryAddedInput(Record):
     __match_args__ = ("directory", "source", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _keys = ("directory", "source", "session_id", "transcript_path", "cwd", "permission_mode", "agent_id", "agent_type", "raw")
     _tag = ("hook_event_name", "DirectoryAdded")
-    hook_event_name: Final = "DirectoryAdded"
+    hook_event_name: ClassVar[Literal["DirectoryAdded"]] = "DirectoryAdded"
     directory: str
     source: str
     session_id: str

@@ -18,7 +18,8 @@ for line in sys.stdin:
         "tools/list": {"tools": [{"name": "rows", "inputSchema": {"type": "object"}}]},
     }
     if "id" in request:
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": results.get(request["method"], {})}), flush=True)
+        result = results.get(request["method"], {})
+        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
 """
 
 

@@ -66,7 +66,7 @@ def blocking(claude: Claude) -> None:
     assert_type(claude.parallel(["x", Job("y", model="z")], schema=Review), list[QueryResult[Review]])
     assert_type(claude.parallel(["x"], settle=True), list[BatchOutcome])
     assert_type(claude.chat().context_usage(), ContextUsage)
-    for event in claude.stream("x").on(TextEvent, lambda event: assert_type(event.text, str)):
+    for event in claude.stream("x").on(TextEvent, lambda event: event.text):
         if event.type == "tool_use":
             assert_type(event, ToolUseEvent)
         match event:
@@ -74,6 +74,7 @@ def blocking(claude: Claude) -> None:
                 assert_type(text, str)
     claude.query("x", modle="sonnet")  # type: ignore[call-arg]
     claude.query("x", permission_mode="anything")  # type: ignore[arg-type]
+    claude.stream("x").on(TextEvent, lambda event: event.tool_name)  # type: ignore[attr-defined]
     claude.set_model(3)  # type: ignore[arg-type]
 
 

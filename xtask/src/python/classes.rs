@@ -16,7 +16,10 @@ pub fn record(model: &Model, definition: &Definition, fields: &[Field]) -> Strin
     let members: Vec<_> = fields.iter().map(|field| Member::new(model, name, field, direction)).collect();
     let generic = if name == STRUCTURED.0 { ", Generic[Structured]" } else { "" };
     let tag = model.tag_of(name).map_or(String::new(), |(key, value)| {
-        format!("    _tag = ({key:?}, {value:?})\n    {}: Final = {value:?}\n", heck::AsSnakeCase(key))
+        format!(
+            "    _tag = ({key:?}, {value:?})\n    {}: ClassVar[Literal[{value:?}]] = {value:?}\n",
+            heck::AsSnakeCase(key)
+        )
     });
     let names = tuple(members.iter().map(|member| member.name.clone()));
     format!(
