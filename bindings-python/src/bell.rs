@@ -20,7 +20,7 @@ struct Shared {
     rung: Mutex<Vec<u64>>,
 }
 
-struct Ring {
+pub struct Ring {
     bell: Weak<Shared>,
     token: u64,
 }
@@ -45,8 +45,10 @@ impl Bell {
 }
 
 impl Bell {
-    pub fn waker(&self, token: u64) -> Waker {
-        Arc::new(Ring { bell: Arc::downgrade(&self.0), token }).into()
+    pub fn waker(&self, token: u64, last: &mut Option<Arc<Ring>>) -> Waker {
+        let bell = Arc::downgrade(&self.0);
+        last.take_if(|ring| ring.token != token || !ring.bell.ptr_eq(&bell));
+        last.get_or_insert_with(|| Arc::new(Ring { bell, token })).clone().into()
     }
 }
 

@@ -2,45 +2,57 @@
 
 mod bell;
 
-use std::{task::Context, time::Duration};
+use std::{sync::Arc, task::Context, time::Duration};
 
+use parking_lot::Mutex;
 use pyo3::{create_exception, exceptions::PyException, prelude::*};
 use towline::boundary::{self, Language};
 
-use bell::Bell;
+use bell::{Bell, Ring};
 
 create_exception!(_native, Refusal, PyException, "The core's error, as JSON.");
 
 /// Only `wait` lets go of the GIL. The other methods answer at once, and Python cannot fork in the middle of one.
 #[pyclass(frozen, module = "towline._native")]
-struct Handle(boundary::Handle);
+struct Handle {
+    core: boundary::Handle,
+    /// Reused, so that a wait which is cancelled again and again leaves one waker in the core.
+    ring: Mutex<Option<Arc<Ring>>>,
+}
+
+impl From<boundary::Handle> for Handle {
+    fn from(core: boundary::Handle) -> Self {
+        Self { core, ring: Mutex::default() }
+    }
+}
 
 #[pymethods]
 impl Handle {
     #[staticmethod]
     fn root() -> Self {
-        Self(boundary::Handle::root(Language::Python))
+        boundary::Handle::root(Language::Python).into()
     }
 
     fn call(&self, method: &str, params: &[u8]) -> PyResult<String> {
-        self.0.call(method, str::from_utf8(params)?).map_err(Refusal::new_err)
+        self.core.call(method, str::from_utf8(params)?).map_err(Refusal::new_err)
     }
 
     fn open(&self, method: &str, params: &[u8]) -> PyResult<Self> {
-        self.0.open(method, str::from_utf8(params)?).map(Self).map_err(Refusal::new_err)
+        self.core.open(method, str::from_utf8(params)?).map(Self::from).map_err(Refusal::new_err)
     }
 
     fn drain(&self) -> Option<String> {
-        self.0.drain()
+        self.core.drain()
     }
 
     fn wait(&self, python: Python<'_>, milliseconds: u64) -> bool {
-        python.detach(|| self.0.wait(Duration::from_millis(milliseconds)))
+        python.detach(|| self.core.wait(Duration::from_millis(milliseconds)))
     }
 
     /// Whether there is something to drain. If not, the bell rings with `token` once there is.
     fn ready(&self, bell: &Bell, token: u64) -> bool {
-        self.0.poll_ready(&mut Context::from_waker(&bell.waker(token))).is_ready()
+        let waker = bell.waker(token, &mut self.ring.lock());
+        self.core.poll_ready(&mut Context::from_waker(&waker)).is_ready()
     }
 }
 

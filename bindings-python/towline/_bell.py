@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import contextvars
-import itertools
 import socket
 import weakref
 
@@ -20,8 +19,7 @@ class _Listener:
         self._socket.setblocking(False)
         weakref.finalize(self, self._socket.close).atexit = False
         self._bell = Bell(writer.detach())
-        self._tokens = itertools.count()
-        self._waiters: dict[int, asyncio.Future[None]] = {}
+        self._waiters: dict[int, set[asyncio.Future[None]]] = {}
         self._task: asyncio.Task[None] | None = None
         try:
             # An empty context, or the reader would keep the first waiter's variables alive.
@@ -51,19 +49,22 @@ class _Listener:
 
     def _settle(self, tokens: list[int]) -> None:
         for token in tokens:
-            waiter = self._waiters.get(token)
-            if waiter is not None and not waiter.done():
-                waiter.set_result(None)
+            for waiter in self._waiters.get(token, ()):
+                if not waiter.done():
+                    waiter.set_result(None)
 
     async def wait(self, loop: asyncio.AbstractEventLoop, handle: Handle) -> None:
-        token = next(self._tokens)
+        token = id(handle)
         if handle.ready(self._bell, token):
             return
-        self._waiters[token] = loop.create_future()
+        waiter, waiters = loop.create_future(), self._waiters.setdefault(token, set())
+        waiters.add(waiter)
         try:
-            await self._waiters[token]
+            await waiter
         finally:
-            del self._waiters[token]
+            waiters.remove(waiter)
+            if not waiters:
+                del self._waiters[token]
 
 
 _listeners: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, weakref.ref[_Listener]]
