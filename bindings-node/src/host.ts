@@ -106,9 +106,9 @@ export class Host implements Waiter {
       const context = { signal: controller.signal, sessionId, toolUseId }
       const run = () => callback(input, context, (event) => this.link.call('emit', { request, event }))
       const value = await origin.runInAsyncScope(nests ? () => asCaller(conversation, run) : run)
-      if (!controller.signal.aborted) this.link.call('respond', { request, value: value ?? null })
+      this.link.call('respond', { request, value: value ?? null })
     } catch (error) {
-      if (!controller.signal.aborted) this.#refuse(request, error)
+      this.#refuse(request, error)
     } finally {
       this.#running.delete(request)
     }
