@@ -34,11 +34,11 @@ impl Handle {
     }
 
     fn call(&self, method: &str, params: &[u8]) -> PyResult<String> {
-        self.core.call(method, str::from_utf8(params)?).map_err(Refusal::new_err)
+        self.core.call(method, &String::from_utf8_lossy(params)).map_err(Refusal::new_err)
     }
 
     fn open(&self, method: &str, params: &[u8]) -> PyResult<Self> {
-        self.core.open(method, str::from_utf8(params)?).map(Self::from).map_err(Refusal::new_err)
+        self.core.open(method, &String::from_utf8_lossy(params)).map(Self::from).map_err(Refusal::new_err)
     }
 
     fn drain(&self) -> Option<String> {

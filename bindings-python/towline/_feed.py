@@ -80,6 +80,8 @@ class Feed:
         """For a forked child, where the parent's reading thread may have stopped halfway."""
         self._draining = threading.Lock()
         self.items.clear()
+        # The core drops the parent's items at the first look, which must come before any of the child's.
+        self._handle.wait(0)
 
     @property
     def ended(self) -> bool:
