@@ -17,5 +17,8 @@ pub fn catalog() -> JsonObject {
     add!(AccountInfo, ModelInfo, AgentInfo, CommandInfo, McpServerStatus, ContextUsage, RewindResult);
     add!(BatchOptions, BatchOutcome, BudgetStatus, Tick, TelemetryRecord);
     add!(Reply, ModelRequest);
+    add!(ProjectInfo, SessionInfo, SessionMessage, SessionToolCall, SubagentInfo, UsageReport, SearchHit);
+    add!(HistoryOptions, ListSessionsOptions, SessionMessagesOptions, FollowSessionOptions);
+    add!(UsageOptions, SearchSessionsOptions, ForkSessionOptions);
     generator.take_definitions(true)
 }

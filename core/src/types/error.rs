@@ -68,6 +68,8 @@ errors! {
     SessionNotFound,
     /// The conversation is open elsewhere.
     SessionBusy,
+    /// Stored history could not be read or changed.
+    History,
     /// The call was cancelled, or its handle was closed.
     Abort,
 }
