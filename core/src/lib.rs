@@ -8,6 +8,7 @@ pub mod boundary;
 mod client;
 mod conversation;
 mod feed;
+pub mod history;
 mod launch;
 mod process;
 mod protocol;

@@ -1,0 +1,204 @@
+//! Changes stored sessions. A transcript is only ever appended to, and a new file appears whole or not at all.
+
+use std::{
+    fs::{self, OpenOptions},
+    io::{self, BufWriter, Read, Seek, SeekFrom, Write},
+    path::Path,
+};
+
+use serde_json::json;
+use tempfile::NamedTempFile;
+
+use super::{
+    entry::{Entry, Key},
+    index::{Node, index},
+    json::Text,
+    messages::{no_such_message, own},
+    sessions::get_session_info,
+    store::{Store, StoredFile, failed},
+    transcript::{Damage, Rereader, Transcript},
+    tree::Tree,
+};
+use crate::types::{
+    Error, ForkSessionOptions, HistoryOptions, Result, SessionInfo, SessionMessageType as Type,
+};
+
+/// Gives the session a title, as `/rename` does.
+pub fn rename_session(session_id: &str, title: &str, options: &HistoryOptions) -> Result<()> {
+    let title = label("title", title)?;
+    let session = Store::new(options.config_dir.as_deref())?.session(session_id)?;
+    append(&session, &title_line(session_id, title))?;
+    // The CLI falls back on this file when the title is no longer near the transcript's end.
+    let folder = session.side_folder();
+    let path = folder.join("custom-title.json");
+    let write = || {
+        create_folder(&folder)?;
+        let mut file = NamedTempFile::new_in(&folder)?;
+        file.write_all(json!({"customTitle": title}).to_string().as_bytes())?;
+        file.as_file().sync_data()?;
+        file.persist(&path).map(drop).map_err(io::Error::from)
+    };
+    write().map_err(|cause| failed("write", &path, &cause))
+}
+
+/// Sets the session's one tag, or clears it.
+pub fn tag_session(session_id: &str, tag: Option<&str>, options: &HistoryOptions) -> Result<()> {
+    let tag = tag.map(|tag| label("tag", tag)).transpose()?.unwrap_or_default();
+    let session = Store::new(options.config_dir.as_deref())?.session(session_id)?;
+    append(&session, &format!("{}\n", json!({"type": "tag", "tag": tag, "sessionId": session_id})))
+}
+
+/// Copies one branch of the session, with its spilled output, to a new session that can be resumed.
+pub fn fork_session(session_id: &str, options: &ForkSessionOptions) -> Result<SessionInfo> {
+    let place = HistoryOptions { config_dir: options.config_dir.clone() };
+    let title = match &options.title {
+        Some(title) => label("title", title)?.into(),
+        None => format!("{} (fork)", get_session_info(session_id, &place)?.title).trim().to_owned(),
+    };
+    let store = Store::new(options.config_dir.as_deref())?;
+    let origin = store.session(session_id)?;
+    let (transcript, mut damage) = (origin.open()?, Damage::default());
+    let nodes = index(&transcript, 0..transcript.length, &mut damage);
+    let tree = Tree::new(own(&nodes));
+    let mut branch = match &options.up_to {
+        Some(uuid) => {
+            tree.up_to(Key::of(uuid)).ok_or_else(|| no_such_message("up_to", session_id, uuid))?.nodes
+        }
+        None => tree.live(true).nodes,
+    };
+    if branch.is_empty() {
+        return Err(Error::invalid("session_id", format!("session {session_id} has no messages to fork")));
+    }
+    branch.extend(nodes.iter().filter(|node| node.r#type == Type::Record));
+    branch.sort_by_key(|node| node.place.offset);
+
+    let mut fork = origin.clone();
+    fork.id = uuid::Uuid::new_v4().to_string();
+    fork.path.set_file_name(format!("{}.jsonl", fork.id));
+    let written = copy_spills(&store, &origin, &fork)
+        .and_then(|()| write_fork(&transcript, &branch, &origin, &fork, &title));
+    if let Err(cause) = written {
+        let _ = fs::remove_dir_all(fork.side_folder());
+        return Err(failed("write", &fork.path, &cause));
+    }
+    Ok(SessionInfo { problems: transcript.report(damage), ..get_session_info(&fork.id, &place)? })
+}
+
+/// Deletes the session's transcript, its subagents and its spilled output.
+pub fn delete_session(session_id: &str, options: &HistoryOptions) -> Result<()> {
+    let store = Store::new(options.config_dir.as_deref())?;
+    for session in store.copies(session_id)? {
+        let flat = store.flat_agents(session.folder(), &mut Vec::new());
+        let flat = flat.into_iter().filter(|agent| agent.owner().as_deref() == Some(session_id));
+        // The transcript goes last, so a delete that was cut short can be repeated.
+        for path in flat.map(|agent| agent.path).chain([session.side_folder(), session.path.clone()]) {
+            let removed = (path.symlink_metadata()).and_then(|found| {
+                if found.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }
+            });
+            match removed {
+                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+                    return Err(failed("delete", &path, &cause));
+                }
+                _ => {}
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The CLI prints titles and tags in a terminal.
+fn label<'a>(field: &str, text: &'a str) -> Result<&'a str> {
+    match text.trim() {
+        "" => Err(Error::invalid(field, "it is empty")),
+        text if text.contains(char::is_control) => {
+            Err(Error::invalid(field, "it must be one line of plain text"))
+        }
+        text => Ok(text),
+    }
+}
+
+fn title_line(session_id: &str, title: &str) -> String {
+    format!("{}\n", json!({"type": "custom-title", "customTitle": title, "sessionId": session_id}))
+}
+
+/// One write, so that it cannot interleave with a running CLI's.
+fn append(session: &StoredFile, line: &str) -> Result<()> {
+    let write = || {
+        let (mut file, mut last) = (OpenOptions::new().read(true).append(true).open(&session.path)?, *b"\n");
+        if file.metadata()?.len() > 0 {
+            file.seek(SeekFrom::End(-1))?;
+            file.read_exact(&mut last)?;
+        }
+        let separator = if last == *b"\n" { "" } else { "\n" };
+        file.write_all([separator, line].concat().as_bytes())?;
+        file.sync_data()
+    };
+    write().map_err(|cause| failed("write", &session.path, &cause))
+}
+
+fn create_folder(path: &Path) -> io::Result<()> {
+    if path.is_symlink() {
+        return Err(io::Error::other("its folder is a link"));
+    }
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+fn copy_spills(store: &Store, origin: &StoredFile, fork: &StoredFile) -> io::Result<()> {
+    let folder = fork.side_folder().join("tool-results");
+    for spill in store.side_entries(&origin.side_folder().join("tool-results"), &mut Vec::new()) {
+        if spill.file_type()?.is_file() {
+            create_folder(&folder)?;
+            fs::copy(spill.path(), folder.join(spill.file_name()))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_fork(
+    transcript: &Transcript,
+    nodes: &[&Node],
+    origin: &StoredFile,
+    fork: &StoredFile,
+    title: &str,
+) -> io::Result<()> {
+    let mut out = BufWriter::new(NamedTempFile::new_in(fork.folder())?);
+    // The title goes first, with the time, which tells a fork from its origin. It goes last for the CLI.
+    let now = super::period::iso(jiff::Timestamp::now().as_millisecond());
+    writeln!(
+        out,
+        "{}",
+        json!({"type": "custom-title", "customTitle": title, "sessionId": fork.id, "timestamp": now})
+    )?;
+    let mut rereader = Rereader::default();
+    for node in nodes {
+        let entry = rereader
+            .entry(transcript, node.place)
+            .filter(|entry| entry.public_uuid().map(Key::from) == node.public_id);
+        let entry = entry.ok_or_else(|| io::Error::other("the origin changed while it was copied"))?;
+        // Other bookkeeping, such as the running cost, is the origin's alone.
+        if node.r#type != Type::Record || matches!(entry.kind, "content-replacement" | "relocated") {
+            writeln!(out, "{}", moved(&entry, &origin.id, &fork.id))?;
+        }
+    }
+    out.write_all(title_line(&fork.id, title).as_bytes())?;
+    let file = out.into_inner()?;
+    file.as_file().sync_data()?;
+    file.persist_noclobber(&fork.path).map(drop).map_err(io::Error::from)
+}
+
+/// The line under a new session id. Like the CLI's own fork it keeps its uuid, so every reference stays valid.
+fn moved(entry: &Entry, origin_id: &str, fork_id: &str) -> String {
+    let mut line = entry.raw.to_owned();
+    if let Some(old) = entry.session_id.map(Text::plain) {
+        let start = old.as_ptr().addr() - entry.raw.as_ptr().addr();
+        line.replace_range(start..start + old.len(), fork_id);
+    }
+    if let Some(uuid) = entry.uuid.filter(|_| !entry.is_forked) {
+        line.pop();
+        line += &format!(r#","forkedFrom":{{"sessionId":"{origin_id}","messageUuid":{}}}}}"#, uuid.json());
+    }
+    line
+}

@@ -1,0 +1,291 @@
+//! One line of a transcript, as slices of its text.
+
+use std::hash::BuildHasher;
+
+use super::json::{self, Cursor, Flaw, Scanned, Text};
+use crate::types::{SessionMessageType as Type, Usage};
+
+/// Bookkeeping is outside the conversation's graph, even when it has a uuid.
+const RECORDS: &[&str] = &[
+    "agent-color",
+    "agent-name",
+    "agent-setting",
+    "ai-title",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+    "atis-latch",
+    "attribution-snapshot",
+    "call-started",
+    "content-replacement",
+    "continued-in",
+    "cost-state",
+    "custom-title",
+    "file-history-snapshot",
+    "last-prompt",
+    "mode",
+    "permission-mode",
+    "pr-link",
+    "queue-operation",
+    "relocated",
+    "summary",
+    "tag",
+    "tools-used",
+    "worktree-state",
+];
+
+/// Stands for an id where there are too many to keep as text.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(super) struct Key(u64);
+
+impl Key {
+    pub fn of(id: &str) -> Self {
+        Self(foldhash::quality::FixedState::default().hash_one(id))
+    }
+}
+
+impl From<Text<'_>> for Key {
+    fn from(id: Text) -> Self {
+        Self::of(id.plain())
+    }
+}
+
+/// A block of content. A bare string counts as a text block.
+#[derive(Default)]
+pub(super) struct Part<'a> {
+    pub raw: &'a str,
+    pub kind: &'a str,
+    /// Of text or of thinking.
+    pub text: Option<Text<'a>>,
+    /// Of a call, or of the call that a result answers.
+    pub call_id: Option<Text<'a>>,
+    pub name: Option<Text<'a>>,
+    pub input: Option<&'a str>,
+    pub is_error: bool,
+    pub content: Vec<Part<'a>>,
+    pub media_type: Option<Text<'a>>,
+    pub data: Option<Text<'a>>,
+}
+
+#[derive(Default)]
+pub(super) struct Entry<'a> {
+    pub raw: &'a str,
+    /// The CLI's `type`.
+    pub kind: &'a str,
+    pub subtype: Option<Text<'a>>,
+    pub uuid: Option<Text<'a>>,
+    /// The id under which input that arrived in the middle of a turn was sent.
+    pub source_uuid: Option<Text<'a>>,
+    pub parent: Option<Text<'a>>,
+    pub has_parent_field: bool,
+    pub logical_parent: Option<Text<'a>>,
+    pub timestamp: Option<Text<'a>>,
+    pub session_id: Option<Text<'a>>,
+    pub cwd: Option<Text<'a>>,
+    pub git_branch: Option<Text<'a>>,
+    pub request_id: Option<Text<'a>>,
+    pub message_id: Option<Text<'a>>,
+    pub model: Option<Text<'a>>,
+    pub usage: Option<Usage>,
+    pub cost: Option<f64>,
+    pub content: Vec<Part<'a>>,
+    pub tool_use_result: Option<&'a str>,
+    pub compaction: Option<&'a str>,
+    pub is_sidechain: bool,
+    pub is_meta: bool,
+    pub is_compact_summary: bool,
+    pub is_api_error: bool,
+    pub is_teammate: bool,
+    pub is_forked: bool,
+}
+
+impl<'a> Entry<'a> {
+    /// Reads a line. One that is not valid Unicode is repaired into `spare` first.
+    pub fn parse(line: &'a [u8], spare: &'a mut String) -> Scanned<Self> {
+        match std::str::from_utf8(line).map(Self::read) {
+            Err(_) | Ok(Err(Flaw::LoneSurrogate)) => {
+                *spare = json::repaired(line);
+                Self::read(spare)
+            }
+            Ok(entry) => entry,
+        }
+    }
+
+    fn read(line: &'a str) -> Scanned<Self> {
+        let mut entry = Self { raw: line, ..Self::default() };
+        let mut cursor = Cursor::new(line);
+        if cursor.peek() != Some(b'{') {
+            return Err(Flaw::Syntax);
+        }
+        cursor.object(|cursor, key| entry.field(cursor, key))?;
+        if cursor.peek().is_some() { Err(Flaw::Syntax) } else { Ok(entry) }
+    }
+
+    fn field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
+        match key {
+            "type" => self.kind = cursor.text()?.map_or("", Text::plain),
+            "subtype" => self.subtype = cursor.text()?,
+            "uuid" => self.uuid = cursor.text()?,
+            "parentUuid" => (self.parent, self.has_parent_field) = (cursor.text()?, true),
+            "logicalParentUuid" => self.logical_parent = cursor.text()?,
+            "timestamp" => self.timestamp = cursor.text()?,
+            "sessionId" => self.session_id = cursor.text()?,
+            "cwd" => self.cwd = cursor.text()?,
+            "gitBranch" => self.git_branch = cursor.text()?,
+            "requestId" => self.request_id = cursor.text()?,
+            "costUSD" => self.cost = cursor.number()?,
+            "message" => cursor.object(|cursor, key| self.message_field(cursor, key))?,
+            "attachment" => cursor.object(|cursor, key| self.attachment_field(cursor, key))?,
+            "content" if self.content.is_empty() => self.content = parts(cursor)?,
+            "toolUseResult" => self.tool_use_result = Some(cursor.raw()?),
+            "compactMetadata" => self.compaction = Some(cursor.raw()?),
+            "isSidechain" => self.is_sidechain = cursor.flag()?,
+            "isMeta" => self.is_meta |= cursor.flag()?,
+            "isCompactSummary" => self.is_compact_summary = cursor.flag()?,
+            "isApiErrorMessage" => self.is_api_error = cursor.flag()?,
+            "teamName" => self.is_teammate = cursor.text()?.is_some_and(|name| !name.plain().is_empty()),
+            "forkedFrom" => self.is_forked = cursor.raw()? != "null",
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    }
+
+    fn message_field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
+        match key {
+            "id" => self.message_id = cursor.text()?,
+            "model" => self.model = cursor.text()?,
+            "content" => self.content = parts(cursor)?,
+            "usage" if cursor.peek() == Some(b'{') => self.usage = Some(usage(cursor)?),
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    }
+
+    fn attachment_field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
+        match key {
+            "type" => self.subtype = cursor.text()?,
+            "prompt" => self.content = parts(cursor)?,
+            "source_uuid" => self.source_uuid = cursor.text()?.filter(|id| !id.plain().is_empty()),
+            "isMeta" => self.is_meta |= cursor.flag()?,
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    }
+
+    fn has_subtype(&self, subtype: &str) -> bool {
+        self.subtype.is_some_and(|own| own.plain() == subtype)
+    }
+
+    pub fn is_boundary(&self) -> bool {
+        self.kind == "system" && self.has_subtype("compact_boundary")
+    }
+
+    /// Input that arrived in the middle of a turn is stored as an attachment.
+    pub fn is_queued(&self) -> bool {
+        self.kind == "attachment" && self.has_subtype("queued_command") && !self.content.is_empty()
+    }
+
+    pub fn r#type(&self) -> Type {
+        match self.kind {
+            "user" if self.parts("tool_result").next().is_some() => Type::ToolResult,
+            "user" => Type::User,
+            "assistant" => Type::Assistant,
+            "system" => Type::System,
+            "attachment" if self.is_queued() => Type::User,
+            "attachment" => Type::Attachment,
+            "progress" => Type::Progress,
+            kind if RECORDS.contains(&kind) => Type::Record,
+            _ => Type::Unknown,
+        }
+    }
+
+    /// The id that callers know it by.
+    pub fn public_uuid(&self) -> Option<Text<'a>> {
+        self.source_uuid.filter(|_| self.is_queued()).or(self.uuid)
+    }
+
+    pub fn parts(&self, kind: &'static str) -> impl Iterator<Item = &Part<'a>> {
+        self.content.iter().filter(move |part| part.kind == kind)
+    }
+
+    pub fn texts(&self) -> impl Iterator<Item = Text<'a>> {
+        self.parts("text").filter_map(|part| part.text)
+    }
+
+    /// A field that only some kinds of entry have. It reads the line again.
+    pub fn rare_text(&self, key: &str) -> Option<String> {
+        json::text_member(self.raw, key).map(Text::owned)
+    }
+
+    /// Milliseconds since 1970.
+    pub fn time(&self) -> Option<i64> {
+        self.timestamp?.plain().parse().ok().map(jiff::Timestamp::as_millisecond)
+    }
+}
+
+pub(super) fn is_conversation(r#type: Type) -> bool {
+    matches!(r#type, Type::User | Type::Assistant | Type::ToolResult)
+}
+
+fn parts<'a>(cursor: &mut Cursor<'a>) -> Scanned<Vec<Part<'a>>> {
+    if cursor.peek() == Some(b'"') {
+        return Ok(vec![part(cursor)?]);
+    }
+    let mut parts = Vec::new();
+    cursor.array(|cursor| part(cursor).map(|part| parts.push(part)))?;
+    Ok(parts)
+}
+
+fn part<'a>(cursor: &mut Cursor<'a>) -> Scanned<Part<'a>> {
+    let mut part = Part::default();
+    if cursor.peek() == Some(b'"') {
+        (part.kind, part.text) = ("text", cursor.text()?);
+        return Ok(part);
+    }
+    part.raw = cursor.spanning(|cursor| cursor.object(|cursor, key| part.field(cursor, key)))?;
+    Ok(part)
+}
+
+impl<'a> Part<'a> {
+    fn field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
+        match key {
+            "type" => self.kind = cursor.text()?.map_or("", Text::plain),
+            "text" | "thinking" => self.text = cursor.text()?,
+            "id" | "tool_use_id" => self.call_id = cursor.text()?,
+            "name" => self.name = cursor.text()?,
+            "input" => self.input = Some(cursor.raw()?),
+            "is_error" => self.is_error = cursor.flag()?,
+            "content" => self.content = parts(cursor)?,
+            "source" => cursor.object(|cursor, key| match key {
+                "media_type" => cursor.text().map(|text| self.media_type = text),
+                "data" => cursor.text().map(|text| self.data = text),
+                _ => cursor.skip(),
+            })?,
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    }
+}
+
+fn usage(cursor: &mut Cursor) -> Scanned<Usage> {
+    let mut usage = Usage::default();
+    cursor.object(|cursor, key| {
+        let count = match key {
+            "input_tokens" => &mut usage.input_tokens,
+            "output_tokens" => &mut usage.output_tokens,
+            "cache_creation_input_tokens" => &mut usage.cache_creation_input_tokens,
+            "cache_read_input_tokens" => &mut usage.cache_read_input_tokens,
+            _ => return cursor.skip(),
+        };
+        cursor.number().map(|number| *count = number.unwrap_or(0))
+    })?;
+    Ok(usage)
+}
+
+/// Orders the copies of one reply's usage: earlier lines hold a provisional count.
+pub(super) fn size(usage: Usage) -> u64 {
+    [usage.output_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens]
+        .into_iter()
+        .fold(usage.input_tokens, u64::saturating_add)
+}

@@ -1,0 +1,106 @@
+//! The little that must be known about every line to put a conversation in order.
+
+use std::ops::Range;
+
+use super::{
+    entry::{Entry, Key, is_conversation},
+    json::{self, Cursor},
+    parallel,
+    transcript::{Damage, Place, Transcript},
+};
+use crate::types::SessionMessageType as Type;
+
+/// One thread's share of a file: large enough to be worth starting the thread.
+const PIECE: u64 = 512 << 10;
+
+pub(super) struct Node {
+    pub place: Place,
+    pub r#type: Type,
+    /// Absent for an entry outside the graph.
+    pub id: Option<Key>,
+    pub public_id: Option<Key>,
+    pub parent: Option<Key>,
+    pub reply: Option<Key>,
+    /// The calls that it makes or answers.
+    pub calls: Box<[Key]>,
+    pub boundary: Option<Box<Boundary>>,
+    pub is_sidechain: bool,
+    pub is_teammate: bool,
+    pub is_meta: bool,
+    pub is_queued: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Boundary {
+    /// The end of the conversation before the compaction.
+    pub logical_parent: Option<Key>,
+    /// The entry after which the kept ones go.
+    pub anchor: Option<Key>,
+    pub kept: Vec<Key>,
+    /// The first and the last kept entry, from a CLI that does not list them.
+    pub kept_ends: Option<(Key, Key)>,
+}
+
+impl Node {
+    pub fn new(place: Place, entry: &Entry) -> Self {
+        let r#type = entry.r#type();
+        let in_graph = r#type != Type::Record && (r#type != Type::Unknown || entry.has_parent_field);
+        let calls = entry.parts(if r#type == Type::Assistant { "tool_use" } else { "tool_result" });
+        Self {
+            place,
+            r#type,
+            id: entry.uuid.filter(|_| in_graph).map(Key::from),
+            public_id: entry.public_uuid().map(Key::from),
+            parent: entry.parent.filter(|id| !id.plain().is_empty()).map(Key::from),
+            reply: entry.message_id.filter(|_| r#type == Type::Assistant).map(Key::from),
+            calls: calls.filter_map(|part| part.call_id.map(Key::from)).collect(),
+            boundary: entry.is_boundary().then(|| Box::new(Boundary::new(entry))),
+            is_sidechain: entry.is_sidechain,
+            is_teammate: entry.is_teammate,
+            is_meta: entry.is_meta,
+            is_queued: entry.is_queued(),
+        }
+    }
+
+    /// Whether a branch can end here.
+    pub fn is_turn(&self) -> bool {
+        is_conversation(self.r#type) && !self.is_queued
+    }
+
+    pub fn is_prompt(&self) -> bool {
+        self.r#type == Type::User && !self.is_meta && !self.is_queued
+    }
+}
+
+impl Boundary {
+    fn new(entry: &Entry) -> Self {
+        let mut boundary = Self { logical_parent: entry.logical_parent.map(Key::from), ..Self::default() };
+        let part = |name| entry.compaction.and_then(|metadata| json::member(metadata, name));
+        let id = |object, name| json::text_member(object, name).map(Key::from);
+        if let Some(listed) = part("preservedMessages").filter(|listed| *listed != "null") {
+            boundary.anchor = id(listed, "anchorUuid");
+            let _ = Cursor::new(json::member(listed, "uuids").unwrap_or("[]"))
+                .array(|cursor| cursor.text().map(|id| boundary.kept.extend(id.map(Key::from))));
+        } else if let Some(segment) = part("preservedSegment") {
+            boundary.anchor = id(segment, "anchorUuid");
+            boundary.kept_ends = id(segment, "headUuid").zip(id(segment, "tailUuid"));
+        }
+        boundary
+    }
+}
+
+/// The nodes of the lines that begin in `range`, in file order.
+pub(super) fn index(transcript: &Transcript, range: Range<u64>, damage: &mut Damage) -> Vec<Node> {
+    let starts: Vec<_> = range.clone().step_by(PIECE as usize).collect();
+    let mut nodes = Vec::new();
+    for (piece, met) in parallel::map(&starts, |&start| {
+        let (mut piece, mut met) = (Vec::new(), Damage::default());
+        let range = start..range.end.min(start + PIECE);
+        transcript.each_entry(range, &mut met, |place, entry| piece.push(Node::new(place, entry)));
+        (piece, met)
+    }) {
+        nodes.extend(piece);
+        damage.absorb(met);
+    }
+    nodes
+}

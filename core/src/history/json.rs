@@ -1,0 +1,263 @@
+//! A JSON cursor that checks everything and decodes nothing.
+//!
+//! Transcripts are mostly long strings that are dense with escapes, and general parsers stop at each escape.
+//! This one judges 32 bytes at a time and hands out slices, which are copied to the output as they are.
+
+use std::borrow::Cow;
+
+use wide::u8x32;
+
+/// Leaves room below serde_json's limit of 128 for the values that wrap a line.
+const MAX_DEPTH: u32 = 100;
+const LANES: usize = 32;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Flaw {
+    Syntax,
+    TooDeep,
+    /// Half of a surrogate pair, which the CLI writes when it cuts text short.
+    LoneSurrogate,
+}
+
+pub(super) type Scanned<T = ()> = Result<T, Flaw>;
+
+/// A valid JSON string with its quotes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Text<'a>(&'a str);
+
+impl<'a> Text<'a> {
+    pub fn json(self) -> &'a str {
+        self.0
+    }
+
+    /// Between the quotes, still escaped. Enough for ids and keywords.
+    pub fn plain(self) -> &'a str {
+        &self.0[1..self.0.len() - 1]
+    }
+
+    pub fn decode(self) -> Cow<'a, str> {
+        match memchr::memchr(b'\\', self.0.as_bytes()) {
+            None => Cow::Borrowed(self.plain()),
+            Some(_) => Cow::Owned(serde_json::from_str(self.0).unwrap_or_default()),
+        }
+    }
+
+    pub fn owned(self) -> String {
+        self.decode().into_owned()
+    }
+}
+
+/// Each reader takes one whole value, and treats a value of another type as absent.
+pub(super) struct Cursor<'a> {
+    text: &'a str,
+    at: usize,
+    depth: u32,
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a str) -> Self {
+        Self { text, at: 0, depth: 0 }
+    }
+
+    /// The next byte that is not white space.
+    #[inline]
+    pub fn peek(&mut self) -> Option<u8> {
+        loop {
+            match *self.text.as_bytes().get(self.at)? {
+                b' ' | b'\t' | b'\r' | b'\n' => self.at += 1,
+                byte => return Some(byte),
+            }
+        }
+    }
+
+    #[inline]
+    fn take(&mut self, byte: u8) -> bool {
+        let found = self.peek() == Some(byte);
+        self.at += usize::from(found);
+        found
+    }
+
+    /// The text that `read` passes over.
+    pub fn spanning(&mut self, read: impl FnOnce(&mut Self) -> Scanned) -> Scanned<&'a str> {
+        self.peek();
+        let start = self.at;
+        read(self)?;
+        Ok(&self.text[start..self.at])
+    }
+
+    pub fn raw(&mut self) -> Scanned<&'a str> {
+        self.spanning(Self::skip)
+    }
+
+    #[inline]
+    pub fn text(&mut self) -> Scanned<Option<Text<'a>>> {
+        if self.peek() != Some(b'"') {
+            return self.skip().map(|()| None);
+        }
+        let start = self.at;
+        self.at = end_of_string(self.text.as_bytes(), start + 1)?;
+        Ok(Some(Text(&self.text[start..self.at])))
+    }
+
+    pub fn flag(&mut self) -> Scanned<bool> {
+        Ok(self.raw()? == "true")
+    }
+
+    pub fn number<T: std::str::FromStr>(&mut self) -> Scanned<Option<T>> {
+        Ok(self.raw()?.parse().ok())
+    }
+
+    /// `field` must take the value.
+    #[inline]
+    pub fn object(&mut self, mut field: impl FnMut(&mut Self, &'a str) -> Scanned) -> Scanned {
+        self.sequence(b'{', b'}', |cursor| match cursor.text()? {
+            Some(key) if cursor.take(b':') => field(cursor, key.plain()),
+            _ => Err(Flaw::Syntax),
+        })
+    }
+
+    #[inline]
+    pub fn array(&mut self, item: impl FnMut(&mut Self) -> Scanned) -> Scanned {
+        self.sequence(b'[', b']', item)
+    }
+
+    #[inline]
+    fn sequence(&mut self, open: u8, close: u8, mut item: impl FnMut(&mut Self) -> Scanned) -> Scanned {
+        if !self.take(open) {
+            return self.skip();
+        }
+        self.depth += 1;
+        if self.depth > MAX_DEPTH {
+            return Err(Flaw::TooDeep);
+        }
+        if !self.take(close) {
+            item(self)?;
+            while self.take(b',') {
+                item(self)?;
+            }
+            if !self.take(close) {
+                return Err(Flaw::Syntax);
+            }
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    pub fn skip(&mut self) -> Scanned {
+        match self.peek().ok_or(Flaw::Syntax)? {
+            b'"' => self.text().map(drop),
+            b'{' => self.object(|cursor, _| cursor.skip()),
+            b'[' => self.array(Self::skip),
+            b't' => self.word("true"),
+            b'f' => self.word("false"),
+            b'n' => self.word("null"),
+            _ => self.numeral(),
+        }
+    }
+
+    fn word(&mut self, word: &str) -> Scanned {
+        if !self.text[self.at..].starts_with(word) {
+            return Err(Flaw::Syntax);
+        }
+        self.at += word.len();
+        Ok(())
+    }
+
+    fn numeral(&mut self) -> Scanned {
+        let rest = &self.text[self.at..];
+        let length =
+            rest.bytes().take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'));
+        let numeral = &rest[..length.count()];
+        self.at += numeral.len();
+        let whole = numeral == "0"
+            || matches!(numeral.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 19 && rest.iter().all(u8::is_ascii_digit));
+        if whole || serde_json::from_str::<f64>(numeral).is_ok() { Ok(()) } else { Err(Flaw::Syntax) }
+    }
+}
+
+/// The value under `key` in an object that has already been checked.
+pub(super) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+    let mut found = None;
+    let visit = |cursor: &mut Cursor<'a>, name: &str| {
+        let value = cursor.raw()?;
+        found = if name == key { Some(value) } else { found };
+        Ok(())
+    };
+    Cursor::new(object).object(visit).ok().and(found)
+}
+
+pub(super) fn text_member<'a>(object: &'a str, key: &str) -> Option<Text<'a>> {
+    member(object, key).filter(|value| value.starts_with('"')).map(Text)
+}
+
+/// The position after the closing quote of the string whose text begins at `at`.
+#[inline]
+fn end_of_string(bytes: &[u8], mut at: usize) -> Scanned<usize> {
+    const ODD: u64 = 0xAAAA_AAAA_AAAA_AAAA;
+    let mut first_is_escaped = 0;
+    loop {
+        let rest = bytes.get(at..).unwrap_or_default();
+        // The padding is control characters, so a string that is cut off fails like any other bad one.
+        let block = u8x32::from(rest.first_chunk().copied().unwrap_or_else(|| {
+            let mut padded = [0; LANES];
+            padded[..rest.len()].copy_from_slice(rest);
+            padded
+        }));
+        let places = |byte| u64::from(block.simd_eq(u8x32::splat(byte)).to_bitmask());
+        let (quotes, slashes) = (places(b'"'), places(b'\\'));
+        let controls = u64::from(block.min(u8x32::splat(0x1F)).simd_eq(block).to_bitmask());
+        let mut stops = quotes | controls;
+        // The first test passes over a string that ends before any backslash.
+        if (slashes & stops.wrapping_sub(1) & !stops) | first_is_escaped != 0 {
+            // Borrows run through each row of backslashes and tell the odd rows from the even (as in simdjson).
+            let starts = slashes & !first_is_escaped;
+            let code = ((starts << 1) | ODD).wrapping_sub(starts) ^ ODD;
+            let escaped = (code ^ (slashes | first_is_escaped)) & u64::from(u32::MAX);
+            first_is_escaped = (code & slashes) >> (LANES - 1);
+            stops = (quotes & !escaped) | controls;
+            let rare = escaped & !(quotes | slashes | places(b'n') | places(b't'));
+            if rare.trailing_zeros() < stops.trailing_zeros() {
+                at = end_of_escape(bytes, at + rare.trailing_zeros() as usize)?;
+                first_is_escaped = 0;
+                continue;
+            }
+        }
+        if stops != 0 {
+            let stop = stops.trailing_zeros();
+            return if controls >> stop & 1 == 0 { Ok(at + stop as usize + 1) } else { Err(Flaw::Syntax) };
+        }
+        at += LANES;
+    }
+}
+
+/// The position after the escape whose letter is at `at`.
+fn end_of_escape(bytes: &[u8], at: usize) -> Scanned<usize> {
+    match bytes.get(at) {
+        Some(b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => Ok(at + 1),
+        _ => match (code_unit(bytes, at - 1).ok_or(Flaw::Syntax)?, || code_unit(bytes, at + 5)) {
+            (0xD800..=0xDBFF, next) if matches!(next(), Some(0xDC00..=0xDFFF)) => Ok(at + 11),
+            (0xD800..=0xDFFF, _) => Err(Flaw::LoneSurrogate),
+            _ => Ok(at + 5),
+        },
+    }
+}
+
+fn code_unit(bytes: &[u8], at: usize) -> Option<u32> {
+    let digits = bytes.get(at..at + 6)?.strip_prefix(b"\\u")?;
+    digits.iter().try_fold(0, |unit, digit| Some(unit * 16 + char::from(*digit).to_digit(16)?))
+}
+
+/// The text with U+FFFD in place of invalid UTF-8 and of lone surrogates.
+pub(super) fn repaired(bytes: &[u8]) -> String {
+    let mut text = String::from_utf8_lossy(bytes).into_owned();
+    let mut at = 0;
+    while let Some(found) = text.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
+        let slash = at + found;
+        let end = end_of_escape(text.as_bytes(), slash + 1);
+        if end == Err(Flaw::LoneSurrogate) {
+            text.replace_range(slash + 2..slash + 6, "fffd");
+        }
+        at = end.unwrap_or(slash + 2);
+    }
+    text
+}

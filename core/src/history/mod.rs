@@ -1,0 +1,35 @@
+//! Claude Code's stored sessions: list, read, search, follow, add up and edit them. No process is started.
+//!
+//! Every function blocks, so call it through `spawn_blocking` from async code. Damage never hides the rest
+//! of a file: it comes back as `problems` beside the result.
+
+mod cost;
+mod edits;
+mod entry;
+mod follow;
+mod index;
+mod json;
+mod messages;
+mod parallel;
+mod period;
+mod reader;
+mod render;
+mod scope;
+mod search;
+mod sessions;
+mod store;
+mod subagents;
+mod summary;
+mod transcript;
+mod tree;
+mod usage;
+
+pub use edits::*;
+pub use follow::*;
+pub use messages::*;
+pub use reader::MessageReader;
+pub use search::*;
+pub use sessions::*;
+pub use store::is_valid_session_id;
+pub use subagents::list_subagents;
+pub use usage::get_usage;

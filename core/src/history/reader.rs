@@ -1,0 +1,108 @@
+//! Reads chosen lines of one or more transcripts, one at a time.
+
+use std::path::PathBuf;
+
+use super::{
+    entry::{Entry, Key},
+    index::Node,
+    render::{Renderer, Speaker},
+    store::Problems,
+    transcript::{Place, Rereader, Transcript, unreadable},
+};
+use crate::types::{HistoryProblem, Listing, SessionMessage};
+
+/// A file, and who speaks in the lines that are taken from it.
+pub(super) struct Source {
+    pub path: PathBuf,
+    pub speaker: Option<Speaker>,
+}
+
+pub(super) struct Step {
+    source: usize,
+    place: Place,
+    id: Option<Key>,
+}
+
+impl Step {
+    pub fn new(source: usize, node: &Node) -> Self {
+        Self { source, place: node.place, id: node.public_id }
+    }
+}
+
+/// A session's messages, read as they are asked for. It holds a few numbers for each, and the text of one.
+pub struct MessageReader {
+    sources: Vec<Source>,
+    steps: std::vec::IntoIter<Step>,
+    /// Only one file is open at a time, however many subagents there are.
+    open: Option<(usize, Transcript, Rereader)>,
+    renderer: Renderer,
+    problems: Problems,
+}
+
+impl MessageReader {
+    /// `first` is the first source's file, if it is still open from indexing.
+    pub(super) fn new(
+        sources: Vec<Source>,
+        first: Option<Transcript>,
+        steps: Vec<Step>,
+        renderer: Renderer,
+        problems: Problems,
+    ) -> Self {
+        let open = first.map(|transcript| (0, transcript, Rereader::default()));
+        Self { sources, steps: steps.into_iter(), open, renderer, problems }
+    }
+
+    /// The damage that has been met so far.
+    pub fn problems(&self) -> &[HistoryProblem] {
+        &self.problems
+    }
+
+    /// Reads all that is left.
+    pub fn into_listing(mut self) -> Listing<SessionMessage> {
+        Listing { items: self.by_ref().collect(), problems: self.problems }
+    }
+
+    /// Appends the next message's JSON. False at the end.
+    pub(crate) fn write_next(&mut self, out: &mut String) -> bool {
+        for step in self.steps.by_ref() {
+            let source = &self.sources[step.source];
+            if self.open.as_ref().is_none_or(|(open, ..)| *open != step.source) {
+                self.open =
+                    Transcript::open(&source.path).ok().map(|file| (step.source, file, Rereader::default()));
+            }
+            let entry = self
+                .open
+                .as_mut()
+                .and_then(|(_, transcript, rereader)| rereader.entry(transcript, step.place));
+            if let Some(entry) = entry.filter(|entry: &Entry| entry.public_uuid().map(Key::from) == step.id) {
+                self.renderer.write(&entry, source.speaker.as_ref(), out, &mut self.problems);
+                return true;
+            }
+            let problem =
+                unreadable(&source.path, "the file changed while it was read, so messages are missing");
+            if self.problems.last() != Some(&problem) {
+                self.problems.push(problem);
+            }
+        }
+        false
+    }
+}
+
+impl Iterator for MessageReader {
+    type Item = SessionMessage;
+
+    fn next(&mut self) -> Option<SessionMessage> {
+        let mut json = String::new();
+        self.write_next(&mut json).then(|| typed(&json))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (0, Some(self.steps.len()))
+    }
+}
+
+/// A message that serde_json will not take, such as one with its reserved keys, keeps its text as `raw`.
+pub(super) fn typed(json: &str) -> SessionMessage {
+    serde_json::from_str(json)
+        .unwrap_or_else(|_| SessionMessage { raw: Some(json.into()), ..Default::default() })
+}

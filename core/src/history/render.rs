@@ -1,0 +1,200 @@
+//! Writes an entry as the JSON of a `SessionMessage`, by copying slices of its line.
+//! The other languages parse that directly, so text is decoded once, by whoever uses it.
+
+use std::{fmt::Write, path::PathBuf};
+
+use super::{
+    entry::{Entry, Part, is_conversation},
+    index::Node,
+    json::{self, Text},
+    store::{Problems, Store, StoredFile},
+    transcript::unreadable,
+};
+use crate::types::{Error, Result, SessionMessageType as Type, SessionMessagesOptions, Usage};
+
+/// The subagent that a message belongs to.
+#[derive(Clone)]
+pub(super) struct Speaker {
+    pub agent_id: String,
+    pub tool_use_id: Option<String>,
+}
+
+pub(super) struct Renderer {
+    types: Vec<Type>,
+    include_meta: bool,
+    images: bool,
+    raw: bool,
+    /// The folder of spilled output, if that is wanted.
+    spills: Option<(Store, PathBuf)>,
+}
+
+impl Renderer {
+    pub fn new(options: &SessionMessagesOptions, store: &Store, session: &StoredFile) -> Result<Self> {
+        let defaults = [Type::User, Type::Assistant, Type::ToolResult, Type::Unknown];
+        Ok(Self {
+            types: chosen_types(options.types.as_deref(), &defaults)?,
+            include_meta: options.include_meta == Some(true),
+            images: options.images == Some(true),
+            raw: options.raw == Some(true),
+            spills: (options.full_output == Some(true))
+                .then(|| (store.clone(), session.side_folder().join("tool-results"))),
+        })
+    }
+
+    pub fn wants(&self, node: &Node) -> bool {
+        self.types.contains(&node.r#type) && (self.include_meta || !node.is_meta)
+    }
+
+    pub fn write(&self, entry: &Entry, speaker: Option<&Speaker>, out: &mut String, problems: &mut Problems) {
+        let r#type = entry.r#type();
+        out.extend(["{\"type\":\"", name(r#type), "\",\"uuid\":", or_empty(entry.public_uuid())]);
+        field(out, "parentUuid", entry.parent.map(Text::json));
+        field(out, "timestamp", entry.timestamp.map(Text::json));
+        out.push_str(",\"content\":");
+        let has_content = is_conversation(r#type) || r#type == Type::System;
+        self.blocks(entry.content.iter().filter(|_| has_content), entry, out, problems);
+        if r#type == Type::Assistant {
+            field(out, "model", entry.model.map(Text::json));
+            field(out, "messageId", entry.message_id.map(Text::json));
+            entry.usage.into_iter().for_each(|usage| write_usage(out, usage));
+        }
+        let subtype = match r#type {
+            Type::Record | Type::Unknown => json::text_member(entry.raw, "type"),
+            Type::Progress => {
+                json::member(entry.raw, "data").and_then(|data| json::text_member(data, "type"))
+            }
+            _ => entry.subtype,
+        };
+        field(out, "subtype", subtype.map(Text::json));
+        field(out, "isMeta", entry.is_meta.then_some("true"));
+        field(out, "isCompactSummary", entry.is_compact_summary.then_some("true"));
+        field(out, "isApiError", entry.is_api_error.then_some("true"));
+        if let Some(speaker) = speaker {
+            field(out, "agentId", Some(&quoted(&speaker.agent_id)));
+            field(out, "parentToolUseId", speaker.tool_use_id.as_deref().map(quoted).as_deref());
+        }
+        field(out, "raw", (self.raw || !is_conversation(r#type)).then_some(entry.raw));
+        out.push('}');
+    }
+
+    fn blocks<'a>(
+        &self,
+        parts: impl Iterator<Item = &'a Part<'a>>,
+        entry: &Entry,
+        out: &mut String,
+        problems: &mut Problems,
+    ) {
+        out.push('[');
+        for (position, part) in parts.enumerate() {
+            out.push_str(if position == 0 { "{\"type\":" } else { ",{\"type\":" });
+            match (part.kind, part.text, part.data) {
+                ("text", Some(text), _) => out.extend(["\"text\",\"text\":", text.json()]),
+                ("thinking", Some(text), _) => out.extend(["\"thinking\",\"text\":", text.json()]),
+                ("tool_use", ..) => {
+                    out.extend(["\"tool_use\",\"toolUseId\":", or_empty(part.call_id)]);
+                    out.extend([
+                        ",\"toolName\":",
+                        or_empty(part.name),
+                        ",\"toolInput\":",
+                        part.input.unwrap_or("{}"),
+                    ]);
+                }
+                ("tool_result", ..) => self.result(part, entry, out, problems),
+                ("image", _, Some(data)) => {
+                    out.extend(["\"image\",\"mediaType\":", or_empty(part.media_type)]);
+                    out.extend([",\"data\":", or_empty(self.images.then_some(data))]);
+                }
+                _ => out.extend(["\"unknown\",\"raw\":", part.raw]),
+            }
+            out.push('}');
+        }
+        out.push(']');
+    }
+
+    fn result(&self, part: &Part, entry: &Entry, out: &mut String, problems: &mut Problems) {
+        let text_of = |part: &Part<'_>| part.kind == "text" && part.text.is_some();
+        out.extend(["\"tool_result\",\"toolUseId\":", or_empty(part.call_id), ",\"text\":"]);
+        if let Some(whole) = self.spilled(part, entry, problems) {
+            out.push_str(&quoted(&whole));
+        } else {
+            out.push('"');
+            for (position, text) in
+                part.content.iter().filter(|part| text_of(part)).flat_map(|part| part.text).enumerate()
+            {
+                out.extend([if position == 0 { "" } else { "\\n" }, text.plain()]);
+            }
+            out.push('"');
+        }
+        out.push_str(",\"extra\":");
+        let extra: Vec<_> = part.content.iter().filter(|part| !text_of(part)).collect();
+        self.blocks(extra.into_iter(), entry, out, problems);
+        out.push_str(if part.is_error { ",\"isError\":true" } else { ",\"isError\":false" });
+    }
+
+    /// Only the last part of the recorded path is used, and it is looked up in the session's own folder.
+    fn spilled(&self, part: &Part, entry: &Entry, problems: &mut Problems) -> Option<String> {
+        let (store, folder) = self.spills.as_ref()?;
+        let preview =
+            part.content.first()?.text.filter(|text| text.plain().starts_with("<persisted-output>"))?;
+        let recorded =
+            entry.tool_use_result.and_then(|result| json::text_member(result, "persistedOutputPath"));
+        let recorded = recorded.map(Text::owned).or_else(|| {
+            preview
+                .decode()
+                .lines()
+                .find(|line| line.contains("tool-results"))
+                .map(|line| line.trim_end().into())
+        })?;
+        // On Windows a drive prefix would replace the folder.
+        let path = folder.join(recorded.rsplit(['/', '\\', ':']).next()?);
+        let bytes =
+            store.read_side_file(&path).map_err(|cause| problems.push(unreadable(&path, cause))).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into())
+    }
+}
+
+pub(super) fn chosen_types(chosen: Option<&[Type]>, defaults: &[Type]) -> Result<Vec<Type>> {
+    match chosen {
+        Some([]) => Err(Error::invalid("types", "an empty list would match nothing")),
+        _ => Ok(chosen.unwrap_or(defaults).to_vec()),
+    }
+}
+
+fn name(r#type: Type) -> &'static str {
+    match r#type {
+        Type::User => "user",
+        Type::Assistant => "assistant",
+        Type::ToolResult => "tool_result",
+        Type::System => "system",
+        Type::Attachment => "attachment",
+        Type::Progress => "progress",
+        Type::Record => "record",
+        Type::Unknown => "unknown",
+    }
+}
+
+#[inline]
+fn field(out: &mut String, key: &str, json: Option<&str>) {
+    if let Some(json) = json {
+        out.extend([",\"", key, "\":", json]);
+    }
+}
+
+fn write_usage(out: &mut String, usage: Usage) {
+    let _ = write!(
+        out,
+        r#","usage":{{"inputTokens":{},"outputTokens":{},"cacheCreationInputTokens":{},"cacheReadInputTokens":{}}}"#,
+        usage.input_tokens,
+        usage.output_tokens,
+        usage.cache_creation_input_tokens,
+        usage.cache_read_input_tokens
+    );
+}
+
+fn or_empty(text: Option<Text<'_>>) -> &str {
+    text.map_or("\"\"", Text::json)
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}

@@ -1,0 +1,128 @@
+//! Narrows the store to one project or one session.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::{Path, PathBuf},
+};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{
+    json::Text,
+    parallel,
+    store::{Problems, Store, StoredFile, is_valid_session_id},
+    summary,
+};
+use crate::types::{Error, Result};
+
+/// The CLI cuts a folder's name here and adds a hash, which has changed between versions.
+const NAME_LIMIT: usize = 200;
+
+/// A working directory, in every spelling that the CLI may have recorded.
+pub(super) struct Project {
+    spellings: Vec<String>,
+}
+
+impl Project {
+    pub fn new(path: &Path) -> Result<Self> {
+        let absolute = std::path::absolute(path).map_err(|cause| Error::invalid("project", cause))?;
+        // The path as given may be another system's.
+        let paths = [Some(path.into()), absolute.canonicalize().ok(), Some(absolute.components().collect())];
+        let texts = paths.iter().flatten().map(|path: &PathBuf| path.to_string_lossy());
+        Ok(Self { spellings: texts.flat_map(|text| [text.nfc().collect(), text.nfd().collect()]).collect() })
+    }
+
+    pub fn is(&self, cwd: Option<&str>) -> bool {
+        cwd.is_some_and(|cwd| self.spellings.contains(&cwd.nfc().collect()))
+    }
+
+    /// Names are lossy, so each session's `cwd` has the last word. A folder that is not named after the
+    /// directory of its own sessions was renamed or named by hand, and may hold any project.
+    fn may_be_in(&self, folder: &Path) -> bool {
+        self.spellings.iter().any(|path| is_named_after(folder, path))
+            || sample_cwd(folder).is_some_and(|cwd| !is_named_after(folder, &cwd))
+    }
+}
+
+fn is_named_after(folder: &Path, directory: &str) -> bool {
+    let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
+    let units =
+        directory.encode_utf16().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric));
+    units.map(|unit| unit.unwrap_or(b'-')).take(NAME_LIMIT).eq(name.iter().copied().take(NAME_LIMIT))
+}
+
+fn sample_cwd(folder: &Path) -> Option<String> {
+    std::fs::read_dir(folder).ok()?.flatten().find_map(|entry| {
+        let (path, metadata) = (entry.path(), entry.metadata().ok().filter(|metadata| metadata.is_file())?);
+        path.file_name()?.to_str()?.strip_suffix(".jsonl").filter(|id| is_valid_session_id(id))?;
+        StoredFile::new("", path, &metadata).first(|entry| entry.cwd.map(Text::owned))
+    })
+}
+
+/// The folders that may hold sessions of the project, or all of them.
+pub(super) fn folders(store: &Store, project: Option<&Project>, problems: &mut Problems) -> Vec<PathBuf> {
+    let folders = store.folders(problems);
+    let Some(project) = project else { return folders };
+    let wanted = parallel::map(&folders, |folder| project.may_be_in(folder));
+    folders.into_iter().zip(wanted).filter_map(|(folder, wanted)| wanted.then_some(folder)).collect()
+}
+
+/// A transcript of a session, or of one of its subagents.
+pub(super) struct Member {
+    pub file: StoredFile,
+    pub session_id: String,
+    pub is_agent: bool,
+    pub cwd: Option<String>,
+}
+
+/// Every transcript in scope: each session, newest first, followed by its subagents.
+pub(super) fn members(
+    store: &Store,
+    project: Option<&Path>,
+    session_id: Option<&str>,
+    problems: &mut Problems,
+) -> Result<Vec<Member>> {
+    let project = project.map(Project::new).transpose()?;
+    let (sessions, folders) = match session_id {
+        Some(id) => {
+            store.session(id).map(|file| (vec![file.clone()], BTreeSet::from([file.folder().into()])))?
+        }
+        None => {
+            let folders = folders(store, project.as_ref(), problems);
+            (store.sessions_in(&folders, problems), folders.into_iter().collect())
+        }
+    };
+    let flat: Vec<_> = folders.iter().flat_map(|folder| store.flat_agents(folder, problems)).collect();
+    let mut flat_by_owner = HashMap::<String, Vec<StoredFile>>::new();
+    for (owner, agent) in parallel::map(&flat, StoredFile::owner).into_iter().zip(flat) {
+        flat_by_owner.entry(owner.unwrap_or_default()).or_default().push(agent);
+    }
+    let details = parallel::map(&sessions, |session| {
+        let mut met = Vec::new();
+        (summary::cwd(session), store.nested_agents(session, &mut met), met)
+    });
+    let mut members = Vec::new();
+    let agent = |file: StoredFile, session_id: &str, cwd: &Option<String>| Member {
+        cwd: cwd.clone().or_else(|| file.first(|entry| entry.cwd.map(Text::owned))),
+        session_id: session_id.into(),
+        is_agent: true,
+        file,
+    };
+    for (file, (cwd, nested, met)) in sessions.into_iter().zip(details) {
+        let agents = nested.into_iter().chain(flat_by_owner.remove(&file.id).unwrap_or_default());
+        let agents: Vec<_> = agents.map(|own| agent(own, &file.id, &cwd)).collect();
+        members.push(Member { session_id: file.id.clone(), is_agent: false, cwd, file });
+        members.extend(agents);
+        problems.extend(met);
+    }
+    // A subagent's file can outlive its session's.
+    if session_id.is_none() {
+        let mut orphans: Vec<_> = flat_by_owner.into_iter().collect();
+        orphans.sort_by(|a, b| a.0.cmp(&b.0));
+        for (owner, files) in orphans {
+            members.extend(files.into_iter().map(|file| agent(file, &owner, &None)));
+        }
+    }
+    members.retain(|member| project.as_ref().is_none_or(|project| project.is(member.cwd.as_deref())));
+    Ok(members)
+}

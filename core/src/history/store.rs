@@ -1,0 +1,287 @@
+//! Where Claude Code keeps things. Every path that history opens comes from here, and none leads outside.
+
+use std::{
+    cmp::Reverse,
+    fs::{self, DirEntry, Metadata},
+    io,
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    time::UNIX_EPOCH,
+};
+
+use super::{
+    entry::Entry,
+    parallel,
+    transcript::{Damage, Transcript, unreadable},
+};
+use crate::types::{Error, Failure, HistoryProblem, Result};
+
+pub(super) type Problems = Vec<HistoryProblem>;
+
+/// Whether the text has the form of a session's id, a UUID with hyphens.
+pub fn is_valid_session_id(text: &str) -> bool {
+    text.len() == 36 && uuid::Uuid::try_parse(text).is_ok()
+}
+
+#[derive(Clone)]
+pub(super) struct StoredFile {
+    /// The session's id, or the subagent's.
+    pub id: String,
+    pub path: PathBuf,
+    pub length: u64,
+    /// In nanoseconds since 1970.
+    modified: u128,
+}
+
+impl StoredFile {
+    pub fn new(id: &str, path: PathBuf, metadata: &Metadata) -> Self {
+        let modified = metadata.modified().ok().and_then(|time| time.duration_since(UNIX_EPOCH).ok());
+        Self {
+            id: id.into(),
+            path,
+            length: metadata.len(),
+            modified: modified.unwrap_or_default().as_nanos(),
+        }
+    }
+
+    /// In milliseconds since 1970.
+    pub fn modified(&self) -> i64 {
+        (self.modified / 1_000_000) as i64
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
+    }
+
+    /// The folder of a session's subagents, spilled output and title.
+    pub fn side_folder(&self) -> PathBuf {
+        self.path.with_extension("")
+    }
+
+    pub fn open(&self) -> Result<Transcript> {
+        Transcript::open(&self.path).map_err(|cause| failed("read", &self.path, &cause))
+    }
+
+    pub fn open_or_note(&self, problems: &mut Problems) -> Option<Transcript> {
+        note(Transcript::open(&self.path), &self.path, problems)
+    }
+
+    /// The first value that `pick` finds. Damage is left to whoever reads the whole file.
+    pub fn first<T>(&self, pick: impl Fn(&Entry) -> Option<T>) -> Option<T> {
+        let (transcript, mut found) = (self.open().ok()?, None);
+        transcript.entries(0..transcript.length, &mut Damage::default(), |_, entry| {
+            found = pick(entry);
+            if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        found
+    }
+
+    /// The session that a subagent's file names.
+    pub fn owner(&self) -> Option<String> {
+        self.first(|entry| entry.session_id.map(|id| id.owned()))
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Store {
+    pub config_dir: PathBuf,
+    projects: PathBuf,
+}
+
+impl Store {
+    /// A directory that the caller names must exist. The default one may not, before the CLI's first run.
+    pub fn new(config_dir: Option<&Path>) -> Result<Self> {
+        match config_dir {
+            Some(named) if !named.is_dir() => {
+                Err(Error::invalid("config_dir", format!("{} is not a directory", named.display())))
+            }
+            _ => Self::unchecked(config_dir),
+        }
+    }
+
+    pub fn unchecked(config_dir: Option<&Path>) -> Result<Self> {
+        let config_dir = (config_dir.map(PathBuf::from))
+            .or_else(|| {
+                std::env::var_os("CLAUDE_CONFIG_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from)
+            })
+            .or_else(|| std::env::home_dir().map(|home| home.join(".claude")))
+            .ok_or_else(|| {
+                Error::invalid("config_dir", "it is needed, because there is no home directory")
+            })?;
+        let config_dir =
+            std::path::absolute(config_dir).map_err(|cause| Error::invalid("config_dir", cause))?;
+        Ok(Self { projects: config_dir.join("projects"), config_dir })
+    }
+
+    /// The metadata of a path whose links, if it has any, stay inside.
+    fn resolve(&self, path: &Path) -> io::Result<Metadata> {
+        let target = path.canonicalize()?;
+        let holds = |root: &PathBuf| root.canonicalize().is_ok_and(|root| target.starts_with(root));
+        if holds(&self.config_dir) || holds(&self.projects) {
+            target.metadata()
+        } else {
+            Err(io::Error::other("it is a link that leads outside the config directory"))
+        }
+    }
+
+    /// Only a regular file is opened: a pipe would block forever.
+    fn regular(&self, path: &Path, unfollowed: io::Result<Metadata>) -> io::Result<Metadata> {
+        let metadata =
+            unfollowed.and_then(|found| if found.is_symlink() { self.resolve(path) } else { Ok(found) })?;
+        if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("it is not a regular file")) }
+    }
+
+    pub fn read_side_file(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.regular(path, self.resolve(path))?;
+        fs::read(path)
+    }
+
+    /// The entries of a folder that belongs to a session. It need not exist.
+    pub fn side_entries(&self, folder: &Path, problems: &mut Problems) -> Vec<DirEntry> {
+        note(folder.symlink_metadata().and_then(|_| self.resolve(folder)), folder, problems)
+            .map_or_else(Vec::new, |_| entries(folder, problems))
+    }
+
+    pub fn folders(&self, problems: &mut Problems) -> Vec<PathBuf> {
+        let mut folders = Vec::new();
+        for entry in entries(&self.projects, problems) {
+            let (path, kind) = (entry.path(), entry.file_type());
+            let is_dir = kind.and_then(|kind| match kind.is_symlink() {
+                true => self.resolve(&path).map(|target| target.is_dir()),
+                false => Ok(kind.is_dir()),
+            });
+            if note(is_dir, &path, problems) == Some(true) {
+                folders.push(path);
+            }
+        }
+        folders
+    }
+
+    fn stored(
+        &self,
+        entry: &DirEntry,
+        id_of: fn(&str) -> Option<&str>,
+        problems: &mut Problems,
+    ) -> Option<StoredFile> {
+        let name = entry.file_name();
+        let (id, path) = (id_of(name.to_str()?.strip_suffix(".jsonl")?)?, entry.path());
+        let metadata = note(self.regular(&path, entry.metadata()), &path, problems)?;
+        Some(StoredFile::new(id, path, &metadata))
+    }
+
+    /// Newest first.
+    pub fn sessions_in(&self, folders: &[PathBuf], problems: &mut Problems) -> Vec<StoredFile> {
+        let mut sessions = Vec::new();
+        for (found, met) in parallel::map(folders, |folder| {
+            let mut met = Vec::new();
+            let entries = entries(folder, &mut met);
+            (
+                entries
+                    .iter()
+                    .filter_map(|entry| self.stored(entry, session_id, &mut met))
+                    .collect::<Vec<_>>(),
+                met,
+            )
+        }) {
+            sessions.extend(found);
+            problems.extend(met);
+        }
+        sort_newest_first(&mut sessions);
+        sessions
+    }
+
+    /// Every file of that session, the one to read first. A moved project can leave more than one.
+    pub fn copies(&self, session_id: &str) -> Result<Vec<StoredFile>> {
+        if !is_valid_session_id(session_id) {
+            return Err(Error::invalid("session_id", format!("expected a UUID, not {session_id:?}")));
+        }
+        let (name, mut problems, mut copies) = (format!("{session_id}.jsonl"), Vec::new(), Vec::new());
+        let mut refusal = None;
+        for mut path in self.folders(&mut problems) {
+            path.push(&name);
+            match path.symlink_metadata().map(|metadata| self.regular(&path, Ok(metadata))) {
+                Ok(Ok(metadata)) => copies.push(StoredFile::new(session_id, path, &metadata)),
+                Ok(Err(cause)) => refusal = Some(failed("read", &path, &cause)),
+                Err(cause) => drop(note::<()>(Err(cause), &path, &mut problems)),
+            }
+        }
+        if copies.is_empty() {
+            return Err(refusal.unwrap_or_else(|| self.not_found(session_id, &problems)));
+        }
+        sort_newest_first(&mut copies);
+        copies.sort_by_key(|copy| copy.length == 0);
+        Ok(copies)
+    }
+
+    pub fn session(&self, session_id: &str) -> Result<StoredFile> {
+        Ok(self.copies(session_id)?.swap_remove(0))
+    }
+
+    pub fn not_found(&self, session_id: &str, problems: &[HistoryProblem]) -> Error {
+        let mut message = format!("there is no session {session_id} in {}", self.projects.display());
+        if let Some(problem) = problems.first() {
+            message += &format!(" ({} was not searched: {})", problem.path, problem.message);
+        }
+        Error::SessionNotFound(Failure::new(message))
+            .with(|failure| failure.session_id = Some(session_id.into()))
+    }
+
+    /// The subagents that CLI 2.0 stored beside the sessions of a folder.
+    pub fn flat_agents(&self, folder: &Path, problems: &mut Problems) -> Vec<StoredFile> {
+        let entries = entries(folder, problems);
+        entries.iter().filter_map(|entry| self.stored(entry, agent_id, problems)).collect()
+    }
+
+    /// The subagents in a session's own folder, at any depth.
+    pub fn nested_agents(&self, session: &StoredFile, problems: &mut Problems) -> Vec<StoredFile> {
+        let mut pending = self.side_entries(&session.side_folder().join("subagents"), problems);
+        let mut agents = Vec::new();
+        while let Some(entry) = pending.pop() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.extend(entries(&entry.path(), problems));
+            } else {
+                agents.extend(self.stored(&entry, agent_id, problems));
+            }
+        }
+        agents
+    }
+
+    pub fn agents(&self, session: &StoredFile, problems: &mut Problems) -> Vec<StoredFile> {
+        let mut agents = self.flat_agents(session.folder(), problems);
+        agents.retain(|agent| agent.owner().as_ref() == Some(&session.id));
+        agents.extend(self.nested_agents(session, problems));
+        agents.sort_by(|a, b| a.path.cmp(&b.path));
+        agents
+    }
+}
+
+fn session_id(stem: &str) -> Option<&str> {
+    is_valid_session_id(stem).then_some(stem)
+}
+
+fn agent_id(stem: &str) -> Option<&str> {
+    stem.strip_prefix("agent-")
+}
+
+fn sort_newest_first(files: &mut [StoredFile]) {
+    files.sort_unstable_by(|a, b| (Reverse(a.modified), &a.path).cmp(&(Reverse(b.modified), &b.path)));
+}
+
+fn entries(folder: &Path, problems: &mut Problems) -> Vec<DirEntry> {
+    let listing = note(fs::read_dir(folder), folder, problems);
+    listing.into_iter().flatten().filter_map(|entry| note(entry, folder, problems)).collect()
+}
+
+/// What has gone since it was listed, or never was, is no problem.
+fn note<T>(outcome: io::Result<T>, path: &Path, problems: &mut Problems) -> Option<T> {
+    if let Err(cause) = &outcome
+        && cause.kind() != io::ErrorKind::NotFound
+    {
+        problems.push(unreadable(path, cause));
+    }
+    outcome.ok()
+}
+
+pub(super) fn failed(verb: &str, path: &Path, cause: &io::Error) -> Error {
+    Error::History(Failure::new(format!("cannot {verb} {}: {cause}", path.display())))
+}

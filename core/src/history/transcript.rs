@@ -1,0 +1,261 @@
+//! Reads the lines of a file that may grow, shrink or be damaged. Nothing is mapped into memory,
+//! because a mapped file that is truncated kills the process.
+
+use std::{
+    fs::File,
+    io,
+    ops::{ControlFlow, Range},
+    path::{Path, PathBuf},
+};
+
+use memchr::{memchr_iter, memmem};
+
+use super::{entry::Entry, json::Flaw};
+use crate::types::{HistoryProblem, HistoryProblemKind as Kind};
+
+const FIRST_READ: usize = 16 << 10;
+const LARGEST_READ: usize = 128 << 10;
+const MAX_LINE: usize = 256 << 20;
+/// A file that is not a transcript at all must not flood the report.
+const MAX_PROBLEMS: usize = 100;
+/// How the CLI begins an entry of the conversation.
+pub(super) const ENTRY_START: &[u8] = b"{\"parentUuid\"";
+
+/// Where an entry's text is in its file.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Place {
+    pub offset: u64,
+    pub length: usize,
+}
+
+pub(super) struct Line<'a> {
+    pub offset: u64,
+    /// Empty if the line is too long.
+    bytes: &'a [u8],
+    too_long: bool,
+    /// The position after its newline, if it has one.
+    pub end: Option<u64>,
+}
+
+pub(super) struct Transcript {
+    file: File,
+    pub path: PathBuf,
+    /// Its length when it was opened. What is appended later is not read.
+    pub length: u64,
+}
+
+impl Transcript {
+    pub fn open(path: &Path) -> io::Result<Self> {
+        let file = File::open(path)?;
+        Ok(Self { length: file.metadata()?.len(), file, path: path.into() })
+    }
+
+    /// Fills as much of the buffer as the file can.
+    pub fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+        let mut filled = 0;
+        while filled < buffer.len() {
+            let (rest, offset) = (&mut buffer[filled..], offset + filled as u64);
+            #[cfg(unix)]
+            let read = std::os::unix::fs::FileExt::read_at(&self.file, rest, offset);
+            #[cfg(windows)]
+            let read = std::os::windows::fs::FileExt::seek_read(&self.file, rest, offset);
+            match read {
+                Ok(0) => break,
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(filled)
+    }
+
+    /// Visits the lines that begin in `range`, so ranges that meet see each line once.
+    pub fn lines(&self, range: Range<u64>, mut visit: impl FnMut(Line) -> ControlFlow<()>) -> io::Result<()> {
+        // Starting one byte early shows whether the range begins a line.
+        let mut position = range.start.saturating_sub(1);
+        let mut foreign = range.start > 0;
+        let (mut line_offset, mut too_long) = (position, false);
+        let (mut buffer, mut held, mut step) = (Vec::new(), 0, FIRST_READ);
+        while line_offset < range.end && !(foreign && position >= range.end) {
+            let wanted = self.length.saturating_sub(position).min(step as u64) as usize;
+            if buffer.len() < held + wanted {
+                buffer.resize(held + wanted, 0);
+            }
+            let count = self.read_at(&mut buffer[held..held + wanted], position)?;
+            if count == 0 {
+                if !foreign && (held > 0 || too_long) {
+                    let bytes = if too_long { &[] } else { &buffer[..held] };
+                    let _ = visit(Line { offset: line_offset, bytes, too_long, end: None });
+                }
+                break;
+            }
+            let mut start = 0;
+            for newline in memchr_iter(b'\n', &buffer[held..held + count]) {
+                let end = position + newline as u64 + 1;
+                let bytes = if too_long { &[] } else { &buffer[start..held + newline] };
+                if !foreign && visit(Line { offset: line_offset, bytes, too_long, end: Some(end) }).is_break()
+                    || end >= range.end
+                {
+                    return Ok(());
+                }
+                (start, line_offset, foreign, too_long) = (held + newline + 1, end, false, false);
+            }
+            position += count as u64;
+            if start > 0 {
+                buffer.copy_within(start..held + count, 0);
+            }
+            held = held + count - start;
+            too_long |= held > MAX_LINE;
+            if foreign || too_long {
+                held = 0;
+            }
+            step = if position < range.end { LARGEST_READ.min(step * 2) } else { FIRST_READ };
+        }
+        Ok(())
+    }
+
+    /// Visits the entries that begin in `range`, and notes whatever else is there.
+    pub fn entries(
+        &self,
+        range: Range<u64>,
+        damage: &mut Damage,
+        mut visit: impl FnMut(Place, &Entry) -> ControlFlow<()>,
+    ) {
+        let outcome =
+            self.lines(range, |line| line.parse(damage, &mut visit).unwrap_or(ControlFlow::Continue(())));
+        damage.note_failure(outcome);
+    }
+
+    pub fn each_entry(&self, range: Range<u64>, damage: &mut Damage, mut visit: impl FnMut(Place, &Entry)) {
+        self.entries(range, damage, |place, entry| {
+            visit(place, entry);
+            ControlFlow::Continue(())
+        });
+    }
+
+    /// Numbers the damaged lines, which costs a pass up to the last of them.
+    pub fn report(&self, mut damage: Damage) -> Vec<HistoryProblem> {
+        damage.found.sort_by_key(|found| found.offset);
+        damage.found.dedup_by_key(|found| (found.offset, found.kind));
+        let (mut buffer, mut position, mut line) = (Vec::new(), 0, 1);
+        let mut number = |offset: u64| {
+            while position < offset {
+                buffer.resize((offset - position).min(LARGEST_READ as u64) as usize, 0);
+                let count = self.read_at(&mut buffer, position).ok().filter(|count| *count > 0)?;
+                line += memchr_iter(b'\n', &buffer[..count]).count() as u64;
+                position += count as u64;
+            }
+            Some(line)
+        };
+        let mut problems: Vec<_> = (damage.found.into_iter())
+            .map(|found| HistoryProblem {
+                line: found.offset.and_then(&mut number),
+                ..problem(found.kind, &self.path, found.message)
+            })
+            .collect();
+        if damage.unlisted > 0 {
+            problems.push(problem(Kind::BadLine, &self.path, format!("{} more problems", damage.unlisted)));
+        }
+        problems
+    }
+}
+
+impl Line<'_> {
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes
+    }
+
+    /// Gives the line's entry to `visit`. A blank line has none.
+    pub fn parse<T>(&self, damage: &mut Damage, visit: impl FnOnce(Place, &Entry) -> T) -> Option<T> {
+        if self.too_long {
+            damage.note(Kind::BadLine, Some(self.offset), "the line is longer than 256 MB");
+            return None;
+        }
+        let whole = self.bytes.trim_ascii_end();
+        let bytes = whole.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(whole).trim_ascii_start();
+        if bytes.is_empty() {
+            return None;
+        }
+        let place = |tail: &[u8]| Place {
+            offset: self.offset + (whole.len() - tail.len()) as u64,
+            length: tail.len(),
+        };
+        let mut spare = String::new();
+        let (kind, message) = match Entry::parse(bytes, &mut spare) {
+            Ok(entry) => return Some(visit(place(bytes), &entry)),
+            Err(Flaw::TooDeep) => (Kind::BadLine, "the line is nested more than 100 levels deep"),
+            Err(_) if self.end.is_none() => (Kind::CutOffLine, "the last line is unfinished"),
+            Err(_) => (Kind::BadLine, "the line is not a JSON object"),
+        };
+        damage.note(kind, Some(self.offset), message);
+        // A writer that came after a crash may have put a whole entry right behind the stump.
+        let tail = &bytes[memmem::rfind(bytes, ENTRY_START).filter(|start| *start > 0)?..];
+        Entry::parse(tail, &mut spare).ok().map(|entry| visit(place(tail), &entry))
+    }
+}
+
+/// Reads entries again by their places, which mostly ascend.
+#[derive(Default)]
+pub(super) struct Rereader {
+    buffer: Vec<u8>,
+    held: Range<u64>,
+    spare: String,
+}
+
+impl Rereader {
+    /// Gives nothing if the file no longer has an entry there.
+    pub fn entry(&mut self, transcript: &Transcript, place: Place) -> Option<Entry<'_>> {
+        let end = place.offset + place.length as u64;
+        if place.offset < self.held.start || end > self.held.end {
+            let ahead = transcript.length.saturating_sub(place.offset).min(LARGEST_READ as u64 / 2) as usize;
+            self.buffer.resize(ahead.max(place.length), 0);
+            let count = transcript.read_at(&mut self.buffer, place.offset).unwrap_or(0);
+            self.held = place.offset..place.offset + count as u64;
+        }
+        let start = (place.offset - self.held.start) as usize;
+        let bytes = self.buffer.get(start..start + place.length).filter(|_| end <= self.held.end)?;
+        Entry::parse(bytes, &mut self.spare).ok()
+    }
+}
+
+struct Found {
+    kind: Kind,
+    offset: Option<u64>,
+    message: String,
+}
+
+/// What is wrong with one file.
+#[derive(Default)]
+pub(super) struct Damage {
+    found: Vec<Found>,
+    unlisted: usize,
+}
+
+impl Damage {
+    pub fn note(&mut self, kind: Kind, offset: Option<u64>, message: impl Into<String>) {
+        if self.found.len() < MAX_PROBLEMS {
+            self.found.push(Found { kind, offset, message: message.into() });
+        } else {
+            self.unlisted += 1;
+        }
+    }
+
+    pub fn note_failure(&mut self, outcome: io::Result<()>) {
+        if let Err(error) = outcome {
+            self.note(Kind::Unreadable, None, error.to_string());
+        }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        self.unlisted += other.unlisted;
+        other.found.into_iter().for_each(|found| self.note(found.kind, found.offset, found.message));
+    }
+}
+
+pub(super) fn problem(kind: Kind, path: &Path, message: impl ToString) -> HistoryProblem {
+    HistoryProblem { kind, path: path.to_string_lossy().into(), line: None, message: message.to_string() }
+}
+
+pub(super) fn unreadable(path: &Path, cause: impl ToString) -> HistoryProblem {
+    problem(Kind::Unreadable, path, cause)
+}

@@ -1,0 +1,13 @@
+//! The history reader, on transcripts written for these tests and by the real CLI.
+
+mod damage;
+mod discovery;
+mod edits;
+mod fixture;
+mod follow;
+mod messages;
+mod properties;
+mod search;
+mod subagents;
+mod usage;
+mod views;
