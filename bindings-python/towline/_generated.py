@@ -85,6 +85,18 @@ TelemetryKind: TypeAlias = Literal["process", "turn", "tool", "warning"]
 """What a telemetry record is about."""
 
 
+HistoryProblemKind: TypeAlias = Literal["badLine", "cutOffLine", "brokenChain", "unreadable"]
+"""A kind of damage."""
+
+
+SessionMessageType: TypeAlias = Literal["user", "assistant", "tool_result", "system", "attachment", "progress", "record", "unknown"]
+"""What a line of a transcript holds."""
+
+
+HistoryView: TypeAlias = Literal["full", "context", "file"]
+"""Which of a transcript's entries make up the conversation."""
+
+
 class DataOptions(TypedDict, total=False):
     """How to run Claude Code. With nothing set, Towline behaves like `claude -p`.
 
@@ -5952,6 +5964,658 @@ class ModelRequest(Record):
         return self
 
 
+class ProjectInfo(Record):
+    """A working directory that has sessions."""
+
+    __slots__ = ("path", "session_count", "modified_at")
+    __match_args__ = ("path", "session_count", "modified_at")
+    _keys = ("path", "sessionCount", "modifiedAt")
+    path: str
+    """The directory, as its sessions recorded it."""
+    session_count: int
+    """How many sessions it has."""
+    modified_at: str
+    """When a session of it was last written, in ISO 8601."""
+
+    def __init__(
+        self,
+        path: str = "",
+        *,
+        session_count: int = 0,
+        modified_at: str = "",
+    ) -> None:
+        self.path = path
+        self.session_count = session_count
+        self.modified_at = modified_at
+
+    @staticmethod
+    def _decode(data: Any) -> ProjectInfo:
+        self = _new(ProjectInfo)
+        self.path = data["path"]
+        self.session_count = data["sessionCount"]
+        self.modified_at = data["modifiedAt"]
+        return self
+
+
+class SessionInfo(Record):
+    """A summary of one stored session."""
+
+    __slots__ = ("session_id", "cwd", "title", "custom_title", "first_prompt", "tag", "git_branch", "created_at", "modified_at", "cost", "path", "size_bytes", "problems")
+    __match_args__ = ("session_id", "cwd", "title", "custom_title", "first_prompt", "tag", "git_branch", "created_at", "modified_at", "cost", "path", "size_bytes", "problems")
+    _keys = ("sessionId", "cwd", "title", "customTitle", "firstPrompt", "tag", "gitBranch", "createdAt", "modifiedAt", "cost", "path", "sizeBytes", "problems")
+    session_id: str
+    """Its id, for `resume`."""
+    cwd: str | None
+    """The directory that it belongs to."""
+    title: str
+    """A name to show: the custom title, else Claude's, else the last prompt, a summary or the first prompt."""
+    custom_title: str | None
+    """The title that a person gave it."""
+    first_prompt: str | None
+    """The first 200 characters of the first thing that a person asked."""
+    tag: str | None
+    """Its tag."""
+    git_branch: str | None
+    """The git branch that it was last on."""
+    created_at: str | None
+    """The time of its first entry, in ISO 8601."""
+    modified_at: str
+    """When its file was last written, in ISO 8601."""
+    cost: float | None
+    """The running total in dollars, where the CLI recorded one. A fork by the CLI includes its origin's."""
+    path: str
+    """Its transcript."""
+    size_bytes: int
+    """The transcript's size."""
+    problems: list[HistoryProblem]
+    """The damage in the parts of the transcript that were read."""
+
+    def __init__(
+        self,
+        session_id: str = "",
+        *,
+        cwd: str | None = None,
+        title: str = "",
+        custom_title: str | None = None,
+        first_prompt: str | None = None,
+        tag: str | None = None,
+        git_branch: str | None = None,
+        created_at: str | None = None,
+        modified_at: str = "",
+        cost: float | None = None,
+        path: str = "",
+        size_bytes: int = 0,
+        problems: list[HistoryProblem] | None = None,
+    ) -> None:
+        self.session_id = session_id
+        self.cwd = cwd
+        self.title = title
+        self.custom_title = custom_title
+        self.first_prompt = first_prompt
+        self.tag = tag
+        self.git_branch = git_branch
+        self.created_at = created_at
+        self.modified_at = modified_at
+        self.cost = cost
+        self.path = path
+        self.size_bytes = size_bytes
+        self.problems = [] if problems is None else problems
+
+    @staticmethod
+    def _decode(data: Any) -> SessionInfo:
+        self = _new(SessionInfo)
+        self.session_id = data["sessionId"]
+        self.cwd = data.get("cwd")
+        self.title = data["title"]
+        self.custom_title = data.get("customTitle")
+        self.first_prompt = data.get("firstPrompt")
+        self.tag = data.get("tag")
+        self.git_branch = data.get("gitBranch")
+        self.created_at = data.get("createdAt")
+        self.modified_at = data["modifiedAt"]
+        self.cost = data.get("cost")
+        self.path = data["path"]
+        self.size_bytes = data["sizeBytes"]
+        self.problems = [HistoryProblem._decode(item) for item in data["problems"]]
+        return self
+
+
+class HistoryProblem(Record):
+    """Damage that a read went around."""
+
+    __slots__ = ("kind", "path", "line", "message")
+    __match_args__ = ("kind", "path", "line", "message")
+    _keys = ("kind", "path", "line", "message")
+    kind: HistoryProblemKind
+    """What kind it is."""
+    path: str
+    """The file or folder."""
+    line: int | None
+    """The line, counted from 1."""
+    message: str
+    """What is wrong."""
+
+    def __init__(
+        self,
+        kind: HistoryProblemKind,
+        *,
+        path: str = "",
+        line: int | None = None,
+        message: str = "",
+    ) -> None:
+        self.kind = kind
+        self.path = path
+        self.line = line
+        self.message = message
+
+    @staticmethod
+    def _decode(data: Any) -> HistoryProblem:
+        self = _new(HistoryProblem)
+        self.kind = data["kind"]
+        self.path = data["path"]
+        self.line = data.get("line")
+        self.message = data["message"]
+        return self
+
+
+class SessionMessage(Record):
+    """One line of a transcript."""
+
+    __slots__ = ("type", "uuid", "parent_uuid", "timestamp", "content", "model", "message_id", "usage", "subtype", "is_meta", "is_compact_summary", "is_api_error", "agent_id", "parent_tool_use_id", "raw")
+    __match_args__ = ("type", "uuid", "parent_uuid", "timestamp", "content", "model", "message_id", "usage", "subtype", "is_meta", "is_compact_summary", "is_api_error", "agent_id", "parent_tool_use_id", "raw")
+    _keys = ("type", "uuid", "parentUuid", "timestamp", "content", "model", "messageId", "usage", "subtype", "isMeta", "isCompactSummary", "isApiError", "agentId", "parentToolUseId", "raw")
+    type: SessionMessageType
+    """What it holds."""
+    uuid: str
+    """Its id in the transcript. Empty for an entry that has none."""
+    parent_uuid: str | None
+    """The entry that it follows, which may be of a type that was left out."""
+    timestamp: str | None
+    """When it was written, in ISO 8601."""
+    content: list[Block]
+    """Its blocks. An image's `data` is empty unless `images` is set."""
+    model: str | None
+    """The model that wrote it."""
+    message_id: str | None
+    """The API's id for the reply. The lines of one reply share it."""
+    usage: Usage | None
+    """The whole reply's tokens so far. Each of its lines repeats them, so add them up with `get_usage`."""
+    subtype: str | None
+    """The CLI's own name for the kind of notice, attachment or record, such as `compact_boundary`."""
+    is_meta: bool | None
+    """True for text that the CLI added and does not show."""
+    is_compact_summary: bool | None
+    """True for the summary that a compaction left."""
+    is_api_error: bool | None
+    """True for a reply that stands for a failed request."""
+    agent_id: str | None
+    """The subagent that it belongs to."""
+    parent_tool_use_id: str | None
+    """The call that started that subagent."""
+    raw: Any
+    """The line as the CLI wrote it. Users, assistants and tool results have it only if `raw` is set."""
+
+    def __init__(
+        self,
+        type: SessionMessageType,
+        *,
+        uuid: str = "",
+        parent_uuid: str | None = None,
+        timestamp: str | None = None,
+        content: list[Block] | None = None,
+        model: str | None = None,
+        message_id: str | None = None,
+        usage: Usage | None = None,
+        subtype: str | None = None,
+        is_meta: bool | None = None,
+        is_compact_summary: bool | None = None,
+        is_api_error: bool | None = None,
+        agent_id: str | None = None,
+        parent_tool_use_id: str | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.type = type
+        self.uuid = uuid
+        self.parent_uuid = parent_uuid
+        self.timestamp = timestamp
+        self.content = [] if content is None else content
+        self.model = model
+        self.message_id = message_id
+        self.usage = usage
+        self.subtype = subtype
+        self.is_meta = is_meta
+        self.is_compact_summary = is_compact_summary
+        self.is_api_error = is_api_error
+        self.agent_id = agent_id
+        self.parent_tool_use_id = parent_tool_use_id
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> SessionMessage:
+        self = _new(SessionMessage)
+        self.type = data["type"]
+        self.uuid = data["uuid"]
+        self.parent_uuid = data.get("parentUuid")
+        self.timestamp = data.get("timestamp")
+        self.content = [decode_block(item) for item in data["content"]]
+        self.model = data.get("model")
+        self.message_id = data.get("messageId")
+        self.usage = None if data.get("usage") is None else Usage._decode(data.get("usage"))
+        self.subtype = data.get("subtype")
+        self.is_meta = data.get("isMeta")
+        self.is_compact_summary = data.get("isCompactSummary")
+        self.is_api_error = data.get("isApiError")
+        self.agent_id = data.get("agentId")
+        self.parent_tool_use_id = data.get("parentToolUseId")
+        self.raw = data.get("raw")
+        return self
+
+
+class SessionToolCall(Record):
+    """A stored tool call with its result."""
+
+    __slots__ = ("tool_use_id", "tool_name", "tool_input", "result", "call_uuid", "result_uuid", "called_at", "returned_at", "agent_id")
+    __match_args__ = ("tool_use_id", "tool_name", "tool_input", "result", "call_uuid", "result_uuid", "called_at", "returned_at", "agent_id")
+    _keys = ("toolUseId", "toolName", "toolInput", "result", "callUuid", "resultUuid", "calledAt", "returnedAt", "agentId")
+    tool_use_id: str
+    """The call's id."""
+    tool_name: str
+    """The tool's name. Empty for a result whose call is not in the view."""
+    tool_input: Any
+    """Its arguments."""
+    result: ToolResultBlock | None
+    """What it returned. Absent if it never did."""
+    call_uuid: str | None
+    """The message that holds the call."""
+    result_uuid: str | None
+    """The message that holds the result."""
+    called_at: str | None
+    """When it was called, in ISO 8601."""
+    returned_at: str | None
+    """When it returned, in ISO 8601."""
+    agent_id: str | None
+    """The subagent that called it."""
+
+    def __init__(
+        self,
+        tool_use_id: str = "",
+        *,
+        tool_name: str = "",
+        tool_input: Any = None,
+        result: ToolResultBlock | None = None,
+        call_uuid: str | None = None,
+        result_uuid: str | None = None,
+        called_at: str | None = None,
+        returned_at: str | None = None,
+        agent_id: str | None = None,
+    ) -> None:
+        self.tool_use_id = tool_use_id
+        self.tool_name = tool_name
+        self.tool_input = tool_input
+        self.result = result
+        self.call_uuid = call_uuid
+        self.result_uuid = result_uuid
+        self.called_at = called_at
+        self.returned_at = returned_at
+        self.agent_id = agent_id
+
+    @staticmethod
+    def _decode(data: Any) -> SessionToolCall:
+        self = _new(SessionToolCall)
+        self.tool_use_id = data["toolUseId"]
+        self.tool_name = data["toolName"]
+        self.tool_input = data["toolInput"]
+        self.result = None if data.get("result") is None else ToolResultBlock._decode(data.get("result"))
+        self.call_uuid = data.get("callUuid")
+        self.result_uuid = data.get("resultUuid")
+        self.called_at = data.get("calledAt")
+        self.returned_at = data.get("returnedAt")
+        self.agent_id = data.get("agentId")
+        return self
+
+
+class SubagentInfo(Record):
+    """A subagent that ran in a stored session."""
+
+    __slots__ = ("agent_id", "agent_type", "description", "prompt", "tool_use_id", "parent_agent_id", "model", "started_at", "usage", "children")
+    __match_args__ = ("agent_id", "agent_type", "description", "prompt", "tool_use_id", "parent_agent_id", "model", "started_at", "usage", "children")
+    _keys = ("agentId", "agentType", "description", "prompt", "toolUseId", "parentAgentId", "model", "startedAt", "usage", "children")
+    agent_id: str
+    """Its id, for `get_subagent_messages`."""
+    agent_type: str | None
+    """Its type, such as `general-purpose`."""
+    description: str | None
+    """The caller's few words on its task."""
+    prompt: str | None
+    """What it was asked."""
+    tool_use_id: str | None
+    """The call that started it. Absent for a run that the CLI started itself."""
+    parent_agent_id: str | None
+    """The subagent that made that call."""
+    model: str | None
+    """The model of its last reply."""
+    started_at: str | None
+    """The time of its first entry, in ISO 8601."""
+    usage: Usage
+    """Its own tokens, without its children's."""
+    children: list[SubagentInfo]
+    """The subagents that it started."""
+
+    def __init__(
+        self,
+        agent_id: str = "",
+        *,
+        agent_type: str | None = None,
+        description: str | None = None,
+        prompt: str | None = None,
+        tool_use_id: str | None = None,
+        parent_agent_id: str | None = None,
+        model: str | None = None,
+        started_at: str | None = None,
+        usage: Usage | None = None,
+        children: list[SubagentInfo] | None = None,
+    ) -> None:
+        self.agent_id = agent_id
+        self.agent_type = agent_type
+        self.description = description
+        self.prompt = prompt
+        self.tool_use_id = tool_use_id
+        self.parent_agent_id = parent_agent_id
+        self.model = model
+        self.started_at = started_at
+        self.usage = Usage() if usage is None else usage
+        self.children = [] if children is None else children
+
+    @staticmethod
+    def _decode(data: Any) -> SubagentInfo:
+        self = _new(SubagentInfo)
+        self.agent_id = data["agentId"]
+        self.agent_type = data.get("agentType")
+        self.description = data.get("description")
+        self.prompt = data.get("prompt")
+        self.tool_use_id = data.get("toolUseId")
+        self.parent_agent_id = data.get("parentAgentId")
+        self.model = data.get("model")
+        self.started_at = data.get("startedAt")
+        self.usage = Usage._decode(data["usage"])
+        self.children = [SubagentInfo._decode(item) for item in data["children"]]
+        return self
+
+
+class UsageReport(Record):
+    """Stored usage, with each reply counted once."""
+
+    __slots__ = ("total", "by_day", "by_project", "by_session", "by_model", "problems")
+    __match_args__ = ("total", "by_day", "by_project", "by_session", "by_model", "problems")
+    _keys = ("total", "byDay", "byProject", "bySession", "byModel", "problems")
+    total: UsageTotals
+    """Everything."""
+    by_day: dict[str, UsageTotals]
+    """By day, such as `2026-05-17`."""
+    by_project: dict[str, UsageTotals]
+    """By the session's directory."""
+    by_session: dict[str, UsageTotals]
+    """By session id, subagents included."""
+    by_model: dict[str, UsageTotals]
+    """By model."""
+    problems: list[HistoryProblem]
+    """What could not be read."""
+
+    def __init__(
+        self,
+        total: UsageTotals | None = None,
+        *,
+        by_day: dict[str, UsageTotals] | None = None,
+        by_project: dict[str, UsageTotals] | None = None,
+        by_session: dict[str, UsageTotals] | None = None,
+        by_model: dict[str, UsageTotals] | None = None,
+        problems: list[HistoryProblem] | None = None,
+    ) -> None:
+        self.total = UsageTotals() if total is None else total
+        self.by_day = {} if by_day is None else by_day
+        self.by_project = {} if by_project is None else by_project
+        self.by_session = {} if by_session is None else by_session
+        self.by_model = {} if by_model is None else by_model
+        self.problems = [] if problems is None else problems
+
+    @staticmethod
+    def _decode(data: Any) -> UsageReport:
+        self = _new(UsageReport)
+        self.total = UsageTotals._decode(data["total"])
+        self.by_day = {key: UsageTotals._decode(item) for key, item in data["byDay"].items()}
+        self.by_project = {key: UsageTotals._decode(item) for key, item in data["byProject"].items()}
+        self.by_session = {key: UsageTotals._decode(item) for key, item in data["bySession"].items()}
+        self.by_model = {key: UsageTotals._decode(item) for key, item in data["byModel"].items()}
+        self.problems = [HistoryProblem._decode(item) for item in data["problems"]]
+        return self
+
+
+class UsageTotals(Record):
+    """The tokens and dollars of some replies."""
+
+    __slots__ = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "replies", "cost")
+    __match_args__ = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "replies", "cost")
+    _keys = ("inputTokens", "outputTokens", "cacheCreationInputTokens", "cacheReadInputTokens", "replies", "cost")
+    input_tokens: int
+    """Input that was not cached."""
+    output_tokens: int
+    """Output, thinking included."""
+    cache_creation_input_tokens: int
+    """Input written to the cache."""
+    cache_read_input_tokens: int
+    """Input read from the cache."""
+    replies: int
+    """How many replies there were."""
+    cost: float | None
+    """The dollars that the CLI recorded. Sessions that recorded none add nothing."""
+
+    def __init__(
+        self,
+        input_tokens: int = 0,
+        *,
+        output_tokens: int = 0,
+        cache_creation_input_tokens: int = 0,
+        cache_read_input_tokens: int = 0,
+        replies: int = 0,
+        cost: float | None = None,
+    ) -> None:
+        self.input_tokens = input_tokens
+        self.output_tokens = output_tokens
+        self.cache_creation_input_tokens = cache_creation_input_tokens
+        self.cache_read_input_tokens = cache_read_input_tokens
+        self.replies = replies
+        self.cost = cost
+
+    @staticmethod
+    def _decode(data: Any) -> UsageTotals:
+        self = _new(UsageTotals)
+        self.input_tokens = data["inputTokens"]
+        self.output_tokens = data["outputTokens"]
+        self.cache_creation_input_tokens = data["cacheCreationInputTokens"]
+        self.cache_read_input_tokens = data["cacheReadInputTokens"]
+        self.replies = data["replies"]
+        self.cost = data.get("cost")
+        return self
+
+
+class SearchHit(Record):
+    """A stored message that matches a search."""
+
+    __slots__ = ("session_id", "cwd", "agent_id", "uuid", "type", "timestamp", "snippet")
+    __match_args__ = ("session_id", "cwd", "agent_id", "uuid", "type", "timestamp", "snippet")
+    _keys = ("sessionId", "cwd", "agentId", "uuid", "type", "timestamp", "snippet")
+    session_id: str
+    """Its session."""
+    cwd: str | None
+    """The session's directory."""
+    agent_id: str | None
+    """The subagent that it belongs to."""
+    uuid: str
+    """Its id, for `get_session_message`."""
+    type: SessionMessageType
+    """What it holds."""
+    timestamp: str | None
+    """When it was written, in ISO 8601."""
+    snippet: str
+    """The first match, with up to 80 characters on each side."""
+
+    def __init__(
+        self,
+        session_id: str = "",
+        *,
+        cwd: str | None = None,
+        agent_id: str | None = None,
+        uuid: str = "",
+        type: SessionMessageType,
+        timestamp: str | None = None,
+        snippet: str = "",
+    ) -> None:
+        self.session_id = session_id
+        self.cwd = cwd
+        self.agent_id = agent_id
+        self.uuid = uuid
+        self.type = type
+        self.timestamp = timestamp
+        self.snippet = snippet
+
+    @staticmethod
+    def _decode(data: Any) -> SearchHit:
+        self = _new(SearchHit)
+        self.session_id = data["sessionId"]
+        self.cwd = data.get("cwd")
+        self.agent_id = data.get("agentId")
+        self.uuid = data["uuid"]
+        self.type = data["type"]
+        self.timestamp = data.get("timestamp")
+        self.snippet = data["snippet"]
+        return self
+
+
+class HistoryOptions(TypedDict, total=False):
+    """Where the history is."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+
+
+class ListSessionsOptions(TypedDict, total=False):
+    """Which sessions to list."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    project: StrPath | None
+    """Only the sessions of this working directory."""
+    since: str | None
+    """Only those last written at or after this ISO 8601 time or date. Without an offset it is local."""
+    until: str | None
+    """Only those last written before this time, or up to the end of this date."""
+    tag: str | None
+    """Only those with this tag."""
+    offset: int | None
+    """How many to skip."""
+    limit: int | None
+    """The most to return."""
+
+
+class SessionMessagesOptions(TypedDict, total=False):
+    """Which messages to read, and how much of each."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    view: HistoryView | None
+    """Which entries make up the conversation. Defaults to `full`."""
+    types: Sequence[SessionMessageType] | None
+    """The types to return. Defaults to `user`, `assistant`, `tool_result` and `unknown`."""
+    include_meta: bool | None
+    """Also return the text that the CLI added and does not show."""
+    include_subagents: bool | None
+    """Put each subagent's messages after the call that started it."""
+    images: bool | None
+    """Fill in the `data` of images."""
+    full_output: bool | None
+    """Replace the preview of output that was spilled to a file with the whole of it."""
+    raw: bool | None
+    """Give every message its `raw` line."""
+    offset: int | None
+    """How many to skip."""
+    limit: int | None
+    """The most to return."""
+
+
+class FollowSessionOptions(TypedDict, total=False):
+    """How to follow a transcript."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    from_start: bool | None
+    """Begin with the messages that are already there. Defaults to true."""
+    wait: float | timedelta | None
+    """How long to wait for a transcript that does not exist yet. Defaults to no time."""
+    idle_timeout: float | timedelta | None
+    """End when nothing has been written for this long. Defaults to never."""
+    types: Sequence[SessionMessageType] | None
+    """The types to return. Defaults to `user`, `assistant`, `tool_result` and `unknown`."""
+    include_meta: bool | None
+    """Also return the text that the CLI added and does not show."""
+    images: bool | None
+    """Fill in the `data` of images."""
+    full_output: bool | None
+    """Replace the preview of output that was spilled to a file with the whole of it."""
+    raw: bool | None
+    """Give every message its `raw` line."""
+
+
+class UsageOptions(TypedDict, total=False):
+    """Which usage to add up."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    project: StrPath | None
+    """Only the sessions of this working directory."""
+    session_id: str | None
+    """Only this session. A fork then counts the replies that it inherited."""
+    since: str | None
+    """Only replies at or after this ISO 8601 time or date."""
+    until: str | None
+    """Only replies before this time, or up to the end of this date."""
+    time_zone: str | None
+    """The zone of days, and of times without an offset, such as `Europe/Paris`. Defaults to the local one."""
+
+
+class SearchSessionsOptions(TypedDict, total=False):
+    """Where and how to search."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    project: StrPath | None
+    """Only the sessions of this working directory."""
+    session_id: str | None
+    """Only this session."""
+    since: str | None
+    """Only messages at or after this ISO 8601 time or date. Without an offset it is local."""
+    until: str | None
+    """Only messages before this time, or up to the end of this date."""
+    types: Sequence[SessionMessageType] | None
+    """The types to search. Defaults to `user` and `assistant`."""
+    regex: bool | None
+    """Read the query as a regular expression."""
+    case_sensitive: bool | None
+    """Tell upper case from lower."""
+    limit: int | None
+    """The most hits to return."""
+
+
+class ForkSessionOptions(TypedDict, total=False):
+    """How to fork a stored session."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    up_to: str | None
+    """The uuid of the last message to keep, on any branch. Defaults to the end of the live one."""
+    title: str | None
+    """The fork's title. Defaults to the origin's, followed by `(fork)`."""
+
+
 Event: TypeAlias = (
     TextEvent
     | ThinkingEvent
@@ -6361,6 +7025,12 @@ class SessionBusyError(TowlineError):
     kind = "SessionBusy"
 
 
+class HistoryError(TowlineError):
+    """Stored history could not be read or changed."""
+
+    kind = "History"
+
+
 class AbortError(TowlineError):
     """The call was cancelled, or its handle was closed."""
 
@@ -6382,6 +7052,7 @@ ERRORS: Final[dict[str, type[TowlineError]]] = {
     "Callback": CallbackError,
     "SessionNotFound": SessionNotFoundError,
     "SessionBusy": SessionBusyError,
+    "History": HistoryError,
     "Abort": AbortError,
 }
 
@@ -6425,6 +7096,13 @@ DURATIONS: Final[dict[str, dict[str, str]]] = {
     "BatchOptions": {},
     "Reply": {},
     "ScriptedCall": {},
+    "HistoryOptions": {},
+    "ListSessionsOptions": {},
+    "SessionMessagesOptions": {},
+    "FollowSessionOptions": {"wait": "waitMs", "idle_timeout": "idleTimeoutMs"},
+    "UsageOptions": {},
+    "SearchSessionsOptions": {},
+    "ForkSessionOptions": {},
 }
 
 
@@ -6478,9 +7156,16 @@ __all__ = [
     "Execution",
     "FileChangedInput",
     "FilesPersistedEvent",
+    "FollowSessionOptions",
+    "ForkSessionOptions",
     "Grant",
     "Hermetic",
     "HermeticScope",
+    "HistoryError",
+    "HistoryOptions",
+    "HistoryProblem",
+    "HistoryProblemKind",
+    "HistoryView",
     "HookDecision",
     "HookEvent",
     "HookInput",
@@ -6495,6 +7180,7 @@ __all__ = [
     "InstructionsLoadedInput",
     "InterruptInput",
     "LimitError",
+    "ListSessionsOptions",
     "LocalCommandOutputEvent",
     "McpServer",
     "McpServerStatus",
@@ -6536,6 +7222,7 @@ __all__ = [
     "PreSkillShellCommandInput",
     "PreToolUseInput",
     "PreviewFormat",
+    "ProjectInfo",
     "PromptSuggestionEvent",
     "QueryResult",
     "Question",
@@ -6551,11 +7238,18 @@ __all__ = [
     "RewindResult",
     "Sandbox",
     "ScriptedCall",
+    "SearchHit",
+    "SearchSessionsOptions",
     "SessionBusyError",
     "SessionEndInput",
+    "SessionInfo",
+    "SessionMessage",
+    "SessionMessageType",
+    "SessionMessagesOptions",
     "SessionNotFoundError",
     "SessionStartInput",
     "SessionStateChangedEvent",
+    "SessionToolCall",
     "SessionWritesLostEvent",
     "SettingSource",
     "SetupInput",
@@ -6563,6 +7257,7 @@ __all__ = [
     "StatusEvent",
     "StopFailureInput",
     "StopInput",
+    "SubagentInfo",
     "SubagentStartInput",
     "SubagentStopInput",
     "TaskCompletedInput",
@@ -6597,6 +7292,9 @@ __all__ = [
     "UnknownBlock",
     "UnknownEvent",
     "Usage",
+    "UsageOptions",
+    "UsageReport",
+    "UsageTotals",
     "UserEvent",
     "UserPromptExpansionInput",
     "UserPromptSubmitInput",

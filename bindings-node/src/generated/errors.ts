@@ -134,6 +134,13 @@ export class SessionBusyError extends TowlineError {
   }
 }
 
+/** Stored history could not be read or changed. */
+export class HistoryError extends TowlineError {
+  static {
+    this.prototype.name = 'HistoryError'
+  }
+}
+
 /** The call was cancelled, or its handle was closed. */
 export class AbortError extends TowlineError {
   static {

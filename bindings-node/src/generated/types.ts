@@ -532,7 +532,7 @@ export type Block =
   | TextBlock
   | ThinkingBlock
   | ToolUseBlock
-  | ToolResultBlock
+  | ({ type: 'tool_result' } & ToolResultBlock)
   | ImageBlock
   | UnknownBlock
 
@@ -563,7 +563,6 @@ export interface ToolUseBlock {
 
 /** What a tool returned. */
 export interface ToolResultBlock {
-  type: 'tool_result'
   /** The call's id. */
   toolUseId: string
   /** The text that the model saw. */
@@ -2528,4 +2527,343 @@ export interface ModelRequest {
   tools: Array<string>
   /** The whole request. */
   body: unknown
+}
+
+/** A working directory that has sessions. */
+export interface ProjectInfo {
+  /** The directory, as its sessions recorded it. */
+  path: string
+  /** How many sessions it has. */
+  sessionCount: number
+  /** When a session of it was last written, in ISO 8601. */
+  modifiedAt: string
+}
+
+/** A summary of one stored session. */
+export interface SessionInfo {
+  /** Its id, for `resume`. */
+  sessionId: string
+  /** The directory that it belongs to. */
+  cwd?: string
+  /** A name to show: the custom title, else Claude's, else the last prompt, a summary or the first prompt. */
+  title: string
+  /** The title that a person gave it. */
+  customTitle?: string
+  /** The first 200 characters of the first thing that a person asked. */
+  firstPrompt?: string
+  /** Its tag. */
+  tag?: string
+  /** The git branch that it was last on. */
+  gitBranch?: string
+  /** The time of its first entry, in ISO 8601. */
+  createdAt?: string
+  /** When its file was last written, in ISO 8601. */
+  modifiedAt: string
+  /** The running total in dollars, where the CLI recorded one. A fork by the CLI includes its origin's. */
+  cost?: number
+  /** Its transcript. */
+  path: string
+  /** The transcript's size. */
+  sizeBytes: number
+  /** The damage in the parts of the transcript that were read. */
+  problems: Array<HistoryProblem>
+}
+
+/** Damage that a read went around. */
+export interface HistoryProblem {
+  /** What kind it is. */
+  kind: HistoryProblemKind
+  /** The file or folder. */
+  path: string
+  /** The line, counted from 1. */
+  line?: number
+  /** What is wrong. */
+  message: string
+}
+
+/** A kind of damage. */
+export type HistoryProblemKind =
+  /** A line is not a JSON object. It was skipped. */
+  | 'badLine'
+  /** The last line is unfinished, as a live or killed writer leaves it. It was skipped. */
+  | 'cutOffLine'
+  /** A parent is missing, or parents form a cycle. The conversation goes on in file order. */
+  | 'brokenChain'
+  /** A file or a folder could not be read, changed while it was read, or leads outside the config directory. */
+  | 'unreadable'
+
+/** One line of a transcript. */
+export interface SessionMessage {
+  /** What it holds. */
+  type: SessionMessageType
+  /** Its id in the transcript. Empty for an entry that has none. */
+  uuid: string
+  /** The entry that it follows, which may be of a type that was left out. */
+  parentUuid?: string
+  /** When it was written, in ISO 8601. */
+  timestamp?: string
+  /** Its blocks. An image's `data` is empty unless `images` is set. */
+  content: Array<Block>
+  /** The model that wrote it. */
+  model?: string
+  /** The API's id for the reply. The lines of one reply share it. */
+  messageId?: string
+  /** The whole reply's tokens so far. Each of its lines repeats them, so add them up with `get_usage`. */
+  usage?: Usage
+  /** The CLI's own name for the kind of notice, attachment or record, such as `compact_boundary`. */
+  subtype?: string
+  /** True for text that the CLI added and does not show. */
+  isMeta?: boolean
+  /** True for the summary that a compaction left. */
+  isCompactSummary?: boolean
+  /** True for a reply that stands for a failed request. */
+  isApiError?: boolean
+  /** The subagent that it belongs to. */
+  agentId?: string
+  /** The call that started that subagent. */
+  parentToolUseId?: string
+  /** The line as the CLI wrote it. Users, assistants and tool results have it only if `raw` is set. */
+  raw?: unknown
+}
+
+/** What a line of a transcript holds. */
+export type SessionMessageType =
+  /** A prompt, or other text sent as the user. */
+  | 'user'
+  /** A part of a reply: text, thinking or a tool call. */
+  | 'assistant'
+  /** What a tool returned. */
+  | 'tool_result'
+  /** A notice, such as a compaction's boundary. */
+  | 'system'
+  /** Context that the CLI added. */
+  | 'attachment'
+  /** A report from a running hook, command or subagent. */
+  | 'progress'
+  /** Bookkeeping, such as a title. Only the `file` view has it. */
+  | 'record'
+  /** An entry that Towline has no type for. */
+  | 'unknown'
+
+/** A stored tool call with its result. */
+export interface SessionToolCall {
+  /** The call's id. */
+  toolUseId: string
+  /** The tool's name. Empty for a result whose call is not in the view. */
+  toolName: string
+  /** Its arguments. */
+  toolInput: unknown
+  /** What it returned. Absent if it never did. */
+  result?: ToolResultBlock
+  /** The message that holds the call. */
+  callUuid?: string
+  /** The message that holds the result. */
+  resultUuid?: string
+  /** When it was called, in ISO 8601. */
+  calledAt?: string
+  /** When it returned, in ISO 8601. */
+  returnedAt?: string
+  /** The subagent that called it. */
+  agentId?: string
+}
+
+/** A subagent that ran in a stored session. */
+export interface SubagentInfo {
+  /** Its id, for `get_subagent_messages`. */
+  agentId: string
+  /** Its type, such as `general-purpose`. */
+  agentType?: string
+  /** The caller's few words on its task. */
+  description?: string
+  /** What it was asked. */
+  prompt?: string
+  /** The call that started it. Absent for a run that the CLI started itself. */
+  toolUseId?: string
+  /** The subagent that made that call. */
+  parentAgentId?: string
+  /** The model of its last reply. */
+  model?: string
+  /** The time of its first entry, in ISO 8601. */
+  startedAt?: string
+  /** Its own tokens, without its children's. */
+  usage: Usage
+  /** The subagents that it started. */
+  children: Array<SubagentInfo>
+}
+
+/** Stored usage, with each reply counted once. */
+export interface UsageReport {
+  /** Everything. */
+  total: UsageTotals
+  /** By day, such as `2026-05-17`. */
+  byDay: Record<string, UsageTotals>
+  /** By the session's directory. */
+  byProject: Record<string, UsageTotals>
+  /** By session id, subagents included. */
+  bySession: Record<string, UsageTotals>
+  /** By model. */
+  byModel: Record<string, UsageTotals>
+  /** What could not be read. */
+  problems: Array<HistoryProblem>
+}
+
+/** The tokens and dollars of some replies. */
+export interface UsageTotals {
+  /** Input that was not cached. */
+  inputTokens: number
+  /** Output, thinking included. */
+  outputTokens: number
+  /** Input written to the cache. */
+  cacheCreationInputTokens: number
+  /** Input read from the cache. */
+  cacheReadInputTokens: number
+  /** How many replies there were. */
+  replies: number
+  /** The dollars that the CLI recorded. Sessions that recorded none add nothing. */
+  cost?: number
+}
+
+/** A stored message that matches a search. */
+export interface SearchHit {
+  /** Its session. */
+  sessionId: string
+  /** The session's directory. */
+  cwd?: string
+  /** The subagent that it belongs to. */
+  agentId?: string
+  /** Its id, for `get_session_message`. */
+  uuid: string
+  /** What it holds. */
+  type: SessionMessageType
+  /** When it was written, in ISO 8601. */
+  timestamp?: string
+  /** The first match, with up to 80 characters on each side. */
+  snippet: string
+}
+
+/** Where the history is. */
+export interface HistoryOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+}
+
+/** Which sessions to list. */
+export interface ListSessionsOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+  /** Only the sessions of this working directory. */
+  project?: string | URL | undefined
+  /** Only those last written at or after this ISO 8601 time or date. Without an offset it is local. */
+  since?: string | undefined
+  /** Only those last written before this time, or up to the end of this date. */
+  until?: string | undefined
+  /** Only those with this tag. */
+  tag?: string | undefined
+  /** How many to skip. */
+  offset?: number | undefined
+  /** The most to return. */
+  limit?: number | undefined
+}
+
+/** Which messages to read, and how much of each. */
+export interface SessionMessagesOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+  /** Which entries make up the conversation. Defaults to `full`. */
+  view?: HistoryView | undefined
+  /** The types to return. Defaults to `user`, `assistant`, `tool_result` and `unknown`. */
+  types?: ReadonlyArray<SessionMessageType> | undefined
+  /** Also return the text that the CLI added and does not show. */
+  includeMeta?: boolean | undefined
+  /** Put each subagent's messages after the call that started it. */
+  includeSubagents?: boolean | undefined
+  /** Fill in the `data` of images. */
+  images?: boolean | undefined
+  /** Replace the preview of output that was spilled to a file with the whole of it. */
+  fullOutput?: boolean | undefined
+  /** Give every message its `raw` line. */
+  raw?: boolean | undefined
+  /** How many to skip. */
+  offset?: number | undefined
+  /** The most to return. */
+  limit?: number | undefined
+}
+
+/** Which of a transcript's entries make up the conversation. */
+export type HistoryView =
+  /** The live branch, with what compactions removed. */
+  | 'full'
+  /** What the model sees: the live branch from the last compaction. */
+  | 'context'
+  /** Every message in file order, abandoned branches included. */
+  | 'file'
+
+/** How to follow a transcript. */
+export interface FollowSessionOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+  /** Begin with the messages that are already there. Defaults to true. */
+  fromStart?: boolean | undefined
+  /** How long to wait for a transcript that does not exist yet. Defaults to no time. In milliseconds. */
+  waitMs?: number | undefined
+  /** End when nothing has been written for this long. Defaults to never. In milliseconds. */
+  idleTimeoutMs?: number | undefined
+  /** The types to return. Defaults to `user`, `assistant`, `tool_result` and `unknown`. */
+  types?: ReadonlyArray<SessionMessageType> | undefined
+  /** Also return the text that the CLI added and does not show. */
+  includeMeta?: boolean | undefined
+  /** Fill in the `data` of images. */
+  images?: boolean | undefined
+  /** Replace the preview of output that was spilled to a file with the whole of it. */
+  fullOutput?: boolean | undefined
+  /** Give every message its `raw` line. */
+  raw?: boolean | undefined
+}
+
+/** Which usage to add up. */
+export interface UsageOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+  /** Only the sessions of this working directory. */
+  project?: string | URL | undefined
+  /** Only this session. A fork then counts the replies that it inherited. */
+  sessionId?: string | undefined
+  /** Only replies at or after this ISO 8601 time or date. */
+  since?: string | undefined
+  /** Only replies before this time, or up to the end of this date. */
+  until?: string | undefined
+  /** The zone of days, and of times without an offset, such as `Europe/Paris`. Defaults to the local one. */
+  timeZone?: string | undefined
+}
+
+/** Where and how to search. */
+export interface SearchSessionsOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+  /** Only the sessions of this working directory. */
+  project?: string | URL | undefined
+  /** Only this session. */
+  sessionId?: string | undefined
+  /** Only messages at or after this ISO 8601 time or date. Without an offset it is local. */
+  since?: string | undefined
+  /** Only messages before this time, or up to the end of this date. */
+  until?: string | undefined
+  /** The types to search. Defaults to `user` and `assistant`. */
+  types?: ReadonlyArray<SessionMessageType> | undefined
+  /** Read the query as a regular expression. */
+  regex?: boolean | undefined
+  /** Tell upper case from lower. */
+  caseSensitive?: boolean | undefined
+  /** The most hits to return. */
+  limit?: number | undefined
+}
+
+/** How to fork a stored session. */
+export interface ForkSessionOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+  /** The uuid of the last message to keep, on any branch. Defaults to the end of the live one. */
+  upTo?: string | undefined
+  /** The fork's title. Defaults to the origin's, followed by `(fork)`. */
+  title?: string | undefined
 }

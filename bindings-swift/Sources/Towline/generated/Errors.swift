@@ -30,6 +30,8 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
     case sessionNotFound(Failure)
     /// The conversation is open elsewhere.
     case sessionBusy(Failure)
+    /// Stored history could not be read or changed.
+    case history(Failure)
     /// The call was cancelled, or its handle was closed.
     case abort(Failure)
 
@@ -50,6 +52,7 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
         case .callback: "Callback"
         case .sessionNotFound: "SessionNotFound"
         case .sessionBusy: "SessionBusy"
+        case .history: "History"
         case .abort: "Abort"
         }
     }
@@ -71,6 +74,7 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
         case "Callback": self = try .callback(Failure(fields: fields))
         case "SessionNotFound": self = try .sessionNotFound(Failure(fields: fields))
         case "SessionBusy": self = try .sessionBusy(Failure(fields: fields))
+        case "History": self = try .history(Failure(fields: fields))
         case "Abort": self = try .abort(Failure(fields: fields))
         case let other: throw fields.unknown("kind", other)
         }
@@ -98,6 +102,7 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
         case .callback(let value): value
         case .sessionNotFound(let value): value
         case .sessionBusy(let value): value
+        case .history(let value): value
         case .abort(let value): value
         }
     }
@@ -119,6 +124,7 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
         case .callback(let value): value
         case .sessionNotFound(let value): value
         case .sessionBusy(let value): value
+        case .history(let value): value
         case .abort(let value): value
         }
     }

@@ -1560,3 +1560,392 @@ public struct ScriptedCall: Codable, Sendable, Equatable {
         try fields.put("input", self.input)
     }
 }
+
+/// Where the history is.
+public struct HistoryOptions: Codable, Sendable, Equatable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: String?
+
+    public init(
+        configDir: (any PathConvertible)? = nil
+    ) {
+        self.configDir = configDir?.pathString
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.configDir = try fields.optional("configDir")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self.configDir)
+    }
+}
+
+/// Which sessions to list.
+public struct ListSessionsOptions: Codable, Sendable, Equatable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: String?
+    /// Only the sessions of this working directory.
+    public var project: String?
+    /// Only those last written at or after this ISO 8601 time or date. Without an offset it is local.
+    public var since: String?
+    /// Only those last written before this time, or up to the end of this date.
+    public var until: String?
+    /// Only those with this tag.
+    public var tag: String?
+    /// How many to skip.
+    public var offset: Int?
+    /// The most to return.
+    public var limit: Int?
+
+    public init(
+        configDir: (any PathConvertible)? = nil,
+        project: (any PathConvertible)? = nil,
+        since: String? = nil,
+        until: String? = nil,
+        tag: String? = nil,
+        offset: Int? = nil,
+        limit: Int? = nil
+    ) {
+        self.configDir = configDir?.pathString
+        self.project = project?.pathString
+        self.since = since
+        self.until = until
+        self.tag = tag
+        self.offset = offset
+        self.limit = limit
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.configDir = try fields.optional("configDir")
+        self.project = try fields.optional("project")
+        self.since = try fields.optional("since")
+        self.until = try fields.optional("until")
+        self.tag = try fields.optional("tag")
+        self.offset = try fields.optional("offset")
+        self.limit = try fields.optional("limit")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self.configDir)
+        try fields.put("project", self.project)
+        try fields.put("since", self.since)
+        try fields.put("until", self.until)
+        try fields.put("tag", self.tag)
+        try fields.put("offset", self.offset)
+        try fields.put("limit", self.limit)
+    }
+}
+
+/// Which messages to read, and how much of each.
+public struct SessionMessagesOptions: Codable, Sendable, Equatable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: String?
+    /// Which entries make up the conversation. Defaults to `full`.
+    public var view: HistoryView?
+    /// The types to return. Defaults to `user`, `assistant`, `tool_result` and `unknown`.
+    public var types: [SessionMessageType]?
+    /// Also return the text that the CLI added and does not show.
+    public var includeMeta: Bool?
+    /// Put each subagent's messages after the call that started it.
+    public var includeSubagents: Bool?
+    /// Fill in the `data` of images.
+    public var images: Bool?
+    /// Replace the preview of output that was spilled to a file with the whole of it.
+    public var fullOutput: Bool?
+    /// Give every message its `raw` line.
+    public var raw: Bool?
+    /// How many to skip.
+    public var offset: Int?
+    /// The most to return.
+    public var limit: Int?
+
+    public init(
+        configDir: (any PathConvertible)? = nil,
+        view: HistoryView? = nil,
+        types: [SessionMessageType]? = nil,
+        includeMeta: Bool? = nil,
+        includeSubagents: Bool? = nil,
+        images: Bool? = nil,
+        fullOutput: Bool? = nil,
+        raw: Bool? = nil,
+        offset: Int? = nil,
+        limit: Int? = nil
+    ) {
+        self.configDir = configDir?.pathString
+        self.view = view
+        self.types = types
+        self.includeMeta = includeMeta
+        self.includeSubagents = includeSubagents
+        self.images = images
+        self.fullOutput = fullOutput
+        self.raw = raw
+        self.offset = offset
+        self.limit = limit
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.configDir = try fields.optional("configDir")
+        self.view = try fields.optional("view")
+        self.types = try fields.optional("types")
+        self.includeMeta = try fields.optional("includeMeta")
+        self.includeSubagents = try fields.optional("includeSubagents")
+        self.images = try fields.optional("images")
+        self.fullOutput = try fields.optional("fullOutput")
+        self.raw = try fields.optional("raw")
+        self.offset = try fields.optional("offset")
+        self.limit = try fields.optional("limit")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self.configDir)
+        try fields.put("view", self.view)
+        try fields.put("types", self.types)
+        try fields.put("includeMeta", self.includeMeta)
+        try fields.put("includeSubagents", self.includeSubagents)
+        try fields.put("images", self.images)
+        try fields.put("fullOutput", self.fullOutput)
+        try fields.put("raw", self.raw)
+        try fields.put("offset", self.offset)
+        try fields.put("limit", self.limit)
+    }
+}
+
+/// How to follow a transcript.
+public struct FollowSessionOptions: Codable, Sendable, Equatable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: String?
+    /// Begin with the messages that are already there. Defaults to true.
+    public var fromStart: Bool?
+    /// How long to wait for a transcript that does not exist yet. Defaults to no time.
+    public var wait: Duration?
+    /// End when nothing has been written for this long. Defaults to never.
+    public var idleTimeout: Duration?
+    /// The types to return. Defaults to `user`, `assistant`, `tool_result` and `unknown`.
+    public var types: [SessionMessageType]?
+    /// Also return the text that the CLI added and does not show.
+    public var includeMeta: Bool?
+    /// Fill in the `data` of images.
+    public var images: Bool?
+    /// Replace the preview of output that was spilled to a file with the whole of it.
+    public var fullOutput: Bool?
+    /// Give every message its `raw` line.
+    public var raw: Bool?
+
+    public init(
+        configDir: (any PathConvertible)? = nil,
+        fromStart: Bool? = nil,
+        wait: Duration? = nil,
+        idleTimeout: Duration? = nil,
+        types: [SessionMessageType]? = nil,
+        includeMeta: Bool? = nil,
+        images: Bool? = nil,
+        fullOutput: Bool? = nil,
+        raw: Bool? = nil
+    ) {
+        self.configDir = configDir?.pathString
+        self.fromStart = fromStart
+        self.wait = wait
+        self.idleTimeout = idleTimeout
+        self.types = types
+        self.includeMeta = includeMeta
+        self.images = images
+        self.fullOutput = fullOutput
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.configDir = try fields.optional("configDir")
+        self.fromStart = try fields.optional("fromStart")
+        self.wait = try fields.optionalDuration("waitMs")
+        self.idleTimeout = try fields.optionalDuration("idleTimeoutMs")
+        self.types = try fields.optional("types")
+        self.includeMeta = try fields.optional("includeMeta")
+        self.images = try fields.optional("images")
+        self.fullOutput = try fields.optional("fullOutput")
+        self.raw = try fields.optional("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self.configDir)
+        try fields.put("fromStart", self.fromStart)
+        try fields.putDuration("waitMs", self.wait)
+        try fields.putDuration("idleTimeoutMs", self.idleTimeout)
+        try fields.put("types", self.types)
+        try fields.put("includeMeta", self.includeMeta)
+        try fields.put("images", self.images)
+        try fields.put("fullOutput", self.fullOutput)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// Which usage to add up.
+public struct UsageOptions: Codable, Sendable, Equatable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: String?
+    /// Only the sessions of this working directory.
+    public var project: String?
+    /// Only this session. A fork then counts the replies that it inherited.
+    public var sessionId: String?
+    /// Only replies at or after this ISO 8601 time or date.
+    public var since: String?
+    /// Only replies before this time, or up to the end of this date.
+    public var until: String?
+    /// The zone of days, and of times without an offset, such as `Europe/Paris`. Defaults to the local one.
+    public var timeZone: String?
+
+    public init(
+        configDir: (any PathConvertible)? = nil,
+        project: (any PathConvertible)? = nil,
+        sessionId: String? = nil,
+        since: String? = nil,
+        until: String? = nil,
+        timeZone: String? = nil
+    ) {
+        self.configDir = configDir?.pathString
+        self.project = project?.pathString
+        self.sessionId = sessionId
+        self.since = since
+        self.until = until
+        self.timeZone = timeZone
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.configDir = try fields.optional("configDir")
+        self.project = try fields.optional("project")
+        self.sessionId = try fields.optional("sessionId")
+        self.since = try fields.optional("since")
+        self.until = try fields.optional("until")
+        self.timeZone = try fields.optional("timeZone")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self.configDir)
+        try fields.put("project", self.project)
+        try fields.put("sessionId", self.sessionId)
+        try fields.put("since", self.since)
+        try fields.put("until", self.until)
+        try fields.put("timeZone", self.timeZone)
+    }
+}
+
+/// Where and how to search.
+public struct SearchSessionsOptions: Codable, Sendable, Equatable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: String?
+    /// Only the sessions of this working directory.
+    public var project: String?
+    /// Only this session.
+    public var sessionId: String?
+    /// Only messages at or after this ISO 8601 time or date. Without an offset it is local.
+    public var since: String?
+    /// Only messages before this time, or up to the end of this date.
+    public var until: String?
+    /// The types to search. Defaults to `user` and `assistant`.
+    public var types: [SessionMessageType]?
+    /// Read the query as a regular expression.
+    public var regex: Bool?
+    /// Tell upper case from lower.
+    public var caseSensitive: Bool?
+    /// The most hits to return.
+    public var limit: Int?
+
+    public init(
+        configDir: (any PathConvertible)? = nil,
+        project: (any PathConvertible)? = nil,
+        sessionId: String? = nil,
+        since: String? = nil,
+        until: String? = nil,
+        types: [SessionMessageType]? = nil,
+        regex: Bool? = nil,
+        caseSensitive: Bool? = nil,
+        limit: Int? = nil
+    ) {
+        self.configDir = configDir?.pathString
+        self.project = project?.pathString
+        self.sessionId = sessionId
+        self.since = since
+        self.until = until
+        self.types = types
+        self.regex = regex
+        self.caseSensitive = caseSensitive
+        self.limit = limit
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.configDir = try fields.optional("configDir")
+        self.project = try fields.optional("project")
+        self.sessionId = try fields.optional("sessionId")
+        self.since = try fields.optional("since")
+        self.until = try fields.optional("until")
+        self.types = try fields.optional("types")
+        self.regex = try fields.optional("regex")
+        self.caseSensitive = try fields.optional("caseSensitive")
+        self.limit = try fields.optional("limit")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self.configDir)
+        try fields.put("project", self.project)
+        try fields.put("sessionId", self.sessionId)
+        try fields.put("since", self.since)
+        try fields.put("until", self.until)
+        try fields.put("types", self.types)
+        try fields.put("regex", self.regex)
+        try fields.put("caseSensitive", self.caseSensitive)
+        try fields.put("limit", self.limit)
+    }
+}
+
+/// How to fork a stored session.
+public struct ForkSessionOptions: Codable, Sendable, Equatable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: String?
+    /// The uuid of the last message to keep, on any branch. Defaults to the end of the live one.
+    public var upTo: String?
+    /// The fork's title. Defaults to the origin's, followed by `(fork)`.
+    public var title: String?
+
+    public init(
+        configDir: (any PathConvertible)? = nil,
+        upTo: String? = nil,
+        title: String? = nil
+    ) {
+        self.configDir = configDir?.pathString
+        self.upTo = upTo
+        self.title = title
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.configDir = try fields.optional("configDir")
+        self.upTo = try fields.optional("upTo")
+        self.title = try fields.optional("title")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self.configDir)
+        try fields.put("upTo", self.upTo)
+        try fields.put("title", self.title)
+    }
+}

@@ -6796,3 +6796,636 @@ public struct ModelRequest: Codable, Sendable, Equatable {
         try fields.put("body", self.body)
     }
 }
+
+/// A working directory that has sessions.
+public struct ProjectInfo: Codable, Sendable, Equatable {
+    /// The directory, as its sessions recorded it.
+    public var path: String
+    /// How many sessions it has.
+    public var sessionCount: Int
+    /// When a session of it was last written, in ISO 8601.
+    public var modifiedAt: String
+
+    public init(
+        path: String = "",
+        sessionCount: Int = 0,
+        modifiedAt: String = ""
+    ) {
+        self.path = path
+        self.sessionCount = sessionCount
+        self.modifiedAt = modifiedAt
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.path = try fields.required("path")
+        self.sessionCount = try fields.required("sessionCount")
+        self.modifiedAt = try fields.required("modifiedAt")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("path", self.path)
+        try fields.put("sessionCount", self.sessionCount)
+        try fields.put("modifiedAt", self.modifiedAt)
+    }
+}
+
+/// A summary of one stored session.
+public struct SessionInfo: Codable, Sendable, Equatable {
+    /// Its id, for `resume`.
+    public var sessionId: String
+    /// The directory that it belongs to.
+    public var cwd: String?
+    /// A name to show: the custom title, else Claude's, else the last prompt, a summary or the first prompt.
+    public var title: String
+    /// The title that a person gave it.
+    public var customTitle: String?
+    /// The first 200 characters of the first thing that a person asked.
+    public var firstPrompt: String?
+    /// Its tag.
+    public var tag: String?
+    /// The git branch that it was last on.
+    public var gitBranch: String?
+    /// The time of its first entry, in ISO 8601.
+    public var createdAt: String?
+    /// When its file was last written, in ISO 8601.
+    public var modifiedAt: String
+    /// The running total in dollars, where the CLI recorded one. A fork by the CLI includes its origin's.
+    public var cost: Double?
+    /// Its transcript.
+    public var path: String
+    /// The transcript's size.
+    public var sizeBytes: Int
+    /// The damage in the parts of the transcript that were read.
+    public var problems: [HistoryProblem]
+
+    public init(
+        sessionId: String = "",
+        cwd: String? = nil,
+        title: String = "",
+        customTitle: String? = nil,
+        firstPrompt: String? = nil,
+        tag: String? = nil,
+        gitBranch: String? = nil,
+        createdAt: String? = nil,
+        modifiedAt: String = "",
+        cost: Double? = nil,
+        path: String = "",
+        sizeBytes: Int = 0,
+        problems: [HistoryProblem] = []
+    ) {
+        self.sessionId = sessionId
+        self.cwd = cwd
+        self.title = title
+        self.customTitle = customTitle
+        self.firstPrompt = firstPrompt
+        self.tag = tag
+        self.gitBranch = gitBranch
+        self.createdAt = createdAt
+        self.modifiedAt = modifiedAt
+        self.cost = cost
+        self.path = path
+        self.sizeBytes = sizeBytes
+        self.problems = problems
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.sessionId = try fields.required("sessionId")
+        self.cwd = try fields.optional("cwd")
+        self.title = try fields.required("title")
+        self.customTitle = try fields.optional("customTitle")
+        self.firstPrompt = try fields.optional("firstPrompt")
+        self.tag = try fields.optional("tag")
+        self.gitBranch = try fields.optional("gitBranch")
+        self.createdAt = try fields.optional("createdAt")
+        self.modifiedAt = try fields.required("modifiedAt")
+        self.cost = try fields.optional("cost")
+        self.path = try fields.required("path")
+        self.sizeBytes = try fields.required("sizeBytes")
+        self.problems = try fields.required("problems")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("sessionId", self.sessionId)
+        try fields.put("cwd", self.cwd)
+        try fields.put("title", self.title)
+        try fields.put("customTitle", self.customTitle)
+        try fields.put("firstPrompt", self.firstPrompt)
+        try fields.put("tag", self.tag)
+        try fields.put("gitBranch", self.gitBranch)
+        try fields.put("createdAt", self.createdAt)
+        try fields.put("modifiedAt", self.modifiedAt)
+        try fields.put("cost", self.cost)
+        try fields.put("path", self.path)
+        try fields.put("sizeBytes", self.sizeBytes)
+        try fields.put("problems", self.problems)
+    }
+}
+
+/// Damage that a read went around.
+public struct HistoryProblem: Codable, Sendable, Equatable {
+    /// What kind it is.
+    public var kind: HistoryProblemKind
+    /// The file or folder.
+    public var path: String
+    /// The line, counted from 1.
+    public var line: Int?
+    /// What is wrong.
+    public var message: String
+
+    public init(
+        kind: HistoryProblemKind,
+        path: String = "",
+        line: Int? = nil,
+        message: String = ""
+    ) {
+        self.kind = kind
+        self.path = path
+        self.line = line
+        self.message = message
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.kind = try fields.required("kind")
+        self.path = try fields.required("path")
+        self.line = try fields.optional("line")
+        self.message = try fields.required("message")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("kind", self.kind)
+        try fields.put("path", self.path)
+        try fields.put("line", self.line)
+        try fields.put("message", self.message)
+    }
+}
+
+/// A kind of damage.
+public enum HistoryProblemKind: String, Codable, Sendable, CaseIterable {
+    /// A line is not a JSON object. It was skipped.
+    case badLine = "badLine"
+    /// The last line is unfinished, as a live or killed writer leaves it. It was skipped.
+    case cutOffLine = "cutOffLine"
+    /// A parent is missing, or parents form a cycle. The conversation goes on in file order.
+    case brokenChain = "brokenChain"
+    /// A file or a folder could not be read, changed while it was read, or leads outside the config directory.
+    case unreadable = "unreadable"
+}
+
+/// One line of a transcript.
+public struct SessionMessage: Codable, Sendable, Equatable {
+    /// What it holds.
+    public var type: SessionMessageType
+    /// Its id in the transcript. Empty for an entry that has none.
+    public var uuid: String
+    /// The entry that it follows, which may be of a type that was left out.
+    public var parentUuid: String?
+    /// When it was written, in ISO 8601.
+    public var timestamp: String?
+    /// Its blocks. An image's `data` is empty unless `images` is set.
+    public var content: [Block]
+    /// The model that wrote it.
+    public var model: String?
+    /// The API's id for the reply. The lines of one reply share it.
+    public var messageId: String?
+    /// The whole reply's tokens so far. Each of its lines repeats them, so add them up with `get_usage`.
+    public var usage: Usage?
+    /// The CLI's own name for the kind of notice, attachment or record, such as `compact_boundary`.
+    public var subtype: String?
+    /// True for text that the CLI added and does not show.
+    public var isMeta: Bool?
+    /// True for the summary that a compaction left.
+    public var isCompactSummary: Bool?
+    /// True for a reply that stands for a failed request.
+    public var isApiError: Bool?
+    /// The subagent that it belongs to.
+    public var agentId: String?
+    /// The call that started that subagent.
+    public var parentToolUseId: String?
+    /// The line as the CLI wrote it. Users, assistants and tool results have it only if `raw` is set.
+    public var raw: JSONValue?
+
+    public init(
+        type: SessionMessageType,
+        uuid: String = "",
+        parentUuid: String? = nil,
+        timestamp: String? = nil,
+        content: [Block] = [],
+        model: String? = nil,
+        messageId: String? = nil,
+        usage: Usage? = nil,
+        subtype: String? = nil,
+        isMeta: Bool? = nil,
+        isCompactSummary: Bool? = nil,
+        isApiError: Bool? = nil,
+        agentId: String? = nil,
+        parentToolUseId: String? = nil,
+        raw: JSONValue? = nil
+    ) {
+        self.type = type
+        self.uuid = uuid
+        self.parentUuid = parentUuid
+        self.timestamp = timestamp
+        self.content = content
+        self.model = model
+        self.messageId = messageId
+        self.usage = usage
+        self.subtype = subtype
+        self.isMeta = isMeta
+        self.isCompactSummary = isCompactSummary
+        self.isApiError = isApiError
+        self.agentId = agentId
+        self.parentToolUseId = parentToolUseId
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.type = try fields.required("type")
+        self.uuid = try fields.required("uuid")
+        self.parentUuid = try fields.optional("parentUuid")
+        self.timestamp = try fields.optional("timestamp")
+        self.content = try fields.required("content")
+        self.model = try fields.optional("model")
+        self.messageId = try fields.optional("messageId")
+        self.usage = try fields.optional("usage")
+        self.subtype = try fields.optional("subtype")
+        self.isMeta = try fields.optional("isMeta")
+        self.isCompactSummary = try fields.optional("isCompactSummary")
+        self.isApiError = try fields.optional("isApiError")
+        self.agentId = try fields.optional("agentId")
+        self.parentToolUseId = try fields.optional("parentToolUseId")
+        self.raw = try fields.optional("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("type", self.type)
+        try fields.put("uuid", self.uuid)
+        try fields.put("parentUuid", self.parentUuid)
+        try fields.put("timestamp", self.timestamp)
+        try fields.put("content", self.content)
+        try fields.put("model", self.model)
+        try fields.put("messageId", self.messageId)
+        try fields.put("usage", self.usage)
+        try fields.put("subtype", self.subtype)
+        try fields.put("isMeta", self.isMeta)
+        try fields.put("isCompactSummary", self.isCompactSummary)
+        try fields.put("isApiError", self.isApiError)
+        try fields.put("agentId", self.agentId)
+        try fields.put("parentToolUseId", self.parentToolUseId)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// What a line of a transcript holds.
+public enum SessionMessageType: String, Codable, Sendable, CaseIterable {
+    /// A prompt, or other text sent as the user.
+    case user = "user"
+    /// A part of a reply: text, thinking or a tool call.
+    case assistant = "assistant"
+    /// What a tool returned.
+    case toolResult = "tool_result"
+    /// A notice, such as a compaction's boundary.
+    case system = "system"
+    /// Context that the CLI added.
+    case attachment = "attachment"
+    /// A report from a running hook, command or subagent.
+    case progress = "progress"
+    /// Bookkeeping, such as a title. Only the `file` view has it.
+    case record = "record"
+    /// An entry that Towline has no type for.
+    case unknown = "unknown"
+}
+
+/// A stored tool call with its result.
+public struct SessionToolCall: Codable, Sendable, Equatable {
+    /// The call's id.
+    public var toolUseId: String
+    /// The tool's name. Empty for a result whose call is not in the view.
+    public var toolName: String
+    /// Its arguments.
+    public var toolInput: JSONValue
+    /// What it returned. Absent if it never did.
+    public var result: ToolResultBlock?
+    /// The message that holds the call.
+    public var callUuid: String?
+    /// The message that holds the result.
+    public var resultUuid: String?
+    /// When it was called, in ISO 8601.
+    public var calledAt: String?
+    /// When it returned, in ISO 8601.
+    public var returnedAt: String?
+    /// The subagent that called it.
+    public var agentId: String?
+
+    public init(
+        toolUseId: String = "",
+        toolName: String = "",
+        toolInput: JSONValue = .null,
+        result: ToolResultBlock? = nil,
+        callUuid: String? = nil,
+        resultUuid: String? = nil,
+        calledAt: String? = nil,
+        returnedAt: String? = nil,
+        agentId: String? = nil
+    ) {
+        self.toolUseId = toolUseId
+        self.toolName = toolName
+        self.toolInput = toolInput
+        self.result = result
+        self.callUuid = callUuid
+        self.resultUuid = resultUuid
+        self.calledAt = calledAt
+        self.returnedAt = returnedAt
+        self.agentId = agentId
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.toolUseId = try fields.required("toolUseId")
+        self.toolName = try fields.required("toolName")
+        self.toolInput = try fields.required("toolInput")
+        self.result = try fields.optional("result")
+        self.callUuid = try fields.optional("callUuid")
+        self.resultUuid = try fields.optional("resultUuid")
+        self.calledAt = try fields.optional("calledAt")
+        self.returnedAt = try fields.optional("returnedAt")
+        self.agentId = try fields.optional("agentId")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("toolUseId", self.toolUseId)
+        try fields.put("toolName", self.toolName)
+        try fields.put("toolInput", self.toolInput)
+        try fields.put("result", self.result)
+        try fields.put("callUuid", self.callUuid)
+        try fields.put("resultUuid", self.resultUuid)
+        try fields.put("calledAt", self.calledAt)
+        try fields.put("returnedAt", self.returnedAt)
+        try fields.put("agentId", self.agentId)
+    }
+}
+
+/// A subagent that ran in a stored session.
+public struct SubagentInfo: Codable, Sendable, Equatable {
+    /// Its id, for `get_subagent_messages`.
+    public var agentId: String
+    /// Its type, such as `general-purpose`.
+    public var agentType: String?
+    /// The caller's few words on its task.
+    public var description: String?
+    /// What it was asked.
+    public var prompt: String?
+    /// The call that started it. Absent for a run that the CLI started itself.
+    public var toolUseId: String?
+    /// The subagent that made that call.
+    public var parentAgentId: String?
+    /// The model of its last reply.
+    public var model: String?
+    /// The time of its first entry, in ISO 8601.
+    public var startedAt: String?
+    /// Its own tokens, without its children's.
+    public var usage: Usage
+    /// The subagents that it started.
+    public var children: [SubagentInfo]
+
+    public init(
+        agentId: String = "",
+        agentType: String? = nil,
+        description: String? = nil,
+        prompt: String? = nil,
+        toolUseId: String? = nil,
+        parentAgentId: String? = nil,
+        model: String? = nil,
+        startedAt: String? = nil,
+        usage: Usage = .init(),
+        children: [SubagentInfo] = []
+    ) {
+        self.agentId = agentId
+        self.agentType = agentType
+        self.description = description
+        self.prompt = prompt
+        self.toolUseId = toolUseId
+        self.parentAgentId = parentAgentId
+        self.model = model
+        self.startedAt = startedAt
+        self.usage = usage
+        self.children = children
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.agentId = try fields.required("agentId")
+        self.agentType = try fields.optional("agentType")
+        self.description = try fields.optional("description")
+        self.prompt = try fields.optional("prompt")
+        self.toolUseId = try fields.optional("toolUseId")
+        self.parentAgentId = try fields.optional("parentAgentId")
+        self.model = try fields.optional("model")
+        self.startedAt = try fields.optional("startedAt")
+        self.usage = try fields.required("usage")
+        self.children = try fields.required("children")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("agentId", self.agentId)
+        try fields.put("agentType", self.agentType)
+        try fields.put("description", self.description)
+        try fields.put("prompt", self.prompt)
+        try fields.put("toolUseId", self.toolUseId)
+        try fields.put("parentAgentId", self.parentAgentId)
+        try fields.put("model", self.model)
+        try fields.put("startedAt", self.startedAt)
+        try fields.put("usage", self.usage)
+        try fields.put("children", self.children)
+    }
+}
+
+/// Stored usage, with each reply counted once.
+public struct UsageReport: Codable, Sendable, Equatable {
+    /// Everything.
+    public var total: UsageTotals
+    /// By day, such as `2026-05-17`.
+    public var byDay: [String: UsageTotals]
+    /// By the session's directory.
+    public var byProject: [String: UsageTotals]
+    /// By session id, subagents included.
+    public var bySession: [String: UsageTotals]
+    /// By model.
+    public var byModel: [String: UsageTotals]
+    /// What could not be read.
+    public var problems: [HistoryProblem]
+
+    public init(
+        total: UsageTotals = .init(),
+        byDay: [String: UsageTotals] = [:],
+        byProject: [String: UsageTotals] = [:],
+        bySession: [String: UsageTotals] = [:],
+        byModel: [String: UsageTotals] = [:],
+        problems: [HistoryProblem] = []
+    ) {
+        self.total = total
+        self.byDay = byDay
+        self.byProject = byProject
+        self.bySession = bySession
+        self.byModel = byModel
+        self.problems = problems
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.total = try fields.required("total")
+        self.byDay = try fields.required("byDay")
+        self.byProject = try fields.required("byProject")
+        self.bySession = try fields.required("bySession")
+        self.byModel = try fields.required("byModel")
+        self.problems = try fields.required("problems")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("total", self.total)
+        try fields.put("byDay", self.byDay)
+        try fields.put("byProject", self.byProject)
+        try fields.put("bySession", self.bySession)
+        try fields.put("byModel", self.byModel)
+        try fields.put("problems", self.problems)
+    }
+}
+
+/// The tokens and dollars of some replies.
+public struct UsageTotals: Codable, Sendable, Equatable {
+    /// Input that was not cached.
+    public var inputTokens: Int
+    /// Output, thinking included.
+    public var outputTokens: Int
+    /// Input written to the cache.
+    public var cacheCreationInputTokens: Int
+    /// Input read from the cache.
+    public var cacheReadInputTokens: Int
+    /// How many replies there were.
+    public var replies: Int
+    /// The dollars that the CLI recorded. Sessions that recorded none add nothing.
+    public var cost: Double?
+
+    public init(
+        inputTokens: Int = 0,
+        outputTokens: Int = 0,
+        cacheCreationInputTokens: Int = 0,
+        cacheReadInputTokens: Int = 0,
+        replies: Int = 0,
+        cost: Double? = nil
+    ) {
+        self.inputTokens = inputTokens
+        self.outputTokens = outputTokens
+        self.cacheCreationInputTokens = cacheCreationInputTokens
+        self.cacheReadInputTokens = cacheReadInputTokens
+        self.replies = replies
+        self.cost = cost
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.inputTokens = try fields.required("inputTokens")
+        self.outputTokens = try fields.required("outputTokens")
+        self.cacheCreationInputTokens = try fields.required("cacheCreationInputTokens")
+        self.cacheReadInputTokens = try fields.required("cacheReadInputTokens")
+        self.replies = try fields.required("replies")
+        self.cost = try fields.optional("cost")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("inputTokens", self.inputTokens)
+        try fields.put("outputTokens", self.outputTokens)
+        try fields.put("cacheCreationInputTokens", self.cacheCreationInputTokens)
+        try fields.put("cacheReadInputTokens", self.cacheReadInputTokens)
+        try fields.put("replies", self.replies)
+        try fields.put("cost", self.cost)
+    }
+}
+
+/// A stored message that matches a search.
+public struct SearchHit: Codable, Sendable, Equatable {
+    /// Its session.
+    public var sessionId: String
+    /// The session's directory.
+    public var cwd: String?
+    /// The subagent that it belongs to.
+    public var agentId: String?
+    /// Its id, for `get_session_message`.
+    public var uuid: String
+    /// What it holds.
+    public var type: SessionMessageType
+    /// When it was written, in ISO 8601.
+    public var timestamp: String?
+    /// The first match, with up to 80 characters on each side.
+    public var snippet: String
+
+    public init(
+        sessionId: String = "",
+        cwd: String? = nil,
+        agentId: String? = nil,
+        uuid: String = "",
+        type: SessionMessageType,
+        timestamp: String? = nil,
+        snippet: String = ""
+    ) {
+        self.sessionId = sessionId
+        self.cwd = cwd
+        self.agentId = agentId
+        self.uuid = uuid
+        self.type = type
+        self.timestamp = timestamp
+        self.snippet = snippet
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.sessionId = try fields.required("sessionId")
+        self.cwd = try fields.optional("cwd")
+        self.agentId = try fields.optional("agentId")
+        self.uuid = try fields.required("uuid")
+        self.type = try fields.required("type")
+        self.timestamp = try fields.optional("timestamp")
+        self.snippet = try fields.required("snippet")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("sessionId", self.sessionId)
+        try fields.put("cwd", self.cwd)
+        try fields.put("agentId", self.agentId)
+        try fields.put("uuid", self.uuid)
+        try fields.put("type", self.type)
+        try fields.put("timestamp", self.timestamp)
+        try fields.put("snippet", self.snippet)
+    }
+}
+
+/// Which of a transcript's entries make up the conversation.
+public enum HistoryView: String, Codable, Sendable, CaseIterable {
+    /// The live branch, with what compactions removed.
+    case full = "full"
+    /// What the model sees: the live branch from the last compaction.
+    case context = "context"
+    /// Every message in file order, abandoned branches included.
+    case file = "file"
+}
