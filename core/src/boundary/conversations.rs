@@ -152,6 +152,8 @@ impl Object for Chat {
 fn open_on(session: &Session, method: &str, params: &Params) -> Result<Opened> {
     match method {
         "close" => Ok(Opened::task(session.close())),
+        "history" => super::history::of_session(session, params),
+        "resumeCommand" => Ok(super::history::command_of_session(session)),
         _ => controls::open(session, method, params),
     }
 }

@@ -9,8 +9,15 @@ use serde_json::value::RawValue;
 use crate::types::{Error, Result};
 
 /// The options that Node names with `Ms`.
-const DURATIONS: &[&str] =
-    &["timeout", "startup_timeout", "stall_timeout", "idle_timeout", "retry_delay", "retry_max_delay"];
+const DURATIONS: &[&str] = &[
+    "timeout",
+    "startup_timeout",
+    "stall_timeout",
+    "idle_timeout",
+    "retry_delay",
+    "retry_max_delay",
+    "wait",
+];
 
 /// The language of the binding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,6 +2,7 @@
 
 mod controls;
 mod conversations;
+mod history;
 mod host;
 mod language;
 mod root;

@@ -18,6 +18,13 @@ impl Object for Root {
                 let config = params.get::<Option<PathBuf>>("path")?.map(McpConfig::load).transpose()?;
                 Ok(Opened::plain(Mutex::new(config.unwrap_or_default())))
             }
+            _ => super::history::open(method, params),
+        }
+    }
+
+    fn call(&self, method: &str, params: &Params) -> Result<String> {
+        match method {
+            "isValidSessionId" => json(&crate::history::is_valid_session_id(&params.get::<String>("text")?)),
             _ => Err(no_such(method)),
         }
     }

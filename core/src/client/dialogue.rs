@@ -104,6 +104,13 @@ impl Dialogue {
         self.state.lock().worker.as_ref().map(|worker| worker.link.clone()).filter(Link::is_alive)
     }
 
+    /// The effective options, and how they would start the CLI.
+    pub(crate) fn launch(&self) -> Result<(Options, Launch)> {
+        let options = self.state.lock().effective.options.clone();
+        validate(&options, Some(&self.ambient))?;
+        Launch::new(&options, &self.ambient).map(|launch| (options, launch))
+    }
+
     /// Checks the effective options, and works out the process that they call for.
     pub(super) fn plan(&self, turn_budget: Option<f64>) -> Result<(Start, Arc<Options>)> {
         let (config, session_id, spent) = {
@@ -210,7 +217,7 @@ impl Dialogue {
                 return Ok(worker);
             }
         }
-        let directory = lock_directory(&start.launch, options);
+        let directory = transcript_directory(&start.launch, options);
         let lock =
             async |id: String| SessionLock::acquire(directory.as_deref(), &id, options.startup_limit()).await;
         let early_lock = match self.session_id() {
@@ -313,7 +320,7 @@ fn known_id(options: &Options) -> Option<String> {
     options.session_id.clone().or(resumed)
 }
 
-fn lock_directory(launch: &Launch, options: &Options) -> Option<std::path::PathBuf> {
+pub(crate) fn transcript_directory(launch: &Launch, options: &Options) -> Option<std::path::PathBuf> {
     launch.config_dir().filter(|_| !options.runs_elsewhere() && !on(options.no_session_persistence))
 }
 
@@ -324,7 +331,7 @@ impl Observer for Dialogue {
         if let Some(worker) = &state.worker {
             let mut lock = worker.tenure.lock.lock();
             if lock.as_ref().is_none_or(|lock| lock.id != id) {
-                let directory = lock_directory(worker.link.launch(), &state.effective.options);
+                let directory = transcript_directory(worker.link.launch(), &state.effective.options);
                 *lock = SessionLock::try_acquire(directory.as_deref(), id).ok();
             }
         }

@@ -25,5 +25,6 @@ pub use self::{
     schedule::{Interval, ScheduledJob},
     session::{Session, StreamHandle},
 };
+pub(crate) use dialogue::transcript_directory;
 #[cfg(feature = "boundary")]
 pub(crate) use turn::Turn;

@@ -4,6 +4,7 @@ use std::{
     fs::{self, OpenOptions},
     io::{self, BufWriter, Read, Seek, SeekFrom, Write},
     path::Path,
+    time::{Duration, Instant},
 };
 
 use serde_json::json;
@@ -19,9 +20,12 @@ use super::{
     transcript::{Damage, Rereader, Transcript},
     tree::Tree,
 };
+use crate::client::lock::SessionLock;
 use crate::types::{
     Error, ForkSessionOptions, HistoryOptions, Result, SessionInfo, SessionMessageType as Type,
 };
+
+const EXIT_TIME: Duration = Duration::from_secs(2);
 
 /// Gives the session a title, as `/rename` does.
 pub fn rename_session(session_id: &str, title: &str, options: &HistoryOptions) -> Result<()> {
@@ -85,9 +89,11 @@ pub fn fork_session(session_id: &str, options: &ForkSessionOptions) -> Result<Se
 }
 
 /// Deletes the session's transcript, its subagents and its spilled output.
+/// It fails with `SessionBusy` while a handle has the session's process running.
 pub fn delete_session(session_id: &str, options: &HistoryOptions) -> Result<()> {
     let store = Store::new(options.config_dir.as_deref())?;
-    for session in store.copies(session_id)? {
+    let (copies, _lock) = (store.copies(session_id)?, lock(&store, session_id)?);
+    for session in copies {
         let flat = store.flat_agents(session.folder(), &mut Vec::new());
         let flat = flat.into_iter().filter(|agent| agent.owner().as_deref() == Some(session_id));
         // The transcript goes last, so a delete that was cut short can be repeated.
@@ -104,6 +110,17 @@ pub fn delete_session(session_id: &str, options: &HistoryOptions) -> Result<()> 
         }
     }
     Ok(())
+}
+
+/// A CLI that has just answered its last prompt still holds the lock, and writes to the transcript as it exits.
+fn lock(store: &Store, session_id: &str) -> Result<SessionLock> {
+    let deadline = Instant::now() + EXIT_TIME;
+    loop {
+        match SessionLock::try_acquire(Some(&store.config_dir), session_id) {
+            Err(_) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(10)),
+            outcome => return outcome,
+        }
+    }
 }
 
 /// The CLI prints titles and tags in a terminal.

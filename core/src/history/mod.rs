@@ -16,6 +16,7 @@ mod reader;
 mod render;
 mod scope;
 mod search;
+mod session;
 mod sessions;
 mod store;
 mod subagents;

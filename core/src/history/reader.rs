@@ -30,6 +30,7 @@ impl Step {
 }
 
 /// A session's messages, read as they are asked for. It holds a few numbers for each, and the text of one.
+#[derive(Default)]
 pub struct MessageReader {
     sources: Vec<Source>,
     steps: std::vec::IntoIter<Step>,

@@ -19,6 +19,7 @@ pub(super) struct Speaker {
     pub tool_use_id: Option<String>,
 }
 
+#[derive(Default)]
 pub(super) struct Renderer {
     types: Vec<Type>,
     include_meta: bool,

@@ -1,5 +1,6 @@
 //! The history reader, on transcripts written for these tests and by the real CLI.
 
+mod cli;
 mod damage;
 mod discovery;
 mod edits;
