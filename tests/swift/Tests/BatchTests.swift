@@ -1,0 +1,96 @@
+import Foundation
+import Testing
+import Towline
+import TowlineTesting
+
+@Suite(.timeLimit(.minutes(2))) struct BatchTests {
+    @Test func resultsKeepInputOrderAndJobsTheirOptions() async throws {
+        let rig = try Rig(.report, Reply(when: "tool", tools: [.init(name: "mcp__functions__own")]), .echo)
+        let job = Job("tool", options: .init(functions: [Tool("own", description: "Own") { "from the job" }]))
+        var progress: [Int] = []
+        let results = try await rig.claude.parallel([job, "b", "c"], concurrency: 2) {
+            progress.append($0.completed)
+        }
+        #expect(results.map(\.text) == ["from the job", "b", "c"])
+        #expect(progress == [1, 2, 3])
+    }
+
+    @Test func aFailureCarriesWhatWasPaidForUnlessSettled() async throws {
+        let claude = try Rig(.refusal, .echo).claude
+        let error = try await failure("Api") { try await claude.parallel(["a", "bad", "c"], concurrency: 1) }
+        #expect(error.results?.map(\.result?.text) == ["a"])
+        let outcomes = try await claude.parallelSettled(["bad", "b"])
+        #expect(outcomes.map(\.error?.failure.status) == [400, nil])
+        #expect(outcomes.map(\.result?.text) == [nil, "b"])
+    }
+
+    @Test func leavingAStreamedBatchCancelsTheRest() async throws {
+        let processes = Processes()
+        let rig = try Rig(.slow, .echo) {
+            try processes.watch(&$0)
+            $0.spares = 0
+        }
+        let batch = rig.claude.parallelStream(["slow", "quick"], concurrency: 2)
+        #expect(try await batch.next { $0 }.index == 1)
+        try await eventually { processes.alive.isEmpty }
+        withExtendedLifetime((rig, batch)) {}
+    }
+
+    @Test func cancellingABatchThrows() async throws {
+        let rig = try Rig(.slow)
+        let task = Task { try await rig.claude.parallel(["slow", "slow"]) }
+        try await eventually { try !rig.model.requests().isEmpty }
+        task.cancel()
+        _ = try await failure("Abort") { try await task.value }
+    }
+
+    @Test func aSpentBudgetStopsNewQueries() async throws {
+        let claude = try Rig(Reply(repeat: true, text: "dear", inputTokens: 100_000)) { $0.budget = 0.01 }
+            .claude
+        _ = try? await claude.query("first")
+        let status = try claude.budget()
+        #expect(status.limit == 0.01 && status.spent > 0.01 && status.overshoot > 0)
+        _ = try await failure("Limit") { try await claude.query("second") }
+    }
+
+    @Test func aTransientFailureIsRetried() async throws {
+        let rig = try Rig(Reply(status: 503), .say("second try")) { $0.env?["CLAUDE_CODE_MAX_RETRIES"] = "0" }
+        let events = try await rig.claude.stream(
+            "go", options: .init(retries: 1, retryDelay: .milliseconds(5))
+        ).all()
+        #expect(events.compactMap(\.retry).count == 1)
+        #expect(events.last?.result?.text == "second try")
+    }
+
+    @Test func aLoopOutlivesAFailureAndALeftLoop() async throws {
+        let claude = try Rig(Reply(status: 400), .echo).claude
+        let job = try claude.loop(.milliseconds(50), "tick")
+        #expect(try await job.next { $0 }.error?.failure.status == 400)
+        var texts: [String] = []
+        try await job.on(\.result) {
+            texts.append($0.text)
+            Task { await job.stop() }
+        }.done()
+        #expect(texts.first == "tick")
+        #expect(try await failure("Validation") { try claude.loop("soon", "tick") }.field == "interval")
+    }
+
+    @Test func aWarmProcessAnswersTheNextQuery() async throws {
+        let processes = Processes()
+        let rig = try Rig(.call("Bash", ["command": "echo $PPID"]), .report) {
+            try processes.watch(&$0)
+            $0.allowedTools = ["Bash"]
+        }
+        try await rig.claude.warm()
+        let spare = try #require(processes.alive.first)
+        #expect(try await rig.claude.query("who").text.contains("\(spare)"))
+    }
+
+    @Test func sessionsShareACappedProcess() async throws {
+        let claude = try Rig(Reply(repeat: true, text: "{history}")) { $0.maxProcesses = 1 }.claude
+        let (a, b) = (claude.session(), claude.session())
+        try await a.query("for a")
+        try await b.query("for b")
+        #expect(try await a.query("again").text == "for a")
+    }
+}

@@ -1,0 +1,112 @@
+import Foundation
+import Testing
+import Towline
+import TowlineTesting
+
+@Suite(.timeLimit(.minutes(2))) struct ChatTests {
+    @Test func leavingALoopLosesNothing() async throws {
+        let chat = try Rig(.say("one two three")).claude.chat()
+        try await chat.send("count").done()
+        var pieces: [String] = []
+        for _ in 0..<3 { pieces.append(try await chat.next(\.text).text) }
+        #expect(pieces.joined() == "one two three")
+        #expect(try await chat.next(\.result).sessionId == chat.sessionId)
+    }
+
+    @Test func cancellingAReaderLeavesTheChatRunning() async throws {
+        let chat = try Rig(.echo).claude.chat()
+        let reader = Task { try await chat.all() }
+        try await Task.sleep(for: .milliseconds(50))
+        reader.cancel()
+        _ = try await failure("Abort") { try await reader.value }
+        try chat.send("hello")
+        #expect(try await chat.next(\.result).text == "hello")
+    }
+
+    @Test func everySubscriberSeesEveryEventUntilClose() async throws {
+        let chat = try Rig(.echo).claude.chat()
+        let readers = [chat.subscribe(), chat.subscribe()].map { events in Task { try await events.all() } }
+        try chat.send("first")
+        try await chat.send("second").done()
+        await chat.close()
+        for reader in readers {
+            #expect(try await reader.value.compactMap(\.result?.text) == ["first", "second"])
+        }
+        #expect(try await chat.all().compactMap(\.result?.text) == ["first", "second"])
+    }
+
+    @Test func anInterruptKeepsThePartialTextAndNowCutsIn() async throws {
+        let chat = try Rig(.slow, .echo).claude.chat()
+        try chat.send("slow")
+        _ = try await chat.next(\.text)
+        chat.interrupt()
+        let result = try await chat.next(\.result)
+        #expect(result.interrupted && result.text.contains("one"))
+
+        let running = try chat.send("slow")
+        _ = try await chat.next(\.text)
+        #expect(try await chat.send("urgent", delivery: .now).done().text.hasSuffix("urgent"))
+        #expect(try await running.done().interrupted)
+    }
+
+    @Test func approvalsAreAnsweredFromAnyThread() async throws {
+        let rig = try Rig(.report)
+        try rig.model.add([rig.write("a.txt"), rig.write("b.txt")])
+        let chat = rig.claude.chat(options: .init(permissionMode: .default))
+
+        try chat.send("one")
+        let first = try await chat.next(\.approval)
+        Thread.detachNewThread { _ = try? chat.allow(first) }
+        _ = try await chat.next(\.result)
+        #expect(try chat.allow(first) == false)
+
+        try chat.send("two")
+        #expect(try chat.deny(await chat.next(\.approval), "not now"))
+        #expect(try await chat.next(\.result).text.contains("not now"))
+        #expect(rig.read("a.txt") == "x" && rig.read("b.txt") == nil)
+    }
+
+    @Test func steeringJoinsTheRunningTurn() async throws {
+        let rig = try Rig(.report)
+        try rig.model.add([rig.write("a.txt")])
+        let chat = rig.claude.chat(options: .init(permissionMode: .default))
+        let turn = try chat.send("write")
+        let approval = try await chat.next(\.approval)
+        try chat.send("and be brief", delivery: .steer)
+        _ = try await chat.contextUsage()  // A round trip, after which the CLI has read the message.
+        try chat.allow(approval)
+        try await turn.done()
+        #expect(try rig.model.requests().last?.body.description.contains("and be brief") == true)
+    }
+
+    @Test func aQuestionGetsItsAnswer() async throws {
+        let choices: JSONValue = [
+            ["label": "Red", "description": "warm"], ["label": "Blue", "description": "cool"],
+        ]
+        let question: JSONValue = [
+            "question": "Which?", "header": "Colour", "multiSelect": false, "options": choices,
+        ]
+        let chat = try Rig(.call("AskUserQuestion", ["questions": [question]]), .report).claude.chat()
+        try chat.send("ask")
+        let asked = try await chat.next(\.question)
+        try chat.answer(asked, with: [asked.questions[0].question: asked.questions[0].options[1].label])
+        #expect(try await chat.next(\.result).text.contains("Blue"))
+    }
+
+    @Test func aPlanIsApproved() async throws {
+        let rig = try Rig(.call("ExitPlanMode", ["plan": "Do it"]), .report)
+        let chat = rig.claude.chat(options: .init(permissionMode: .plan))
+        try chat.send("plan")
+        try chat.allow(await chat.next(\.plan), permissionMode: .acceptEdits)
+        #expect(try await chat.next(\.toolResult).isError == false)
+    }
+
+    @Test func anElicitationGetsItsForm() async throws {
+        let servers = ["forms": McpServer(command: fixture("mcp-server"))]
+        let claude = try Rig(.call("mcp__forms__ask"), .report).claude
+        let chat = claude.chat(options: .init(allowedTools: ["mcp__forms"], mcpServers: servers))
+        try chat.send("ask")
+        try chat.answer(await chat.next(\.elicitation), with: ["name": "towline"])
+        #expect(try await chat.next(\.result).text.contains("name=towline"))
+    }
+}
