@@ -24,6 +24,7 @@ impl Client {
         let options = self.line.options(params)?;
         // Options are large, so those of a job that has none are made only when its turn comes.
         let job = |job: &Params| {
+            job.only(&["prompt", "options", "callbacks"], "a job takes `prompt` and `options`")?;
             Ok((
                 job.get::<String>("prompt")?,
                 Some(self.line.options(job)?).filter(|own| *own != Options::new()).map(Box::new),

@@ -94,6 +94,14 @@ impl<'a> Params<'a> {
         elements.into_iter().map(|element| Self::new(element.get(), self.language)).collect()
     }
 
+    /// For parameters whose names the user wrote, where a stray one must not be passed over.
+    pub fn only(&self, names: &[&str], advice: &str) -> Result<()> {
+        match self.fields.keys().find(|name| !names.contains(name)) {
+            Some(name) => Err(Error::invalid(*name, format!("{UNKNOWN} here: {advice}"))),
+            None => Ok(()),
+        }
+    }
+
     fn text(&self, name: &str) -> &'a str {
         self.fields.get(name).map_or("null", |value| value.get())
     }
