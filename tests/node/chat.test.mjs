@@ -58,7 +58,7 @@ test('a question is answered', async (t) => {
 
 test('a plan is approved into another mode', async (t) => {
   const write = call('Write', { file_path: 'a.txt', content: 'a' })
-  const { claude, exists } = start(t, [call('ExitPlanMode', { plan: 'Write a.txt' }), write, RESULT])
+  const { claude, exists } = start(t, [call('ExitPlanMode'), write, RESULT])
   const chat = claude.chat({ permissionMode: 'plan' })
   const turn = chat.send('go')
   assert.equal((await first(chat, 'plan')).allow({ permissionMode: 'acceptEdits' }), true)

@@ -4,7 +4,19 @@ import assert from 'node:assert/strict'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
 import { Worker } from 'node:worker_threads'
-import { call, ECHO, isRunning, lab, root, runProgram, SLOW, test, traced, until } from './support.mjs'
+import {
+  call,
+  ECHO,
+  isRunning,
+  lab,
+  RESULT,
+  root,
+  runProgram,
+  SLOW,
+  test,
+  traced,
+  until,
+} from './support.mjs'
 
 const LONG_COMMAND = call('Bash', {
   command: 'echo $$ > command.tmp; mv command.tmp command.pid; exec sleep 100',
@@ -23,7 +35,10 @@ async function outputOf(t, script, program) {
 test('an idle client, spare, session, chat reader and custom spawn let Node exit', async (t) => {
   const { stdout } = await outputOf(t, [ECHO], async ({ Claude }) => {
     const { spawn } = require('node:child_process')
-    const claude = new Claude({ canUseTool: () => ({ behavior: 'deny' }) })
+    const claude = new Claude({
+      executable: process.env.CLAUDE_CLI,
+      canUseTool: () => ({ behavior: 'deny' }),
+    })
     const spawnClaudeCodeProcess = ({ command, args, cwd, env }) => spawn(command, args, { cwd, env })
     globalThis.kept = [claude, claude.session(), claude.session({ spawnClaudeCodeProcess })]
     await claude.warm()
@@ -63,6 +78,22 @@ test("a chat's turns, unprompted ones included, and a job keep Node alive", asyn
     })
   })
   assert.equal(job.stdout, 'tick\ntick')
+})
+
+test('a chat whose process is let go or dies does not hold Node', async (t) => {
+  const { stdout } = await outputOf(t, [ECHO], ({ Claude }) => {
+    const chat = new Claude({ useSdk: false }).chat()
+    chat.on('result', (event) => console.log(event.text)).send('hi')
+  })
+  assert.equal(stdout, 'hi')
+  const delegate = call('Agent', { description: 'count', prompt: 'slowly', subagent_type: 'general-purpose' })
+  await outputOf(t, [delegate, RESULT, SLOW], async ({ Claude }) => {
+    await new Claude()
+      .chat()
+      .on('text', () => {})
+      .send('go')
+    process.kill(Number(require('node:fs').readFileSync('pids', 'utf8').trim().split('\n').at(-1)), 'SIGKILL')
+  })
 })
 
 test('a failure that nobody awaits is a warning', async (t) => {

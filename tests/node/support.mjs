@@ -94,7 +94,7 @@ export async function first(events, type) {
 
 /** Runs Node with nothing but the model's directory and environment, so a plain `new Claude()` is sealed. */
 export function runNode(model, args, env = {}) {
-  const options = { cwd: model.cwd, env: { ...model.env, CLAUDE_CLI: executable, ...env }, timeout: 90_000 }
+  const options = { cwd: model.cwd, env: { ...model.env, CLAUDE_CLI: executable, ...env }, timeout: 60_000 }
   return new Promise((resolve) => {
     execFile(process.execPath, args, options, (error, stdout, stderr) =>
       resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),

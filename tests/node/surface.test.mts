@@ -308,7 +308,9 @@ test('many options apply together, and a call overrides them', async (t) => {
     noSessionPersistence: true,
   })
   await claude.query('hi', { model: 'haiku', permissionMode: PERMISSION_PLAN, maxTurns: 3 })
-  const [request] = model.requests
+  await claude.query('hi', { model: 'haiku' })
+  const [planning, request] = model.requests
+  assert.match(JSON.stringify(planning.body), /Plan mode is active/)
   assert.match(request.system, /Be brief\.\s+Be kind\./)
   assert.ok(request.model.includes('haiku') && !request.tools.includes('WebFetch'))
   for (const effortLevel of [EFFORT_LOW, EFFORT_MEDIUM, EFFORT_MAX] as const) client({ effortLevel })
@@ -322,7 +324,7 @@ test('many options apply together, and a call overrides them', async (t) => {
 })
 
 test('each error names its cause', async (t) => {
-  const { client } = lab(t, [SLOW])
+  const { client, path } = lab(t, [SLOW])
   function explain(error: unknown): string {
     if (error instanceof CliNotFoundError) return `missing ${error.executable}`
     if (error instanceof CliExecutionError) return `exit ${error.exitCode} ${error.stderr}`
@@ -334,7 +336,8 @@ test('each error names its cause', async (t) => {
   }
   const fail = (options: object) => client().query('slowly', options).then(String, explain)
   assert.equal(await fail({ executable: '/no/claude' }), 'missing /no/claude')
-  assert.match(await fail({ extraArgs: { 'no-such-flag': null } }), /^exit 1 .*no-such-flag/)
+  writeFileSync(path('broken'), '#!/bin/sh\necho damaged >&2; exit 3', { mode: 0o755 })
+  assert.match(await fail({ executable: path('broken') }), /^exit 3 damaged/)
   assert.equal(await fail({ timeoutMs: 200 }), 'after 200')
   assert.equal(await fail({ maxTurns: -1 }), 'bad maxTurns')
 })
