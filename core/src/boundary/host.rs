@@ -173,7 +173,7 @@ impl Line {
     /// The options of a call, with its callbacks in place.
     pub fn options(self: &Arc<Self>, params: &Params) -> Result<Options> {
         // The callbacks come first, so that their numbers are released even if an option is wrong.
-        let given: Callbacks = params.spread("callbacks")?;
+        let given: Callbacks = params.spread("callbacks").map_err(name_the_option)?;
         let tools = |tools: Vec<ToolEntry>| -> Vec<_> {
             let tool = |entry: ToolEntry| {
                 Tool::from_schema(
@@ -209,6 +209,17 @@ impl Line {
         };
         Ok(params.spread::<Options>("options")?.merged(&callbacks))
     }
+}
+
+/// The user wrote `hook_callbacks`, and never saw the flat list that it crosses as. `hooks` is another option.
+fn name_the_option(error: Error) -> Error {
+    let Some(field) = error.field.as_deref().filter(|field| field.starts_with("hooks[")) else {
+        return error;
+    };
+    let key = field.split_once(']').map_or("", |(_, key)| key);
+    let option = format!("hook_callbacks{}", key.trim_end_matches("Ms"));
+    let message = error.message.replacen(field, &option, 1);
+    error.with(|failure| (failure.message, failure.field) = (message, Some(option)))
 }
 
 #[derive(Default, Deserialize)]

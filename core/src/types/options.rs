@@ -275,6 +275,10 @@ impl Options {
         if let (Some(base), Some(added)) = (&self.env, &top.env) {
             merged.env = Some(base.clone().into_iter().chain(added.clone()).collect());
         }
+        if top.schema.is_some() {
+            // A check belongs to the schema that it came with.
+            merged.check_output.clone_from(&top.check_output);
+        }
         merged
     }
 
@@ -342,4 +346,16 @@ impl Options {
 /// Whether an optional switch is on.
 pub(crate) fn on(switch: Option<bool>) -> bool {
     switch == Some(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn another_schema_drops_the_check_of_the_one_it_replaces() {
+        let typed = Options::new().output::<u32>();
+        assert!(typed.merged(&Options::new().model("haiku")).check_output.is_some());
+        assert!(typed.merged(&Options::new().schema(serde_json::json!({}))).check_output.is_none());
+    }
 }
