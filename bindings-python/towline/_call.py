@@ -26,9 +26,7 @@ if TYPE_CHECKING:
 def open_client(options: Mapping[str, Any], *, is_async: bool) -> Feed:
     scope = Scope.for_client(is_async)
     call, scope.parse = _split(scope, options)
-    if is_heard():
-        call["callbacks"]["onTelemetry"] = TELEMETRY
-        scope.host.needed = True
+    _listen(scope, call)
     client = scope.host.feed.open("client", **call)
     # Only now, so that options which the core refuses leave no thread behind.
     client.scope = scope
@@ -50,12 +48,20 @@ def start(
     scope = feed.scope.child(kept=kept)
     try:
         call, scope.parse = _split(scope, options)
+        _listen(scope, call)
         if jobs is not None:
             params["jobs"] = [_job(scope, index, job) for index, job in enumerate(jobs)]
         return feed.open(method, scope, **params, **call, caller=caller())
     except BaseException:
         scope.discard()
         raise
+
+
+def _listen(scope: Scope, call: dict[str, Any]) -> None:
+    """Asked at each call, because a client is often made before logging is set up."""
+    if is_heard():
+        call["callbacks"]["onTelemetry"] = TELEMETRY
+        scope.host.needed = True
 
 
 def _job(scope: Scope, index: int, job: str | Job) -> dict[str, Any]:

@@ -7056,6 +7056,10 @@ ERRORS: Final[dict[str, type[TowlineError]]] = {
     "Abort": AbortError,
 }
 
+# Tracebacks and pickles then use the public name.
+for _class in (TowlineError, *ERRORS.values()):
+    _class.__module__ = "towline"
+
 
 def decode_error(data: Any) -> TowlineError:
     error = ERRORS[data["kind"]](

@@ -83,8 +83,12 @@ def _culprit(params: Mapping[str, Any]) -> str | None:
         try:
             _to_bytes(value)
         except (TypeError, ValueError):
-            return _culprit(value) if name == "options" else name.removesuffix("Ms")
+            return _culprit(value) if name == "options" else _keyword(name)
     return None
+
+
+def _keyword(key: str) -> str:
+    return next((name for names in DURATIONS.values() for name in names if names[name] == key), key)
 
 
 def milliseconds(duration: Any) -> Any:

@@ -1,26 +1,15 @@
 """Chats and the runtime controls."""
 
 import asyncio
+import json
 import sys
 
 import pytest
-from support import ECHO, REPORT, SLOW, call, collect, eventually, got, write
+from support import ECHO, REPORT, ROOT, SLOW, call, collect, eventually, got, write
 
 from towline import ApprovalEvent, AsyncClaude, Claude, TowlineError, ValidationError
 
-MCP_SERVER = """
-import json, sys
-for line in sys.stdin:
-    request = json.loads(line)
-    results = {
-        "initialize": {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
-                       "serverInfo": {"name": "db", "version": "1"}},
-        "tools/list": {"tools": [{"name": "rows", "inputSchema": {"type": "object"}}]},
-    }
-    if "id" in request:
-        result = results.get(request["method"], {})
-        print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
-"""
+MCP_SERVER = {"command": sys.executable, "args": [ROOT / "tests/python/mcp_server.py"]}
 
 
 def said(events):
@@ -67,6 +56,22 @@ def test_questions_take_a_dict_of_answers(model, sealed):
         event = next(event for event in chat if event.type == "question")
         chat.answer(event, {event.questions[0].question: event.questions[0].options[1].label})
         assert "Coffee" in turn.text()
+
+
+def test_an_elicitation_takes_a_dict_of_values(model, sealed):
+    model.add(call("mcp__db__sign_in"), REPORT)
+    with Claude(**sealed).chat(mcp_servers={"db": MCP_SERVER}, allowed_tools=["mcp__db"]) as chat:
+        turn = chat.send("Sign in")
+        chat.answer(next(event for event in chat if event.type == "elicitation"), {"user": "ada"})
+        assert json.loads(turn.text()) == {"action": "accept", "content": {"user": "ada"}}
+
+
+def test_a_plan_is_approved_with_the_mode_to_go_on_in(model, sealed):
+    model.add(call("ExitPlanMode", plan="Write a note."), {**write(model), "after_tool": True}, "Written.")
+    with Claude(**sealed).chat(permission_mode="plan") as chat:
+        turn = chat.send("Plan")
+        chat.allow(next(event for event in chat if event.type == "plan"), permission_mode="acceptEdits")
+        assert turn.text() == "Written." and (model.cwd / "note.txt").exists()
 
 
 async def test_a_message_can_cut_the_running_turn_short(model, connect):
@@ -120,7 +125,7 @@ async def test_mcp_servers_change_at_run_time(model, connect):
     async def status():
         return {server.name: server.status for server in await got(session.mcp_server_status())}
 
-    await got(session.set_mcp_servers({"db": {"command": sys.executable, "args": ["-c", MCP_SERVER]}}))
+    await got(session.set_mcp_servers({"db": MCP_SERVER}))
     await got(session.reconnect_mcp_server("db"))
     assert await status() == {"db": "connected"}
     await got(session.toggle_mcp_server("db", False))

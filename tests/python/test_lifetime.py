@@ -21,6 +21,19 @@ def test_the_import_loads_nothing_heavy(model):
     assert run_python(model, source) == "\n"
 
 
+def test_telemetry_starts_when_logging_is_set_up(model):
+    model.add(ECHO)
+    source = """
+        import logging, sys, threading, towline
+        claude = towline.Claude()
+        claude.query("unheard")
+        assert threading.active_count() == 1
+        logging.basicConfig(level="INFO", stream=sys.stdout, format="%(name)s")
+        claude.query("heard")
+    """
+    assert "towline" in run_python(model, source)
+
+
 @pytest.mark.parametrize("method", ["query", "stream"])
 async def test_cancelling_a_task_interrupts_its_turn(model, sealed, method):
     model.add(SLOW, ECHO)

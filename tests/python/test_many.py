@@ -1,6 +1,7 @@
 """Batches, schedules, budgets and spares."""
 
 import asyncio
+import itertools
 from datetime import timedelta
 
 import pytest
@@ -50,14 +51,15 @@ async def test_leaving_a_streamed_batch_cancels_the_rest(model, sealed):
 
 
 async def test_a_loop_goes_on_after_a_failure_and_after_a_failing_handler(model, connect, caplog):
-    model.add({"status": 400}, ECHO)
-    errors, results = [], []
-    job = connect().loop(timedelta(milliseconds=50), "tick")
+    model.add(ECHO)
+    errors, results, runs = [], [], itertools.count()
+    fails_once = {"UserPromptSubmit": [lambda *_: {"continue_": 1 / next(runs) > 0}]}
+    job = connect().loop(timedelta(milliseconds=50), "tick", hook_callbacks=fails_once)
     job.on("error", errors.append).on("result", lambda _: 1 / 0).on("result", results.append)
     await eventually(lambda: len(results) >= 2)
     await got(job.stop())
     assert results[0].session_id != results[1].session_id and "ZeroDivisionError" in caplog.text
-    assert len(errors) == 1 and isinstance(errors[0], ApiError)
+    assert len(errors) == 1 and isinstance(errors[0].__cause__, ZeroDivisionError)
     with pytest.raises(ValidationError, match="handlers"):
         await collect(job)
 

@@ -122,10 +122,10 @@ def test_a_method_returns_an_image_from_an_in_process_server(model, sealed):
 
 
 def test_a_hint_with_no_schema_names_the_tool(sealed):
-    def connect(socket: complex):
+    def connect(camera: Image):
         """Cannot be described."""
 
-    with pytest.raises(ValidationError, match=r"functions\.connect.*complex"):
+    with pytest.raises(ValidationError, match=r"functions\.connect.*Image"):
         Claude(**sealed, functions=[connect])
 
 

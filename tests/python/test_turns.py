@@ -139,6 +139,14 @@ async def test_keys_inside_options_and_tool_inputs_stay_as_written(model, connec
     assert "my_agent" in [agent.name for agent in await got(claude.supported_agents())]
 
 
+def test_a_command_prefix_wraps_the_cli(model, sealed):
+    model.add("Ran.")
+    # The prefix gets the host's environment, which must not reach the CLI.
+    script = 'touch "$0"; exec env -i "$@"'
+    claude = Claude(**sealed, command_prefix=["sh", "-c", script, model.cwd / "two words"])
+    assert claude.query("Run").text == "Ran." and (model.cwd / "two words").exists()
+
+
 @pytest.mark.parametrize("limit", [0.3, timedelta(milliseconds=300)])
 def test_durations_are_seconds_or_timedeltas(model, sealed, limit):
     model.add(SLOW)

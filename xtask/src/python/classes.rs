@@ -61,7 +61,9 @@ pub fn errors(model: &Model) -> String {
         format!("        {}={},\n", attribute(field), decode_field(model, field))
     });
     format!(
-        "{base}\n\n{classes}\n\nERRORS: Final[dict[str, type[TowlineError]]] = {{\n{rows}}}\n\n\n\
+        "{base}\n\n{classes}\n\nERRORS: Final[dict[str, type[TowlineError]]] = {{\n{rows}}}\n\n\
+         # Tracebacks and pickles then use the public name.\n\
+         for _class in (TowlineError, *ERRORS.values()):\n    _class.__module__ = \"towline\"\n\n\n\
          def decode_error(data: Any) -> TowlineError:\n    error = ERRORS[data[\"kind\"]](\n{arguments}    )\n    \
          error._cause_id = data.get(\"causeId\")\n    return error\n"
     )
