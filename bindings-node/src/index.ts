@@ -11,6 +11,29 @@ export type { ExecuteOptions, IExecutor, StreamEvent } from './executor.js'
 export * from './generated/constants.js'
 export * from './generated/errors.js'
 export type * from './generated/types.js'
+export type { Listing, MessageStream, StreamSignal } from './history.js'
+export {
+  deleteSession,
+  followSession,
+  forkSession,
+  getResumeCommand,
+  getSessionInfo,
+  getSessionMessage,
+  getSessionMessages,
+  getSubagentMessages,
+  getToolCalls,
+  getUsage,
+  isValidSessionId,
+  iterSessionMessages,
+  listProjects,
+  listSessions,
+  listSubagents,
+  projectExists,
+  renameSession,
+  searchSessions,
+  sessionExists,
+  tagSession,
+} from './history.js'
 export { McpConfig } from './mcp.js'
 export type * from './options.js'
 export type { QueryResult, Settled, TurnResult } from './results.js'

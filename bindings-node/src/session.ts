@@ -1,4 +1,6 @@
 import { ConversationControls } from './controls.js'
+import type { SessionMessage, SessionMessagesOptions } from './generated/types.js'
+import { type Listing, listing } from './history.js'
 import type { QueryOptions } from './options.js'
 import type { TurnResult } from './results.js'
 import { answer, StreamHandle } from './turn.js'
@@ -13,6 +15,16 @@ export class Session<S = unknown> extends ConversationControls implements AsyncD
   /** Sends a prompt and gives its events as they happen. */
   stream<T = S>(prompt: string, options?: QueryOptions<T>): StreamHandle<T> {
     return new StreamHandle(this.scope, prompt, options)
+  }
+
+  /** The conversation's stored messages, from before it was resumed too. It starts no process. */
+  history(options?: Omit<SessionMessagesOptions, 'configDir'>): Promise<Listing<SessionMessage>> {
+    return listing(this.scope.link, 'history', { options })
+  }
+
+  /** The POSIX shell command that opens the conversation in a terminal. Close the session before running it. */
+  resumeCommand(): Promise<string> {
+    return this.ask('resumeCommand')
   }
 
   /** Ends the process. The stored conversation can still be resumed. */

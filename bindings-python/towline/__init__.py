@@ -10,6 +10,7 @@ from ._context import (
     ToolError as ToolError,
 )
 from ._generated import *
+from ._history import *
 from ._mcp_config import McpConfig as McpConfig
 from ._options import HookMatcher as HookMatcher, Job as Job, Options as Options
 from ._schedule import AsyncScheduledJob as AsyncScheduledJob, ScheduledJob as ScheduledJob

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Self
 
-    from ._feed import Feed
+    from ._feed import Feed, Take
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -53,11 +53,12 @@ class Async(Handle):
 
 
 class Answer(Generic[T]):
-    """A request's feed, and how to read its value."""
+    """A request's feed, how to read its value, and what to do with each batch of its items."""
 
-    def __init__(self, feed: Feed, decode: Callable[[Any], T]) -> None:
+    def __init__(self, feed: Feed, decode: Callable[[Any], T], take: Take | None = None) -> None:
         self.feed = feed
         self.decode = decode
+        self.take = take
 
 
 def nothing(feed: Feed) -> Answer[None]:
@@ -68,22 +69,30 @@ def many(feed: Feed, decode: Callable[[Any], T]) -> Answer[list[T]]:
     return Answer(feed, lambda items: [decode(item) for item in items])
 
 
+def twins(request: Callable[P, Answer[T]]) -> tuple[Callable[P, T], Callable[P, Coroutine[Any, Any, T]]]:
+    """A blocking function and a coroutine function, from one that opens a request."""
+
+    @functools.wraps(request)
+    def blocking(*args: P.args, **kwargs: P.kwargs) -> T:
+        answer = request(*args, **kwargs)
+        return answer.decode(answer.feed.value(take=answer.take))
+
+    @functools.wraps(request)
+    async def awaitable(*args: P.args, **kwargs: P.kwargs) -> T:
+        answer = request(*args, **kwargs)
+        return answer.decode(await answer.feed.value_async(take=answer.take))
+
+    if request.__name__.startswith("_"):
+        blocking.__name__ = blocking.__qualname__ = request.__name__[1:]
+        awaitable.__name__ = awaitable.__qualname__ = f"{blocking.__name__}_async"
+    return blocking, awaitable
+
+
 class dual(Generic[P, T]):
     """Decorates a method that opens a request and returns its `Answer`."""
 
     def __init__(self, method: Callable[Concatenate[Any, P], Answer[T]]) -> None:
-        @functools.wraps(method)
-        def blocking(handle: Handle, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            answer = method(handle, *args, **kwargs)
-            return answer.decode(answer.feed.value())
-
-        @functools.wraps(method)
-        async def awaitable(handle: Handle, /, *args: P.args, **kwargs: P.kwargs) -> T:
-            answer = method(handle, *args, **kwargs)
-            return answer.decode(await answer.feed.value_async())
-
-        self._blocking = blocking
-        self._awaitable = awaitable
+        self._blocking, self._awaitable = twins(method)
 
     @overload
     def __get__(self, handle: Async, owner: type) -> Callable[P, Coroutine[Any, Any, T]]: ...

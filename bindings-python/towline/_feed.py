@@ -12,9 +12,11 @@ from ._native import Handle, Refusal
 from ._wire import encode
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from ._scope import Scope
+
+    Take = Callable[[Iterable[Any]], None]
 
 T = TypeVar("T")
 
@@ -95,19 +97,23 @@ class Feed:
             raise self.scope.complete(error) if self.scope else error
         return self._end.get("value")
 
-    def value(self, abandon: str = "release") -> Any:
+    def value(self, abandon: str = "release", take: Take | None = None) -> Any:
         """Waits for a single answer. If Ctrl-C ends the wait, it makes the call named `abandon`."""
         try:
             while self.wait():
+                if take:
+                    take(self.items)
                 self.items.clear()
         except BaseException:
             self.stop(abandon)
             raise
         return self.outcome()
 
-    async def value_async(self, abandon: str = "release") -> Any:
+    async def value_async(self, abandon: str = "release", take: Take | None = None) -> Any:
         try:
             while await self.wait_async():
+                if take:
+                    take(self.items)
                 self.items.clear()
         except BaseException:
             self.stop(abandon)

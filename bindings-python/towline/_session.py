@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from ._call import start
 from ._controls import Closable, Controls, InConversation
-from ._dual import Async, Blocking
+from ._dual import Answer, Async, Blocking, dual
+from ._generated import SessionMessage
+from ._history import Listing, listing
 from ._turn import AsyncStreamHandle, StreamHandle, read_result
 
 if TYPE_CHECKING:
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._feed import Feed
-    from ._generated import QueryResult
+    from ._generated import QueryResult, SessionMessagesOptions
     from ._options import OptionsWithoutSchema
     from ._record import Structured
 
@@ -79,13 +81,25 @@ class AsyncPrompts(_Prompts, Async):
         return AsyncStreamHandle(self._prompt("stream", prompt, schema, options))
 
 
-class Session(Prompts, InConversation):
+class _Stored(InConversation):
+    @dual
+    def history(self, **options: Unpack[SessionMessagesOptions]) -> Answer[Listing[SessionMessage]]:
+        """The conversation's stored messages, from before it was resumed too. It starts no process."""
+        return listing(self._feed.open("history", options=options), SessionMessage._decode)
+
+    @dual
+    def resume_command(self) -> Answer[str]:
+        """The POSIX shell command that opens the conversation in a terminal. Close the session first."""
+        return Answer(self._feed.open("resumeCommand"), str)
+
+
+class Session(Prompts, _Stored):
     """Turns in one conversation. Prompts from several threads queue."""
 
     _is_conversation = True
 
 
-class AsyncSession(AsyncPrompts, InConversation):
+class AsyncSession(AsyncPrompts, _Stored):
     """Turns in one conversation. Prompts from several tasks queue."""
 
     _is_conversation = True

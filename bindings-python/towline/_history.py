@@ -1,0 +1,250 @@
+"""Claude Code's stored sessions. Each function has a twin for async code, whose name ends in `_async`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ._dual import Answer, nothing, twins
+from ._feed import Reader, root
+from ._generated import (
+    HistoryProblem,
+    ProjectInfo,
+    SearchHit,
+    SessionInfo,
+    SessionMessage,
+    SessionToolCall,
+    SubagentInfo,
+    UsageReport,
+)
+from ._wire import with_durations
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from typing_extensions import Self, Unpack
+
+    from ._feed import Feed
+    from ._generated import (
+        FollowSessionOptions,
+        ForkSessionOptions,
+        HistoryOptions,
+        ListSessionsOptions,
+        SearchSessionsOptions,
+        SessionMessagesOptions,
+        StrPath,
+        UsageOptions,
+    )
+
+T = TypeVar("T")
+
+
+class Listing(list[T]):
+    """A list of what was found, with the damage that was met on the way."""
+
+    problems: list[HistoryProblem]
+
+
+def listing(feed: Feed, decode: Callable[[Any], T]) -> Answer[Listing[T]]:
+    found: Listing[T] = Listing()
+
+    def finish(problems: Any) -> Listing[T]:
+        found.problems = [HistoryProblem._decode(problem) for problem in problems]
+        return found
+
+    return Answer(feed, finish, lambda items: found.extend(map(decode, items)))
+
+
+class MessageStream(Reader[SessionMessage]):
+    """Messages for `for` or `async for`. Closing it or dropping it stops the reading."""
+
+    def __init__(self, feed: Feed) -> None:
+        super().__init__(feed, SessionMessage._decode, leave="cancel")
+
+    @property
+    def problems(self) -> list[HistoryProblem]:
+        """The damage that has been met so far."""
+        return [HistoryProblem._decode(problem) for problem in self._feed.call("problems")]
+
+    def close(self) -> None:
+        """Stops the reading. A loop that still waits gets an `AbortError`."""
+        self.leave()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _list_projects(**options: Unpack[HistoryOptions]) -> Answer[Listing[ProjectInfo]]:
+    """The directories that have sessions, the most recently used first."""
+    return listing(root.open("listProjects", options=options), ProjectInfo._decode)
+
+
+def _project_exists(project: StrPath, **options: Unpack[HistoryOptions]) -> Answer[bool]:
+    """Whether the directory has a session."""
+    return Answer(root.open("projectExists", project=project, options=options), bool)
+
+
+def _list_sessions(**options: Unpack[ListSessionsOptions]) -> Answer[Listing[SessionInfo]]:
+    """Sessions, the most recently written first."""
+    return listing(root.open("listSessions", options=options), SessionInfo._decode)
+
+
+def _session_exists(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[bool]:
+    """Whether a transcript with this id is stored."""
+    return Answer(root.open("sessionExists", sessionId=session_id, options=options), bool)
+
+
+def _get_session_info(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[SessionInfo]:
+    """A summary of one session, from the whole of its transcript."""
+    return Answer(root.open("getSessionInfo", sessionId=session_id, options=options), SessionInfo._decode)
+
+
+def _get_resume_command(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[str]:
+    """The POSIX shell command that opens the session in a terminal."""
+    return Answer(root.open("getResumeCommand", sessionId=session_id, options=options), str)
+
+
+def _get_session_messages(
+    session_id: str, **options: Unpack[SessionMessagesOptions]
+) -> Answer[Listing[SessionMessage]]:
+    """A session's messages, one for each line of its transcript."""
+    feed = root.open("getSessionMessages", sessionId=session_id, options=options)
+    return listing(feed, SessionMessage._decode)
+
+
+def _get_session_message(
+    session_id: str, uuid: str, **options: Unpack[HistoryOptions]
+) -> Answer[SessionMessage]:
+    """One message of a session or of its subagents, with its images, its whole output and its raw line."""
+    feed = root.open("getSessionMessage", sessionId=session_id, uuid=uuid, options=options)
+    return Answer(feed, SessionMessage._decode)
+
+
+def _get_tool_calls(
+    session_id: str, **options: Unpack[SessionMessagesOptions]
+) -> Answer[Listing[SessionToolCall]]:
+    """A session's tool calls, each with its result. `offset` and `limit` count calls."""
+    return listing(root.open("getToolCalls", sessionId=session_id, options=options), SessionToolCall._decode)
+
+
+def _list_subagents(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[Listing[SubagentInfo]]:
+    """The subagents of a session, as a tree: each holds the ones that it started."""
+    return listing(root.open("listSubagents", sessionId=session_id, options=options), SubagentInfo._decode)
+
+
+def _get_subagent_messages(
+    session_id: str, agent_id: str, **options: Unpack[SessionMessagesOptions]
+) -> Answer[Listing[SessionMessage]]:
+    """The messages of one of a session's subagents."""
+    feed = root.open("getSubagentMessages", sessionId=session_id, agentId=agent_id, options=options)
+    return listing(feed, SessionMessage._decode)
+
+
+def _get_usage(**options: Unpack[UsageOptions]) -> Answer[UsageReport]:
+    """Tokens and recorded dollars: in all, and by day, project, session and model."""
+    return Answer(root.open("getUsage", options=options), UsageReport._decode)
+
+
+def _search_sessions(query: str, **options: Unpack[SearchSessionsOptions]) -> Answer[Listing[SearchHit]]:
+    """The messages whose text contains `query`, from the newest session on."""
+    return listing(root.open("searchSessions", query=query, options=options), SearchHit._decode)
+
+
+def _rename_session(session_id: str, title: str, **options: Unpack[HistoryOptions]) -> Answer[None]:
+    """Gives the session a title, as `/rename` does."""
+    return nothing(root.open("renameSession", sessionId=session_id, title=title, options=options))
+
+
+def _tag_session(session_id: str, tag: str | None, **options: Unpack[HistoryOptions]) -> Answer[None]:
+    """Sets the session's one tag, or with `None` clears it."""
+    return nothing(root.open("tagSession", sessionId=session_id, tag=tag, options=options))
+
+
+def _fork_session(session_id: str, **options: Unpack[ForkSessionOptions]) -> Answer[SessionInfo]:
+    """Copies one branch of the session to a new session that can be resumed."""
+    return Answer(root.open("forkSession", sessionId=session_id, options=options), SessionInfo._decode)
+
+
+def _delete_session(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[None]:
+    """Deletes the session's transcript, its subagents and its spilled output."""
+    return nothing(root.open("deleteSession", sessionId=session_id, options=options))
+
+
+list_projects, list_projects_async = twins(_list_projects)
+project_exists, project_exists_async = twins(_project_exists)
+list_sessions, list_sessions_async = twins(_list_sessions)
+session_exists, session_exists_async = twins(_session_exists)
+get_session_info, get_session_info_async = twins(_get_session_info)
+get_resume_command, get_resume_command_async = twins(_get_resume_command)
+get_session_messages, get_session_messages_async = twins(_get_session_messages)
+get_session_message, get_session_message_async = twins(_get_session_message)
+get_tool_calls, get_tool_calls_async = twins(_get_tool_calls)
+list_subagents, list_subagents_async = twins(_list_subagents)
+get_subagent_messages, get_subagent_messages_async = twins(_get_subagent_messages)
+get_usage, get_usage_async = twins(_get_usage)
+search_sessions, search_sessions_async = twins(_search_sessions)
+rename_session, rename_session_async = twins(_rename_session)
+tag_session, tag_session_async = twins(_tag_session)
+fork_session, fork_session_async = twins(_fork_session)
+delete_session, delete_session_async = twins(_delete_session)
+
+
+def is_valid_session_id(text: str) -> bool:
+    """Whether the text has the form of a session's id, a UUID with hyphens."""
+    return bool(root.call("isValidSessionId", text=text))
+
+
+def iter_session_messages(session_id: str, **options: Unpack[SessionMessagesOptions]) -> MessageStream:
+    """Like `get_session_messages`, without holding them all. It serves `for` and `async for`."""
+    return MessageStream(root.open("getSessionMessages", sessionId=session_id, options=options))
+
+
+def follow_session(session_id: str, **options: Unpack[FollowSessionOptions]) -> MessageStream:
+    """A session's messages in file order, as they are written. It serves `for` and `async for`."""
+    converted = with_durations("FollowSessionOptions", options)
+    return MessageStream(root.open("followSession", sessionId=session_id, options=converted))
+
+
+__all__ = [
+    "Listing",
+    "MessageStream",
+    "delete_session",
+    "delete_session_async",
+    "follow_session",
+    "fork_session",
+    "fork_session_async",
+    "get_resume_command",
+    "get_resume_command_async",
+    "get_session_info",
+    "get_session_info_async",
+    "get_session_message",
+    "get_session_message_async",
+    "get_session_messages",
+    "get_session_messages_async",
+    "get_subagent_messages",
+    "get_subagent_messages_async",
+    "get_tool_calls",
+    "get_tool_calls_async",
+    "get_usage",
+    "get_usage_async",
+    "is_valid_session_id",
+    "iter_session_messages",
+    "list_projects",
+    "list_projects_async",
+    "list_sessions",
+    "list_sessions_async",
+    "list_subagents",
+    "list_subagents_async",
+    "project_exists",
+    "project_exists_async",
+    "rename_session",
+    "rename_session_async",
+    "search_sessions",
+    "search_sessions_async",
+    "session_exists",
+    "session_exists_async",
+    "tag_session",
+    "tag_session_async",
+]
