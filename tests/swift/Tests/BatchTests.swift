@@ -63,9 +63,9 @@ import TowlineTesting
     }
 
     @Test func aLoopOutlivesAFailureAndALeftLoop() async throws {
-        let claude = try Rig(Reply(status: 400), .echo).claude
+        let claude = try Rig(Reply(status: 503), .echo) { $0.env?["CLAUDE_CODE_MAX_RETRIES"] = "0" }.claude
         let job = try claude.loop(.milliseconds(50), "tick")
-        #expect(try await job.next { $0 }.error?.failure.status == 400)
+        #expect(try await job.next { $0 }.error?.failure.status == 503)
         var texts: [String] = []
         try await job.on(\.result) {
             texts.append($0.text)

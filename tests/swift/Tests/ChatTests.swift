@@ -94,7 +94,7 @@ import TowlineTesting
     }
 
     @Test func aPlanIsApproved() async throws {
-        let rig = try Rig(.call("ExitPlanMode", ["plan": "Do it"]), .report)
+        let rig = try Rig(.call("ExitPlanMode"), .report)
         let chat = rig.claude.chat(options: .init(permissionMode: .plan))
         try chat.send("plan")
         try chat.allow(await chat.next(\.plan), permissionMode: .acceptEdits)
