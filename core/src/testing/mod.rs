@@ -1,6 +1,7 @@
 //! A scripted stand-in for the model, so that the real CLI runs with no login, no network and no cost.
 
 mod script;
+mod socket;
 mod wire;
 
 use std::{

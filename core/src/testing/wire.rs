@@ -8,14 +8,13 @@ use axum::{
     extract::{DefaultBodyLimit, State},
     http::Response,
     routing::post,
-    serve::ListenerExt,
 };
 use futures_util::StreamExt;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::script::Script;
+use super::{script::Script, socket::Listener};
 use crate::types::Reply;
 
 pub(super) async fn serve(
@@ -31,8 +30,7 @@ pub(super) async fn serve(
         )
         .layer(DefaultBodyLimit::disable())
         .with_state(script);
-    let listener = listener.tap_io(|connection| _ = connection.set_nodelay(true));
-    let _ = axum::serve(listener, routes).with_graceful_shutdown(stop.cancelled_owned()).await;
+    let _ = axum::serve(Listener(listener), routes).with_graceful_shutdown(stop.cancelled_owned()).await;
 }
 
 async fn pause(milliseconds: Option<u64>) {

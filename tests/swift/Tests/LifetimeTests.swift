@@ -65,6 +65,18 @@ import TowlineTesting
         #expect(error.stderr?.contains("stopped listening") == true)
     }
 
+    @Test func aClientThatHangsUpOnTheScriptedModelRaisesNoSigpipe() async throws {
+        signal(SIGPIPE, SIG_DFL)
+        let model = try ScriptedModel([Reply(repeat: true, text: String(repeating: "word ", count: 500))])
+        let environment = (model.options.env ?? [:]).compactMapValues { $0 }
+        let address = try #require(environment["ANTHROPIC_BASE_URL"])
+        let port = try #require(URL(string: address)?.port)
+        let client = try Process.run(URL(fileURLWithPath: fixture("hang-up")), arguments: ["\(port)"])
+        try await eventually { !client.isRunning }
+        #expect(client.terminationStatus == 0)
+        #expect(try !model.requests().isEmpty)
+    }
+
     @Test func aKilledCliNamesTheSignalAndTheSessionGoesOn() async throws {
         signal(SIGPIPE, SIG_DFL)
         let processes = Processes()
