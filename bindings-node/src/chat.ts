@@ -123,7 +123,6 @@ export class ChatHandle<S = unknown>
       receive: (events) => {
         for (const event of events) {
           if (event.type === 'session_state_changed') working = event.state !== 'idle'
-          else if (event.type === 'error' && event.endsTurn) working = false
           reviveEvent(event, link)
           this.#makeAnswerable(event)
           listeners?.emit(event.type, event)

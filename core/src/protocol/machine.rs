@@ -172,6 +172,11 @@ impl Machine {
         }
         self.floor = Floor::Free;
         self.background.clear();
+        // The CLI can no longer say so, and a chat's readers would take it to be at work for ever.
+        if std::mem::take(&mut self.is_busy) {
+            let idle = SessionStateChangedEvent { state: "idle".into() };
+            self.emit(None, Event::SessionStateChanged(idle), 0);
+        }
     }
 
     pub fn handle_line(&mut self, line: &[u8]) {
