@@ -84,7 +84,7 @@ def start_python(model, source):
     """A program whose whole environment is the model's, so that a plain `Claude()` in it is sealed."""
     env = {name: value for name, value in model.options["env"].items() if value is not None}
     env |= {"CLAUDE_CLI": CLI, "PYTHONPATH": str(ROOT / "bindings-python")}
-    command = [sys.executable, "-X", "dev", "-c", textwrap.dedent(source)]
+    command = [sys.executable, "-W", "default", "-X", "faulthandler", "-c", textwrap.dedent(source)]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, cwd=model.cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
 
