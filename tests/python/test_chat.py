@@ -67,7 +67,7 @@ def test_an_elicitation_takes_a_dict_of_values(model, sealed):
 
 
 def test_a_plan_is_approved_with_the_mode_to_go_on_in(model, sealed):
-    model.add(call("ExitPlanMode", plan="Write a note."), {**write(model), "after_tool": True}, "Written.")
+    model.add(call("ExitPlanMode"), {**write(model), "after_tool": True}, "Written.")
     with Claude(**sealed).chat(permission_mode="plan") as chat:
         turn = chat.send("Plan")
         chat.allow(next(event for event in chat if event.type == "plan"), permission_mode="acceptEdits")
