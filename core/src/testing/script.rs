@@ -30,7 +30,8 @@ impl Script {
         let mut prompts: Vec<_> =
             users.iter().flat_map(|content| texts(content)).filter(|text| is_typed(text)).collect();
         let results = latest.as_array().into_iter().flatten().filter(|block| block["type"] == "tool_result");
-        let results: Vec<_> = results.map(|result| texts(&result["content"]).join("\n")).collect();
+        let results: Vec<_> =
+            results.map(|result| without_reminders(&texts(&result["content"]).join("\n"))).collect();
         let latest_texts = texts(latest);
         let is_new = |prompt: &&str| latest_texts.contains(prompt);
         let prompt = prompts.last().copied().unwrap_or_default().trim().to_owned();
@@ -40,9 +41,11 @@ impl Script {
             Some(prompt) => prompt.to_owned(),
             None => latest_texts.join("\n"),
         } + &results.join("\n");
+        // After an interrupt, the tools' results come with the next prompt.
+        let follows_tool = !results.is_empty() && new_prompt.is_none();
         let fits = |reply: &Reply| {
             reply.when.as_ref().is_none_or(|words| heard.contains(words))
-                && reply.after_tool.is_none_or(|after_tool| after_tool != results.is_empty())
+                && reply.after_tool.is_none_or(|after_tool| after_tool == follows_tool)
         };
         let mut reply = match self.replies.iter().position(fits) {
             Some(index) if on(self.replies[index].repeat) => self.replies[index].clone(),
@@ -72,6 +75,11 @@ impl Script {
 fn texts(content: &Value) -> Vec<&str> {
     let blocks = content.as_array().into_iter().flatten();
     content.as_str().into_iter().chain(blocks.filter_map(|block| block["text"].as_str())).collect()
+}
+
+/// For some models the CLI appends its own notes to a tool's result.
+fn without_reminders(result: &str) -> String {
+    result.split("\n\n<system-reminder>").next().unwrap_or_default().to_owned()
 }
 
 fn is_typed(text: &str) -> bool {

@@ -15,7 +15,7 @@ use super::JsonObject;
 pub struct Reply {
     /// Fits only if the latest message, tool results included, contains this.
     pub when: Option<String>,
-    /// Fits only if the latest message holds tool results (true) or holds none (false).
+    /// Fits only a request that follows tool results (true), or only one that does not (false).
     pub after_tool: Option<bool>,
     /// Never used up.
     pub repeat: Option<bool>,

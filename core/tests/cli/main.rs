@@ -1,4 +1,17 @@
 //! Behaviour on the real CLI, with the scripted model behind it.
 
+mod back_ends;
+mod batches;
+mod chat;
+mod controls;
+mod faults;
+mod guards;
+mod limits;
+mod options;
+mod output;
 mod scenarios;
+mod sessions;
 mod support;
+mod telemetry;
+mod tools;
+mod warm;

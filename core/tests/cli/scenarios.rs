@@ -16,23 +16,19 @@ async fn every_scenario_passes() {
     }
 }
 
-fn options(value: &Value) -> Options {
-    serde_json::from_value::<Option<Options>>(value.clone()).unwrap().unwrap_or_default()
-}
-
 async fn run(scenario: Value) {
-    let lab = Lab::with(scenario["script"].clone(), options(&scenario["options"]));
+    let lab = Lab::with(scenario["script"].clone(), options(scenario["options"].clone()));
     for (name, content) in scenario["files"].as_object().into_iter().flatten() {
         lab.write(name, content.as_str().unwrap());
     }
     let (mut sessions, mut ids) = (HashMap::new(), Vec::<String>::new());
     for step in scenario["steps"].as_array().unwrap() {
         let session = step["session"].as_str().map(|name| {
-            let mut options = options(&step["sessionOptions"]);
+            let mut options = options(step["sessionOptions"].clone());
             options.resume = step["resume"].as_u64().map(|index| ids[index as usize].clone());
             sessions.entry(name).or_insert_with(|| lab.claude.session_with(options)).clone()
         });
-        let (prompt, options) = (step["prompt"].as_str().unwrap(), options(&step["options"]));
+        let (prompt, options) = (step["prompt"].as_str().unwrap(), options(step["options"].clone()));
         let (events, outcome) = match (session, step["stream"] == true) {
             (Some(session), true) => read(session.stream_with(prompt, options), step).await,
             (None, true) => read(lab.claude.stream_with(prompt, options), step).await,

@@ -1,9 +1,9 @@
-use std::{
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::path::{Path, PathBuf};
+
+pub use std::{sync::Arc, time::Duration};
 
 pub use futures_util::{Stream, StreamExt};
+pub use parking_lot::Mutex;
 pub use serde_json::{Value, json};
 pub use towline::{testing::ScriptedModel, *};
 
@@ -46,6 +46,54 @@ impl Lab {
         std::fs::write(&path, content).unwrap();
         path
     }
+
+    pub fn last_request(&self) -> ModelRequest {
+        self.model.requests().pop().unwrap()
+    }
+
+    /// The ids and command lines of all processes that have this lab's home.
+    pub fn processes(&self) -> Vec<(i32, String)> {
+        let home = format!("HOME={}\0", self.model.home().display());
+        let read = |pid: i32, file: &str| {
+            Some(String::from_utf8_lossy(&std::fs::read(format!("/proc/{pid}/{file}")).ok()?).into_owned())
+        };
+        let pids = std::fs::read_dir("/proc")
+            .unwrap()
+            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        pids.filter(|pid| read(*pid, "environ").is_some_and(|env| env.contains(&home)))
+            .filter_map(|pid| Some((pid, read(pid, "cmdline")?.replace('\0', " "))))
+            .collect()
+    }
+
+    /// The CLIs among them. One that is just starting a child of its own would appear twice.
+    pub fn clis(&self) -> Vec<(i32, String)> {
+        let leads_group = |pid: i32| {
+            nix::unistd::getpgid(Some(nix::unistd::Pid::from_raw(pid)))
+                .is_ok_and(|group| group.as_raw() == pid)
+        };
+        let parent = |pid: i32| std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+        let is_ours = |pid: i32| parent(pid).contains(&format!("PPid:\t{}\n", std::process::id()));
+        self.processes()
+            .into_iter()
+            .filter(|(pid, line)| line.contains("--input-format") && leads_group(*pid) && is_ours(*pid))
+            .collect()
+    }
+
+    pub fn runs(&self, command: &str) -> bool {
+        self.processes().iter().any(|(_, line)| line.starts_with(command))
+    }
+
+    /// Makes the client's CLI a script that notes each start. Returns a way to count them.
+    pub fn counting_starts(mut self) -> (Self, impl Fn() -> usize) {
+        let log = self.model.home().join("starts");
+        let script = program(
+            &self.model.home().join("claude"),
+            &format!("echo >> {}; exec {} \"$@\"", log.display(), cli().display()),
+        );
+        self.options.executable = Some(script);
+        self.claude = Claude::new(self.options.clone()).unwrap();
+        (self, move || std::fs::read(&log).unwrap_or_default().len())
+    }
 }
 
 impl Drop for Lab {
@@ -66,4 +114,102 @@ pub fn streamed_text(events: &[Event]) -> String {
         .iter()
         .filter_map(|event| if let Event::Text(piece) = event { Some(&*piece.text) } else { None })
         .collect()
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    repository().join("tests/fixtures").join(name)
+}
+
+/// Written by a child, because a file that any thread of this process has open for writing cannot be run.
+pub fn program(path: &Path, body: &str) -> PathBuf {
+    let write =
+        ["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#, path.to_str().unwrap(), body];
+    assert!(std::process::Command::new("/bin/sh").args(write).status().unwrap().success());
+    path.into()
+}
+
+pub fn options(value: Value) -> Options {
+    serde_json::from_value::<Option<Options>>(value).unwrap().unwrap_or_default()
+}
+
+pub fn object(value: Value) -> JsonObject {
+    serde_json::from_value(value).unwrap()
+}
+
+/// A reply that calls one tool when the prompt holds `when`.
+pub fn call(when: &str, tool: &str, input: Value) -> Value {
+    json!({"when": when, "afterTool": false, "repeat": true, "tools": [{"name": tool, "input": input}]})
+}
+
+pub fn bash(when: &str, command: &str) -> Value {
+    call(when, "Bash", json!({"command": command}))
+}
+
+/// A reply that repeats what the tools returned.
+pub fn report() -> Value {
+    json!({"afterTool": true, "repeat": true, "text": "{result}"})
+}
+
+pub fn always(text: &str) -> Value {
+    json!({"repeat": true, "text": text})
+}
+
+/// A reply to `count` that gives its first word and then takes its time.
+pub fn slow() -> Value {
+    json!({"when": "count", "repeat": true, "text": "one two three", "wordDelayMs": 120_000})
+}
+
+pub async fn eventually(what: &str, condition: impl Fn() -> bool) {
+    let deadline = std::time::Instant::now() + PATIENCE;
+    while !condition() {
+        assert!(std::time::Instant::now() < deadline, "it never happened that {what}");
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+pub async fn events(turn: StreamHandle) -> Vec<Event> {
+    turn.map(Result::unwrap).collect().await
+}
+
+/// Reads up to and including the first event of a kind.
+pub async fn read_until(
+    events: &mut (impl Stream<Item = impl Into<Read>> + Unpin),
+    wanted: &str,
+) -> Vec<Event> {
+    let mut seen = Vec::new();
+    while seen.last().is_none_or(|event| kind(event) != wanted) {
+        let next = tokio::time::timeout(PATIENCE, events.next()).await.ok().flatten();
+        seen.push(next.unwrap_or_else(|| panic!("no {wanted} came after {seen:?}")).into().0);
+    }
+    seen
+}
+
+pub struct Read(Event);
+
+impl From<Event> for Read {
+    fn from(event: Event) -> Self {
+        Self(event)
+    }
+}
+
+impl From<Result<Event>> for Read {
+    fn from(event: Result<Event>) -> Self {
+        Self(event.unwrap())
+    }
+}
+
+/// The first event of a kind, as JSON.
+pub async fn next(events: &mut (impl Stream<Item = impl Into<Read>> + Unpin), wanted: &str) -> Value {
+    json!(read_until(events, wanted).await.pop())
+}
+
+#[track_caller]
+pub fn assert_invalid<T: std::fmt::Debug>(outcome: Result<T>, field: &str) {
+    let error = outcome.unwrap_err();
+    assert_eq!((error.kind(), error.field.as_deref()), ("Validation", Some(field)), "{error}");
+}
+
+#[track_caller]
+pub fn assert_contains(text: impl ToString, part: &str) {
+    assert!(text.to_string().contains(part), "{part:?} is not in {:?}", text.to_string());
 }

@@ -1,0 +1,147 @@
+//! Spare processes.
+
+use crate::support::*;
+
+fn spares(lab: &Lab) -> Vec<i32> {
+    lab.clis().into_iter().filter(|(_, line)| line.contains("--await-claim")).map(|(pid, _)| pid).collect()
+}
+
+/// Whether the process that answers `prompt` is a spare that was waiting.
+async fn runs_warm(lab: &Lab) -> bool {
+    let (waiting, session) = (spares(lab), lab.claude.session());
+    assert_eq!(waiting.len(), 1);
+    session.query("hi").await.unwrap();
+    let before = spares(lab).contains(&waiting[0]);
+    session.close().await.unwrap();
+    before && !spares(lab).contains(&waiting[0]) && lab.last_request().prompt == "hi"
+}
+
+/// The last request, and the one that a cold start makes now, without their ids.
+async fn with_cold_twin(lab: &Lab) -> (Value, Value) {
+    let anonymous = || {
+        let mut body = lab.last_request().body;
+        body["metadata"].take();
+        body
+    };
+    let warm = anonymous();
+    let session = lab.claude.session_with(Options::new().use_sdk(false));
+    session.query("hi").await.unwrap();
+    (warm, anonymous())
+}
+
+#[tokio::test]
+async fn a_spare_comes_with_the_second_call_and_expires() {
+    let (lab, starts) = Lab::with(json!([always("ok")]), Options::new().idle_timeout(Duration::from_secs(4)))
+        .counting_starts();
+    lab.claude.query("a").await.unwrap();
+    eventually("the process ended", || lab.processes().is_empty()).await;
+    tokio::time::sleep(Duration::from_millis(400)).await;
+    assert_eq!(starts(), 1);
+    lab.claude.query("b").await.unwrap();
+    eventually("a spare started", || spares(&lab).len() == 1).await;
+    eventually("it expired", || lab.processes().is_empty()).await;
+    assert_eq!(starts(), 3);
+}
+
+#[tokio::test]
+async fn a_warm_start_sees_todays_files() {
+    let lab = Lab::new(json!([always("ok")]));
+    let shell = |line: &str| {
+        assert!(
+            std::process::Command::new("sh")
+                .args(["-c", line])
+                .current_dir(lab.model.cwd())
+                .status()
+                .unwrap()
+                .success()
+        )
+    };
+    shell(
+        "git init -q && git -c user.name=test -c user.email=test@example.com commit -q --allow-empty -m start",
+    );
+    lab.write("CLAUDE.md", "yesterday's rule");
+    lab.claude.query("another query").await.unwrap();
+    lab.claude.warm(Options::new()).await.unwrap();
+
+    shell("git checkout -q -b todays-branch && touch todays-file");
+    lab.write("CLAUDE.md", "today's rule");
+    for (scope, root) in [("project", ".claude"), ("personal", "../home/.claude")] {
+        lab.write(&format!("{root}/rules/style.md"), format!("{scope} style"));
+        lab.write(
+            &format!("{root}/skills/{scope}/SKILL.md"),
+            format!("---\ndescription: {scope} skill\n---\nDo."),
+        );
+        lab.write(
+            &format!("{root}/agents/{scope}.md"),
+            format!("---\nname: {scope}\ndescription: {scope} agent\n---\nDo."),
+        );
+    }
+    assert!(runs_warm(&lab).await);
+    let (warm, cold) = with_cold_twin(&lab).await;
+    assert_eq!(warm, cold);
+    for words in
+        ["today's rule", "todays-branch", "todays-file", "personal style", "project skill", "personal agent"]
+    {
+        assert_contains(&warm, words);
+    }
+    assert!(!warm.to_string().contains("another query"));
+}
+
+#[tokio::test]
+async fn changed_settings_a_dead_spare_or_a_refused_claim_mean_a_cold_start() {
+    let lab = Lab::new(json!([always("ok")]));
+    let state = json!({"mcpServers": {"box": {"command": fixture("mcp_server.py")}}}).to_string();
+    let edits = [
+        ("../home/.claude/settings.json", r#"{"model": "haiku"}"#, "haiku"),
+        ("../home/.claude.json", &state, "mcp__box__ping"),
+    ];
+    for (file, content, effect) in edits {
+        lab.claude.warm(Options::new()).await.unwrap();
+        lab.write(file, content);
+        lab.claude.query("hi").await.unwrap();
+        assert_contains(lab.last_request().body, effect);
+    }
+    lab.claude.warm(Options::new()).await.unwrap();
+    for pid in spares(&lab) {
+        let _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), nix::sys::signal::SIGKILL);
+    }
+    lab.write(".claude/settings.json", r#"{"env": {"A": "b"}, "model": "sonnet"}"#);
+    for _ in 0..2 {
+        lab.claude.query("hi").await.unwrap();
+        assert_contains(lab.last_request().model, "sonnet");
+        lab.claude.warm(Options::new()).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_spare_runs_no_hook_and_starts_no_server_until_it_is_used() {
+    let mut lab = Lab::new(json!([always("ok")]));
+    let server = json!({"command": fixture("mcp_server.py"), "env": {"STARTS": lab.path("starts")}});
+    lab.write(".mcp.json", json!({"mcpServers": {"project": server}}).to_string());
+    lab.write("given.json", json!({"mcpServers": {"file": server}}).to_string());
+    let hooks = json!({"SessionStart": [{"matcher": "startup", "hooks": [{"command": "echo started >> starts; echo from the hook"}]}]});
+    let given = options(json!({"mcpServers": {"inline": server}, "mcpConfig": "given.json", "hooks": hooks}));
+    lab.claude =
+        Claude::new(lab.options.merged(&given).merged(&crate::tools::tool(async |_, _| Ok("found"))))
+            .unwrap();
+    lab.claude.warm(Options::new()).await.unwrap();
+    tokio::time::sleep(Duration::from_millis(500)).await;
+    assert!(!lab.path("starts").exists());
+    assert!(runs_warm(&lab).await);
+    assert_eq!(std::fs::read_to_string(lab.path("starts")).unwrap().lines().count(), 4);
+    let (warm, cold) = with_cold_twin(&lab).await;
+    assert_eq!(warm, cold);
+    assert_contains(warm, "from the hook");
+}
+
+#[tokio::test]
+async fn a_spare_gives_way_under_the_cap_and_goes_with_its_client() {
+    let lab = Lab::with(json!([always("ok")]), Options::new().max_processes(1).timeout(PATIENCE));
+    lab.claude.warm(Options::new()).await.unwrap();
+    lab.claude.query_with("hi", Options::new().model("haiku")).await.unwrap();
+    let dropped = Claude::new(lab.options.clone()).unwrap();
+    dropped.warm(Options::new()).await.unwrap();
+    assert_eq!(spares(&lab).len(), 1);
+    drop(dropped);
+    eventually("all ended", || lab.processes().is_empty()).await;
+}
