@@ -40,6 +40,10 @@ impl Budget {
         BudgetStatus { limit: self.limit, spent, reserved, overshoot }
     }
 
+    pub fn holders(&self) -> usize {
+        self.ledger.lock().running
+    }
+
     pub fn spend(&self, cost: f64) {
         self.ledger.lock().spent += cost;
     }

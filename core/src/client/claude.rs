@@ -2,7 +2,7 @@ use std::{
     collections::{HashMap, VecDeque},
     ops::Deref,
     sync::{Arc, Weak},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
@@ -13,7 +13,7 @@ use tokio_util::{
 
 use super::{
     Batch, ChatHandle, Controls, Interval, Pending, ScheduledJob, Session, StreamHandle,
-    budget::Budget,
+    budget::{Budget, Reservation},
     dialogue::{Dialogue, Kind},
     pool::{Pool, Slot},
     shelf::{self, Shelf},
@@ -26,6 +26,7 @@ use crate::{
 
 /// How many turns `rewind_files` on the client can go back to.
 const CHECKPOINTS: usize = 1024;
+const DEADLOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Default options, shared limits and spare processes. Clones share all of them.
 ///
@@ -79,18 +80,34 @@ impl Roster {
 }
 
 impl Client {
-    /// A tool's own call is normally known as such and does not wait. One that was handed to another thread is not,
-    /// so a call also goes ahead when every process has been waiting for a tool since before it was made.
-    pub async fn acquire_slot(&self) -> Slot {
+    /// `is_awaited` says that a running conversation waits for this one, which then must not wait in turn.
+    pub async fn acquire_slot(&self, is_awaited: bool) -> Slot {
+        tokio::select! {
+            biased;
+            () = self.deadlock(is_awaited, || self.pool.holders()) => self.pool.borrow(),
+            slot = self.pool.acquire() => slot,
+        }
+    }
+
+    pub async fn reserve(&self, cap: Option<f64>, is_awaited: bool) -> Result<Reservation<'_>> {
+        tokio::select! {
+            biased;
+            () = self.deadlock(is_awaited, || self.budget.holders()) => self.budget.reserve(cap, true).await,
+            reservation = self.budget.reserve(cap, false) => reservation,
+        }
+    }
+
+    /// A tool's own call is normally known as such. One that was handed to another thread is not, so a call also
+    /// goes ahead once all the holders have long been waiting for tools that began before it was made.
+    async fn deadlock(&self, is_known: bool, holders: impl Fn() -> usize) {
         let asked = Instant::now();
-        self.pool
-            .acquire(|holders| {
-                let dialogues = self.roster.lock().open_dialogues();
-                let blocked: Vec<_> =
-                    dialogues.iter().filter_map(|dialogue| dialogue.link()?.in_host_tool_since()).collect();
-                blocked.len() >= holders && blocked.iter().all(|since| *since < asked)
-            })
-            .await
+        let mut is_stuck = is_known;
+        while !is_stuck {
+            tokio::time::sleep(DEADLOCK_PATIENCE).await;
+            let dialogues = self.roster.lock().open_dialogues();
+            let waits = dialogues.iter().filter_map(|dialogue| dialogue.link()?.in_host_tool_since());
+            is_stuck = waits.filter(|since| *since < asked).count() >= holders().max(1);
+        }
     }
 
     pub fn note_checkpoint(&self, result: &QueryResult, options: &Options, ambient: &Arc<Ambient>) {

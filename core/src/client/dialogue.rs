@@ -224,7 +224,7 @@ impl Dialogue {
             Some(id) => Some(lock(id).await?),
             None => None,
         };
-        let slot = if need.is_awaited { client.pool.borrow() } else { client.acquire_slot().await };
+        let slot = client.acquire_slot(need.is_awaited).await;
         let lease = Lease::new(slot, early_lock, client.work.token());
         let tenure = lease.tenure.clone();
         let fingerprint = batch.filter(|_| is_shelvable).map(|_| Fingerprint::take(&start.launch, options));

@@ -1,12 +1,9 @@
 //! The cap on processes, with a fair queue. Idle holders give way to those who wait.
 
-use std::{collections::VecDeque, sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc};
 
 use parking_lot::Mutex;
 use tokio::sync::{Notify, oneshot};
-
-/// How long every holder must have waited for a host function before the queue counts as deadlocked.
-const DEADLOCK_PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) struct Pool {
     capacity: usize,
@@ -65,29 +62,22 @@ impl Pool {
         self.slot()
     }
 
-    /// Waits in line. `is_blocked` tells whether all of this many holders may be waiting for this very call.
-    pub async fn acquire(self: &Arc<Self>, is_blocked: impl Fn(usize) -> bool) -> Slot {
-        let mut granted = {
+    pub async fn acquire(self: &Arc<Self>) -> Slot {
+        let (grant, granted) = oneshot::channel();
+        {
             let mut state = self.state.lock();
             if state.used < self.capacity {
                 state.used += 1;
                 return self.slot();
             }
-            let (grant, granted) = oneshot::channel();
             state.waiters.push_back(grant);
-            granted
-        };
-        self.demand.notify_waiters();
-        loop {
-            if let Ok(Ok(slot)) = tokio::time::timeout(DEADLOCK_PATIENCE, &mut granted).await {
-                return slot;
-            }
-            let mut state = self.state.lock();
-            if is_blocked(state.used) {
-                state.used += 1;
-                return self.slot();
-            }
         }
+        self.demand.notify_waiters();
+        granted.await.unwrap_or_else(|_| self.borrow())
+    }
+
+    pub fn holders(&self) -> usize {
+        self.state.lock().used
     }
 
     /// Resolves when an idle holder should give way.

@@ -272,7 +272,7 @@ impl Run {
         let prompt = self.prompt(&options)?;
         let need = Need { is_awaited: self.caller.is_some(), is_new_process: turn_budget.is_some() };
         let reservation =
-            self.halt.guard(dialogue.client.budget.reserve(options.max_budget, need.is_awaited)).await?;
+            self.halt.guard(dialogue.client.reserve(options.max_budget, need.is_awaited)).await?;
         let exchange = self.exchange(&options);
         let answer = match &options.executor {
             Some(executor) => exchange.with_executor(executor, &start).await,

@@ -29,7 +29,7 @@ async fn many_conversations_share_few_processes() {
 async fn background_work_and_an_open_approval_keep_their_process() {
     let wait = "until [ -e go ]; do sleep 0.05; done";
     let script = json!([
-        call("background", "Bash", json!({"command": wait, "run_in_background": true})),
+        call("as a task", "Bash", json!({"command": wait, "run_in_background": true})),
         bash("detached", &format!("nohup sh -c '{wait}' >/dev/null 2>&1 &")),
         call("approval", "Write", json!({"file_path": "a", "content": ""})),
         always("ok"),
@@ -38,7 +38,7 @@ async fn background_work_and_an_open_approval_keep_their_process() {
         script,
         Options::new().max_processes(1).allowed_tools(["Bash"]).idle_timeout(Duration::from_millis(10)),
     );
-    for prompt in ["background", "detached", "approval"] {
+    for prompt in ["as a task", "detached", "approval"] {
         let _ = std::fs::remove_file(lab.path("go"));
         let mut chat = lab.claude.chat();
         chat.send(prompt);
@@ -50,7 +50,7 @@ async fn background_work_and_an_open_approval_keep_their_process() {
         lab.write("go", "");
         chat.answer(event["requestId"].as_str().unwrap_or_default(), Decision::deny("no"));
         waiting.done().await.unwrap();
-        if prompt == "background" {
+        if prompt == "as a task" {
             assert_eq!(next(&mut chat, "result").await["text"], "ok");
         }
     }
