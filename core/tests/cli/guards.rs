@@ -156,7 +156,7 @@ async fn hooks_block_rewrite_and_add_context() {
     assert_contains(lab.last_request().body, "It is raining.");
 }
 
-/// `docs/hooks.md` lists the events that are seen here.
+/// `docs/callbacks.md` lists the events that are seen here.
 #[tokio::test]
 async fn every_event_can_be_registered_and_arrives_typed() {
     let agent = json!({"description": "d", "prompt": "sub", "subagent_type": "general-purpose"});
