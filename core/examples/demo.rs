@@ -33,7 +33,9 @@ async fn show(options: Options, prompt: &str) -> Result<(), Box<dyn Error>> {
     let mut turn = claude.stream(prompt);
     while let Some(event) = turn.next().await {
         match event? {
-            Event::Text(piece) => print!("{}", piece.text.replace(|c: char| c.is_control() && !"\n\t".contains(c), "")),
+            Event::Text(piece) => {
+                print!("{}", piece.text.replace(|c: char| c.is_control() && !"\n\t".contains(c), ""))
+            }
             Event::ToolUse(call) => println!("\n[{} {}]", call.tool_name, call.tool_input),
             Event::Result(result) => println!("\n\nDone in {} ms.", result.duration_ms),
             _ => {}

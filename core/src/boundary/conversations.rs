@@ -10,14 +10,12 @@ use crate::{client::*, feed::Feed, runtime::spawn, types::*};
 
 pub(super) struct Client {
     claude: Claude,
-    options: Options,
     line: Arc<Line>,
 }
 
 impl Client {
     pub fn open(line: Arc<Line>, params: &Params) -> Result<Opened> {
-        let options = line.options(params)?;
-        Ok(Opened::plain(Self { claude: Claude::new(options.clone())?, options, line }))
+        Ok(Opened::plain(Self { claude: Claude::new(line.options(params)?)?, line }))
     }
 
     fn batch(&self, params: &Params) -> Result<Batch> {
@@ -80,8 +78,7 @@ impl Object for Client {
     }
 
     fn after_fork(&self) -> Option<Arc<dyn Object>> {
-        let claude = Claude::new(self.options.clone()).ok()?;
-        Some(Arc::new(Self { claude, options: self.options.clone(), line: self.line.clone() }))
+        Some(Arc::new(Self { claude: self.claude.after_fork()?, line: self.line.clone() }))
     }
 }
 

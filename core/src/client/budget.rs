@@ -40,8 +40,18 @@ impl Budget {
         BudgetStatus { limit: self.limit, spent, reserved, overshoot }
     }
 
-    pub fn holders(&self) -> usize {
-        self.ledger.lock().running
+    pub fn check(&self) -> Result<()> {
+        self.left(&self.ledger.lock()).map(drop)
+    }
+
+    fn left(&self, ledger: &Ledger) -> Result<f64> {
+        let (limit, spent) = (self.limit.unwrap_or(f64::INFINITY), ledger.spent);
+        if spent < limit {
+            return Ok(limit - spent);
+        }
+        let message =
+            format!("the budget of ${limit} is used up: ${spent:.4} spent, ${:.4} over", spent - limit);
+        Err(Error::Limit(Failure::new(message)).with(|failure| failure.field = Some("budget".into())))
     }
 
     pub fn spend(&self, cost: f64) {
@@ -64,14 +74,7 @@ impl Budget {
         let mut ledger = self.ledger.lock();
         let mut amount = 0.0;
         if let Some(limit) = self.limit {
-            let (spent, left) = (ledger.spent, limit - ledger.spent);
-            if left <= 0.0 {
-                let message =
-                    format!("the budget of ${limit} is used up: ${spent:.4} spent, ${:.4} over", -left);
-                return Err(
-                    Error::Limit(Failure::new(message)).with(|failure| failure.field = Some("budget".into()))
-                );
-            }
+            let left = self.left(&ledger)?;
             amount = cap.or(ledger.dearest_turn).unwrap_or(limit * FIRST_ESTIMATE).min(left);
             if ledger.running > 0 && !is_awaited && ledger.reserved + amount > left {
                 return Ok(None);

@@ -13,9 +13,9 @@ use tokio_util::{
 
 use super::{
     Batch, ChatHandle, Controls, Interval, Pending, ScheduledJob, Session, StreamHandle,
-    budget::{Budget, Reservation},
+    budget::Budget,
     dialogue::{Dialogue, Kind},
-    pool::{Pool, Slot},
+    pool::Pool,
     shelf::{self, Shelf},
     turn::{self, Request},
 };
@@ -46,6 +46,7 @@ pub(super) struct Client {
     pub closed: CancellationToken,
     /// The turns and processes that `close` waits for.
     pub work: TaskTracker,
+    last_let_through: Mutex<Option<Instant>>,
     _close_when_dropped: DropGuard,
 }
 
@@ -80,33 +81,24 @@ impl Roster {
 }
 
 impl Client {
-    /// `is_awaited` says that a running conversation waits for this one, which then must not wait in turn.
-    pub async fn acquire_slot(&self, is_awaited: bool) -> Slot {
-        tokio::select! {
-            biased;
-            () = self.deadlock(is_awaited, || self.pool.holders()) => self.pool.borrow(),
-            slot = self.pool.acquire() => slot,
-        }
-    }
-
-    pub async fn reserve(&self, cap: Option<f64>, is_awaited: bool) -> Result<Reservation<'_>> {
-        tokio::select! {
-            biased;
-            () = self.deadlock(is_awaited, || self.budget.holders()) => self.budget.reserve(cap, true).await,
-            reservation = self.budget.reserve(cap, false) => reservation,
-        }
-    }
-
-    /// A tool's own call is normally known as such. One that was handed to another thread is not, so a call also
-    /// goes ahead once all the holders have long been waiting for tools that began before it was made.
-    async fn deadlock(&self, is_known: bool, holders: impl Fn() -> usize) {
+    /// Resolves when a waiting call may be the one that every running turn is waiting for.
+    ///
+    /// A callback's own call is normally known as such. One that a tool handed to another thread is not, so while
+    /// every running turn stays in a tool, one later call at a time is let through.
+    pub async fn suspected_deadlock(&self) {
         let asked = Instant::now();
-        let mut is_stuck = is_known;
-        while !is_stuck {
+        loop {
             tokio::time::sleep(DEADLOCK_PATIENCE).await;
             let dialogues = self.roster.lock().open_dialogues();
-            let waits = dialogues.iter().filter_map(|dialogue| dialogue.link()?.in_host_tool_since());
-            is_stuck = waits.filter(|since| *since < asked).count() >= holders().max(1);
+            let links = dialogues.iter().filter_map(|dialogue| dialogue.link());
+            let working = links.filter(|link| link.has_prompts() || link.in_host_tool_since().is_some());
+            let waits: Option<Vec<_>> = working.map(|link| link.in_host_tool_since()).collect();
+            let is_stuck = waits.is_some_and(|waits| waits.iter().any(|since| *since < asked));
+            let mut last = self.last_let_through.lock();
+            if is_stuck && last.is_none_or(|last| last.elapsed() >= DEADLOCK_PATIENCE) {
+                *last = Some(Instant::now());
+                return;
+            }
         }
     }
 
@@ -131,19 +123,32 @@ impl Claude {
     pub fn new(options: Options) -> Result<Self> {
         // A call may yet supply the conversation that an option such as `fork` depends on.
         validate(&options.clone().without_origin(), None)?;
+        Ok(Self::configured(Config::new(options)))
+    }
+
+    /// A client for a forked child, with this one's options and controls, and a budget of its own.
+    #[cfg(feature = "boundary")]
+    pub(crate) fn after_fork(&self) -> Option<Self> {
+        // A thread that held the lock at the fork is gone.
+        Some(Self::configured(self.client.roster.try_lock()?.config.clone()))
+    }
+
+    fn configured(config: Config) -> Self {
+        let options = &config.options;
         let (closed, pool) =
             (CancellationToken::new(), Pool::new(options.max_processes.unwrap_or(32) as usize));
         let client = Arc::new(Client {
             budget: Budget::new(options.budget),
             spares: Shelf::new(options.spares.unwrap_or(1) as usize, pool.clone(), closed.clone()),
-            roster: Mutex::new(Roster { config: Config::new(options), dialogues: HashMap::new() }),
+            roster: Mutex::new(Roster { config, dialogues: HashMap::new() }),
             checkpoints: Mutex::default(),
+            last_let_through: Mutex::default(),
             work: TaskTracker::new(),
             _close_when_dropped: closed.clone().drop_guard(),
             closed,
             pool,
         });
-        Ok(Self { controls: Controls::of_client(client.clone()), client })
+        Self { controls: Controls::of_client(client.clone()), client }
     }
 
     pub(super) fn dialogue(&self, kind: Kind, options: &Options) -> Arc<Dialogue> {

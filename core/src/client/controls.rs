@@ -15,7 +15,7 @@ use tokio::task::JoinHandle;
 use super::{
     Session,
     claude::Client,
-    dialogue::{Dialogue, Kind, Need},
+    dialogue::{Dialogue, Kind},
 };
 use crate::{
     conversation::{Link, account},
@@ -210,12 +210,14 @@ impl Controls {
                 roster.open_dialogues()
             }
         };
-        let changes: Vec<_> = targets.into_iter().map(|target| target.set(setting.clone())).collect();
+        let changes: Vec<_> = targets.into_iter().map(|target| Change::record(target, &setting)).collect();
         let client = self.dialogue.is_none().then(|| self.client.clone());
         Pending::spawn(async move {
-            let outcome: Result<()> = join_all(changes).await.into_iter().collect();
-            if let (Err(_), Some(client)) = (&outcome, client) {
-                client.roster.lock().config.undo(&setting, &before);
+            let applied = join_all(changes.iter().map(|change| change.apply(&setting))).await;
+            let outcome: Result<()> = applied.into_iter().collect();
+            if outcome.is_err() {
+                client.inspect(|client| client.roster.lock().config.undo(&setting, &before));
+                join_all(changes.iter().map(|change| change.undo(&setting))).await;
             }
             outcome
         })
@@ -270,8 +272,7 @@ fn scratch(client: &Arc<Client>, options: Options, ambient: Arc<Ambient>) -> Ses
     let dialogue = Dialogue::new(client, Kind::Session, &Options::new(), ambient);
     let mut state = dialogue.state.lock();
     let mut options = state.config.options.merged(&options).without_origin();
-    (options.session_id, options.use_sdk, options.require_billing) =
-        (Some(uuid::Uuid::new_v4().to_string()), None, None);
+    (options.session_id, options.use_sdk) = (Some(uuid::Uuid::new_v4().to_string()), None);
     (state.config.options, state.effective.options) = (options.clone(), options);
     drop(state);
     Session::new(dialogue)
@@ -326,38 +327,48 @@ async fn rewind(link: &Link, turn_id: &str, dry_run: bool) -> Result<RewindResul
     Ok(preview)
 }
 
-impl Dialogue {
-    fn set(self: Arc<Self>, setting: Setting) -> impl Future<Output = Result<()>> {
-        let (config, effective) = {
-            let mut state = self.state.lock();
-            let before = (state.config.clone(), state.effective.clone());
-            state.config.apply(setting.clone());
-            state.effective.apply(setting.clone());
-            state.was_controlled = true;
-            before
-        };
-        async move {
-            let Some(link) = self.link() else { return Ok(()) };
-            let failures = match link.sync(|| self.state.lock().effective.live()).await {
-                // The next process starts with the setting.
-                Err(Error::Abort(_)) => return Ok(()),
-                synced => synced?,
-            };
-            let Some((_, error)) = failures.into_iter().find(|(part, _)| setting.changes(*part)) else {
-                return Ok(());
-            };
-            {
-                let mut state = self.state.lock();
-                state.config.undo(&setting, &config);
-                state.effective.undo(&setting, &effective);
-            }
-            let _ = link.sync(|| self.state.lock().effective.live()).await;
-            Err(error)
-        }
+/// One conversation's part in a setting, with its configuration from before.
+struct Change {
+    dialogue: Arc<Dialogue>,
+    config: Config,
+    effective: Config,
+}
+
+impl Change {
+    fn record(dialogue: Arc<Dialogue>, setting: &Setting) -> Self {
+        let mut state = dialogue.state.lock();
+        let (config, effective) = (state.config.clone(), state.effective.clone());
+        state.config.apply(setting.clone());
+        state.effective.apply(setting.clone());
+        state.was_controlled = true;
+        drop(state);
+        Self { dialogue, config, effective }
     }
 
+    async fn apply(&self, setting: &Setting) -> Result<()> {
+        let Some(link) = self.dialogue.link() else { return Ok(()) };
+        let failures = match self.dialogue.sync(&link).await {
+            // The next process starts with the setting.
+            Err(Error::Abort(_)) => return Ok(()),
+            synced => synced?,
+        };
+        failures.into_iter().find(|(part, _)| setting.changes(*part)).map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    async fn undo(&self, setting: &Setting) {
+        {
+            let mut state = self.dialogue.state.lock();
+            state.config.undo(setting, &self.config);
+            state.effective.undo(setting, &self.effective);
+        }
+        let _ = self.apply(setting).await;
+    }
+}
+
+impl Dialogue {
     /// The running process, or one that is started or resumed for the purpose.
     async fn any_link(self: &Arc<Self>, is_awaited: bool) -> Result<Link> {
+        let _urging = is_awaited.then(|| self.urge());
         loop {
             let changed = self.worker_changed.notified();
             if let Some(link) = self.link() {
@@ -372,7 +383,7 @@ impl Dialogue {
                     if options.executor.is_some() {
                         return Err(Error::invalid("executor", "stands in for the CLI, so there is no process to ask"));
                     }
-                    let connecting = self.connect(&start, &options, Need { is_awaited, ..Need::default() });
+                    let connecting = self.connect(&start, &options, false);
                     return self.closed.run_until_cancelled(connecting).await.unwrap_or_else(|| Err(closed()));
                 }
             }
@@ -380,7 +391,7 @@ impl Dialogue {
     }
 
     pub(super) fn interrupt(&self) {
-        self.state.lock().interrupt.cancel();
+        self.state.lock().interrupts.first().inspect(|running| running.cancel());
         // In a chat, the running turn may be one that Claude began, or a steering message's.
         if let Some(link) = self.link().filter(|link| self.chat().is_some() && !link.is_quiet()) {
             link.interrupt(None);

@@ -9,10 +9,11 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use tokio::sync::Notify;
+use tokio::sync::{Notify, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::{
+    Pending,
     claude::Client,
     freshness::Fingerprint,
     lock::SessionLock,
@@ -21,7 +22,7 @@ use super::{
 };
 use crate::{
     conversation::{Audience, Host, Link, Observer, Start},
-    launch::{Ambient, Config, Launch, Setting, origin_args, validate},
+    launch::{Ambient, Config, Launch, Part, Setting, origin_args, validate},
     runtime::spawn,
     types::*,
 };
@@ -43,20 +44,22 @@ pub(crate) struct Dialogue {
     pub(super) closed: CancellationToken,
     pub(super) state: Mutex<State>,
     pub(super) worker_changed: Notify,
+    /// Each callback that waits for this conversation holds a receiver.
+    awaited: watch::Sender<()>,
 }
 
 #[derive(Default)]
 pub(super) struct State {
     pub config: Config,
-    /// `config` with the options of the latest turn.
+    /// `config` with the options of the running turn.
     pub effective: Config,
     pub worker: Option<Worker>,
     pub session_id: Option<String>,
     /// Whether a turn has been answered, so that the transcript must exist.
     pub is_stored: bool,
     pub spent: f64,
-    /// Interrupts the turn that holds the gate.
-    pub interrupt: CancellationToken,
+    /// What interrupts each turn in the queue, the running one first.
+    pub interrupts: Vec<Arc<CancellationToken>>,
     pub was_controlled: bool,
     /// Why no turn can run.
     pub defect: Option<Error>,
@@ -83,6 +86,7 @@ impl Dialogue {
             closed: client.closed.child_token(),
             state: Mutex::new(State { effective: config.clone(), config, defect, ..State::default() }),
             worker_changed: Notify::new(),
+            awaited: watch::Sender::new(()),
         });
         roster.enrol(&dialogue);
         dialogue
@@ -109,6 +113,28 @@ impl Dialogue {
         let options = self.state.lock().effective.options.clone();
         validate(&options, Some(&self.ambient))?;
         Launch::new(&options, &self.ambient).map(|launch| (options, launch))
+    }
+
+    /// Says, until it is dropped, that a running conversation waits for this one.
+    pub(super) fn urge(&self) -> watch::Receiver<()> {
+        let waiting = self.awaited.subscribe();
+        self.awaited.send_replace(());
+        waiting
+    }
+
+    /// Resolves when this conversation must no longer wait for a slot or a reservation that another holds.
+    pub(super) async fn urged(&self) {
+        tokio::select! {
+            () = self.is_awaited() => {}
+            () = self.client.suspected_deadlock() => {}
+        }
+    }
+
+    async fn is_awaited(&self) {
+        let mut arrivals = self.awaited.subscribe();
+        while self.awaited.receiver_count() < 2 {
+            let _ = arrivals.changed().await;
+        }
     }
 
     /// Checks the effective options, and works out the process that they call for.
@@ -143,32 +169,33 @@ impl Dialogue {
         self: &Arc<Self>,
         start: &Start,
         options: &Arc<Options>,
-        need: Need,
+        needs_new_process: bool,
     ) -> Result<Link> {
         let observer = Some(self.clone() as Arc<dyn Observer>);
         let host =
             Host { options: options.clone(), conversation: self.id, chat: self.chat().cloned(), observer };
         let current = self.state.lock().worker.clone();
         let link = match current {
-            Some(worker) if !need.is_new_process && fits(&worker.link, start, options) => {
+            Some(worker) if !needs_new_process && fits(&worker.link, start, options) => {
                 worker.link.without_prompts().await;
                 worker.link
             }
-            previous => self.replace(previous, start, &host, need).await?,
+            previous => self.replace(previous, start, &host).await?,
         };
         link.attach(host);
-        let failures = link.sync(|| self.state.lock().effective.live()).await?;
+        let failures = self.sync(&link).await?;
         self.worker_changed.notify_waiters();
         failures.into_iter().next().map_or(Ok(link), |(_, error)| Err(error))
     }
 
-    async fn replace(
-        self: &Arc<Self>,
-        previous: Option<Worker>,
-        start: &Start,
-        host: &Host,
-        need: Need,
-    ) -> Result<Link> {
+    /// Brings a process in line with the effective options. Returns the parts that it refused.
+    pub(super) fn sync(self: &Arc<Self>, link: &Link) -> Pending<Vec<(Part, Error)>> {
+        // As a task, because giving up half-way would leave a refused setting on record as applied.
+        let (dialogue, link) = (self.clone(), link.clone());
+        Pending::spawn(async move { link.sync(|| dialogue.state.lock().effective.live()).await })
+    }
+
+    async fn replace(self: &Arc<Self>, previous: Option<Worker>, start: &Start, host: &Host) -> Result<Link> {
         let mut earlier_model = None;
         if let Some(previous) = previous {
             if previous.link.is_alive() && on(host.options.no_session_persistence) {
@@ -186,10 +213,10 @@ impl Dialogue {
             previous.dismiss();
             previous.link.gone().await;
         }
-        let worker = match self.hire(start, host, need).await {
+        let worker = match self.hire(start, host).await {
             // The first process ended before it had stored anything.
             Err(Error::SessionNotFound(_)) if self.forget_unstored() => {
-                self.hire(&Start { origin: origin_args(&host.options), ..start.clone() }, host, need).await?
+                self.hire(&Start { origin: origin_args(&host.options), ..start.clone() }, host).await?
             }
             hired => hired?,
         };
@@ -208,7 +235,7 @@ impl Dialogue {
         !state.is_stored && state.session_id.take().is_some()
     }
 
-    async fn hire(&self, start: &Start, host: &Host, need: Need) -> Result<Worker> {
+    async fn hire(&self, start: &Start, host: &Host) -> Result<Worker> {
         let (client, options) = (&self.client, &*host.options);
         let is_shelvable = shelf::suits(start, options);
         let batch = if let Kind::Query(batch) = &self.kind { batch.as_ref() } else { None };
@@ -224,7 +251,11 @@ impl Dialogue {
             Some(id) => Some(lock(id).await?),
             None => None,
         };
-        let slot = client.acquire_slot(need.is_awaited).await;
+        let slot = tokio::select! {
+            biased;
+            slot = client.pool.acquire() => slot,
+            () = self.urged() => client.pool.borrow(),
+        };
         let lease = Lease::new(slot, early_lock, client.work.token());
         let tenure = lease.tenure.clone();
         let fingerprint = batch.filter(|_| is_shelvable).map(|_| Fingerprint::take(&start.launch, options));
@@ -236,11 +267,9 @@ impl Dialogue {
                 link.stop().await;
                 drop(lock(id.clone()).await?);
                 self.state.lock().session_id = Some(id.clone());
-                return Box::pin(self.hire(
-                    &Start { origin: vec![format!("--resume={id}")], ..start.clone() },
-                    host,
-                    need,
-                ))
+                return Box::pin(
+                    self.hire(&Start { origin: vec![format!("--resume={id}")], ..start.clone() }, host),
+                )
                 .await;
             };
             *tenure.lock.lock() = Some(found);
@@ -298,14 +327,6 @@ impl Dialogue {
             worker.link.gone().await;
         }
     }
-}
-
-/// What a turn asks of its process, beyond the options.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Need {
-    /// A running conversation waits for this turn, so it must not wait for that conversation's slot.
-    pub is_awaited: bool,
-    pub is_new_process: bool,
 }
 
 fn fits(link: &Link, start: &Start, options: &Options) -> bool {

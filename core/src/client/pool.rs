@@ -76,10 +76,6 @@ impl Pool {
         granted.await.unwrap_or_else(|_| self.borrow())
     }
 
-    pub fn holders(&self) -> usize {
-        self.state.lock().used
-    }
-
     /// Resolves when an idle holder should give way.
     pub async fn crowded(&self) {
         let _first_in_line = self.idle_line.lock().await;

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    dialogue::{Dialogue, Kind, Need},
+    dialogue::{Dialogue, Kind},
     exchange::Exchange,
     retry, shelf,
 };
@@ -105,6 +105,9 @@ pub(super) fn begin(dialogue: &Arc<Dialogue>, request: Request) -> Turn {
         (&mut ticket).now_or_never();
         ticket
     });
+    let place = Arc::new(turn.interrupt.clone());
+    dialogue.state.lock().interrupts.extend(ticket.is_some().then(|| place.clone()));
+    let urging = CALLER.try_with(|_| dialogue.urge()).ok();
     let mut run = Run {
         halt: Halt { turn: turn.clone(), deadline },
         dialogue: dialogue.clone(),
@@ -138,6 +141,7 @@ pub(super) fn begin(dialogue: &Arc<Dialogue>, request: Request) -> Turn {
             measure.describe(&outcome.result, &options);
             measure.finish(outcome.error.as_ref().map(Error::kind), &options).delivered().await;
         }
+        run.dialogue.state.lock().interrupts.retain(|other| !Arc::ptr_eq(other, &place));
         if gate.is_some() {
             run.tidy(&outcome, &options).await;
         } else if let Kind::Query(_) = run.dialogue.kind {
@@ -149,7 +153,7 @@ pub(super) fn begin(dialogue: &Arc<Dialogue>, request: Request) -> Turn {
         }
         run.halt.turn.feed.finish(result.map(Some));
         run.audience.iter().for_each(|audience| audience.flush());
-        drop((baton, gate, awaited_by_close));
+        drop((baton, gate, urging, awaited_by_close));
     });
     turn
 }
@@ -219,7 +223,6 @@ impl Run {
         {
             let mut state = self.dialogue.state.lock();
             state.effective = state.config.merged(&self.request.options);
-            state.interrupt = self.halt.turn.interrupt.clone();
         }
         let mut earlier: Option<QueryResult> = None;
         let mut attempt = 0;
@@ -270,16 +273,27 @@ impl Run {
         let turn_budget = self.request.options.max_budget;
         let (start, options) = self.plan.insert(dialogue.plan(turn_budget)?).clone();
         let prompt = self.prompt(&options)?;
-        let need = Need { is_awaited: self.caller.is_some(), is_new_process: turn_budget.is_some() };
-        let reservation =
-            self.halt.guard(dialogue.client.reserve(options.max_budget, need.is_awaited)).await?;
+        let budget = &dialogue.client.budget;
+        budget.check()?;
+        // The process comes before the reservation, so whoever holds a reservation can run.
+        let reserve = self.halt.guard(async {
+            tokio::select! {
+                biased;
+                reservation = budget.reserve(options.max_budget, false) => reservation,
+                () = dialogue.urged() => budget.reserve(options.max_budget, true).await,
+            }
+        });
         let exchange = self.exchange(&options);
-        let answer = match &options.executor {
-            Some(executor) => exchange.with_executor(executor, &start).await,
+        let (reservation, answer) = match &options.executor {
+            Some(executor) => (reserve.await?, exchange.with_executor(executor, &start).await),
             None => {
-                let link = self.halt.guard(dialogue.connect(&start, &options, need)).await?;
-                let _restock_when_dropped = self.restock(&start, &options);
-                exchange.with_cli(&link, &prompt).await
+                let link = self.halt.guard(dialogue.connect(&start, &options, turn_budget.is_some())).await?;
+                if options.require_billing.is_some_and(|required| required != link.billing) {
+                    let problem = format!("the CLI would bill {}", word(&link.billing));
+                    return Err(Some(Error::invalid("require_billing", problem)));
+                }
+                let (reservation, _restock_when_dropped) = (reserve.await?, self.restock(&start, &options));
+                (reservation, exchange.with_cli(&link, &prompt).await)
             }
         };
         self.account(&answer.outcome);
@@ -321,6 +335,10 @@ impl Run {
     /// Decides what becomes of the process.
     async fn tidy(&self, outcome: &Outcome, options: &Options) {
         let Kind::Query(batch) = &self.dialogue.kind else {
+            {
+                let mut state = self.dialogue.state.lock();
+                state.effective = state.config.clone();
+            }
             if let Some(link) = self
                 .dialogue
                 .link()

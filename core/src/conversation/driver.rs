@@ -110,7 +110,15 @@ pub(super) fn drive(
         drop(held);
         report.send_replace(Activity { is_gone: true, ..Activity::default() });
     });
-    Link { shared, commands, activity, syncing: Arc::default(), control_limit, info: None }
+    Link {
+        shared,
+        commands,
+        activity,
+        syncing: Arc::default(),
+        control_limit,
+        info: None,
+        billing: Billing::Unknown,
+    }
 }
 
 async fn write_all(mut input: Input, mut outbox: mpsc::UnboundedReceiver<Vec<u8>>) {
@@ -284,6 +292,7 @@ impl Driver {
                 self.machine.submit(submission, message);
             }
             Command::Interrupt(key) => _ = self.machine.interrupt(key, None),
+            Command::TotalCost(total) => self.machine.total_cost = total,
             Command::Control { request, reply } => {
                 let id = uuid::Uuid::new_v4().to_string();
                 self.write(&json!({"type": "control_request", "request_id": id, "request": request}));

@@ -55,6 +55,7 @@ pub(super) enum Command {
         answer: oneshot::Sender<Answer>,
     },
     Interrupt(Option<u64>),
+    TotalCost(Option<f64>),
     Control {
         request: Value,
         reply: oneshot::Sender<Result<Value, String>>,
@@ -91,6 +92,7 @@ pub(crate) struct Link {
     pub(super) control_limit: Duration,
     /// The answer to `initialize`. A spare has none to offer, since it answered before it saw the project.
     pub info: Option<Arc<Value>>,
+    pub billing: Billing,
 }
 
 impl Link {
@@ -209,6 +211,10 @@ impl Link {
     /// Notes a model that came with a resumed conversation, so that `sync` can change it back.
     pub fn assume_model(&self, model: String) {
         self.shared.live.lock().model.get_or_insert(model);
+    }
+
+    pub(super) fn assume_total_cost(&self, total: Option<f64>) {
+        let _ = self.commands.send(Command::TotalCost(total));
     }
 
     pub async fn without_prompts(&self) {

@@ -116,7 +116,9 @@ impl Start {
         let unattached = Host { observer: None, ..host.clone() };
         let link = drive(process, launch.clone(), self.live.at_launch(), unattached, !self.resumes(), held);
         match greet(&link, request).await {
-            Ok(info) => Ok((link, info)),
+            Ok(info) => {
+                Ok((Link { billing: account(&info).billing.unwrap_or(Billing::Unknown), ..link }, info))
+            }
             Err(error) => {
                 link.stop().await;
                 Err(error)
@@ -160,12 +162,6 @@ impl Start {
 
     /// The CLI drops much that it does not understand, and says nothing.
     async fn verify(&self, link: &Link, info: &Value, options: &Options) -> Result<()> {
-        if let Some(required) = options.require_billing
-            && let actual = account(info).billing.unwrap_or(Billing::Unknown)
-            && actual != required
-        {
-            return Err(Error::invalid("require_billing", format!("the CLI would bill {}", word(&actual))));
-        }
         if let Some(offered) = info["agents"].as_array() {
             let is_missing = |name: &&String| !offered.iter().any(|agent| agent["name"] == **name);
             if let Some(name) = options.agents.iter().flat_map(|agents| agents.keys()).find(is_missing) {
@@ -188,6 +184,11 @@ impl Start {
             || options.managed_settings.is_some()
         {
             check_settings(link, options).await?;
+        }
+        // A CLI this old reports only running totals, so the first turn's cost needs the total from before it.
+        if self.resumes() && info.get("claude_code_version").is_none() {
+            let usage = link.request(json!({"subtype": "get_usage"})).await?.unwrap_or_default();
+            link.assume_total_cost(usage["session"]["total_cost_usd"].as_f64());
         }
         if self.resumes()
             && options.resume.as_ref().is_none_or(|target| target.parse::<uuid::Uuid>().is_err())

@@ -111,7 +111,10 @@ fn ask_shell(shell: &OsStr, limit: Duration) -> Option<Vec<PathBuf>> {
     let mut command = tokio::process::Command::new(shell);
     command.args(["-l", "-c", "/usr/bin/env"]).stdin(Stdio::null()).kill_on_drop(true);
     let ask = async move { tokio::time::timeout(limit, command.output()).await };
-    let output = tokio::task::block_in_place(|| crate::runtime::runtime().block_on(ask)).ok()?.ok()?;
+    // On a thread and a runtime of its own, because the caller may be any runtime's only worker.
+    let wait =
+        || tokio::runtime::Builder::new_current_thread().enable_all().build().ok()?.block_on(ask).ok()?.ok();
+    let output = std::thread::scope(|scope| scope.spawn(wait).join()).ok()??;
     let printed = String::from_utf8_lossy(&output.stdout);
     let path = OsString::from(printed.lines().rev().find_map(|line| line.strip_prefix("PATH="))?);
     Some(std::env::split_paths(&path).filter(|directory| directory.is_absolute()).collect())

@@ -15,6 +15,8 @@ use super::{
 };
 use crate::types::*;
 
+const INTERRUPT: &str = "interrupt-";
+
 /// A prompt's UUID, and how its turn is treated.
 #[derive(Clone, Default)]
 pub(crate) struct Submission {
@@ -151,7 +153,7 @@ impl Machine {
         if found || key.is_none() {
             // Without `cancel_queued`, an interrupt that arrives before the turn starts would miss it.
             let request = json!({"subtype": "interrupt", "cancel_queued": true});
-            let id = uuid::Uuid::new_v4().to_string();
+            let id = format!("{INTERRUPT}{}", uuid::Uuid::new_v4());
             self.outputs.push_back(Output::Write(
                 json!({"type": "control_request", "request_id": id, "request": request}),
             ));
@@ -206,6 +208,7 @@ impl Machine {
             Wire::Result(line) => self.handle_result(line),
             Wire::Notice(event, raw) => self.handle_notice(event, &raw, line.len()),
             Wire::ControlRequest { id, request } => self.outputs.push_back(Output::Request { id, request }),
+            Wire::ControlResponse { id, .. } if id.starts_with(INTERRUPT) => self.release_waiting(false),
             Wire::ControlResponse { id, response } => {
                 self.outputs.push_back(Output::Response { id, response })
             }
@@ -349,7 +352,7 @@ impl Machine {
             self.cut_short(index, None);
         }
         if is_idle {
-            self.release_waiting();
+            self.release_waiting(true);
         }
     }
 
@@ -442,15 +445,18 @@ impl Machine {
     }
 
     /// The CLI is idle only once subagents have finished and Claude has spoken about them.
-    fn release_waiting(&mut self) {
-        if self.floor == Floor::Unprompted {
+    /// An interrupted turn does not wait for that, since subagents may outlive an interrupt.
+    fn release_waiting(&mut self, is_idle: bool) {
+        if is_idle && self.floor == Floor::Unprompted {
             self.floor = Floor::Free;
         }
         while let Some(index) = self.turns.iter().position(|turn| {
             let is_working =
                 |task: &BackgroundTask| task.task_type == "local_agent" && turn.work.contains(&task.task_id);
+            let is_over = turn.is_interrupted || (is_idle && !self.background.iter().any(is_working));
             turn.stage == Stage::AwaitingSubagents
-                && (turn.is_interrupted || !self.background.iter().any(is_working))
+                && is_over
+                && (is_idle || self.floor != Floor::Prompt(turn.submission.key))
         }) {
             let turn = &mut self.turns[index];
             turn.progress.iter_mut().for_each(|result| result.interrupted |= turn.is_interrupted);

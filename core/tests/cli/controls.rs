@@ -175,3 +175,19 @@ async fn files_are_rewound_to_a_turn_even_after_the_process_has_gone() {
     assert_eq!(exist(), [false; 3]);
     later.close().await.unwrap();
 }
+
+#[tokio::test]
+async fn what_is_refused_leaves_no_trace() {
+    let lab = Lab::new(json!([always("ok")]));
+    let (live, unstarted) = (lab.claude.session(), lab.claude.session());
+    live.query("hi").await.unwrap();
+    assert_invalid(
+        live.query_with("hi", Options::new().require_billing(Billing::Subscription)).await,
+        "require_billing",
+    );
+    assert_invalid(live.query_with("hi", Options::new().max_turns(0)).await, "max_turns");
+    live.set_permission_mode(PermissionMode::Plan).await.unwrap();
+    let broken = [("a".into(), McpServer::stdio("/no/such/server"))];
+    assert_invalid(lab.claude.set_mcp_servers(broken.into()).await, "mcp_servers.a");
+    tokio::try_join!(live.query("hi"), unstarted.query("hi"), lab.claude.query("hi")).unwrap();
+}

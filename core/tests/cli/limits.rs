@@ -162,3 +162,13 @@ async fn a_usage_limit_names_its_reset_time_which_a_retry_honours() {
     assert_eq!(lab.claude.query("hi").await.unwrap().text, "ok");
     assert!(now() >= soon);
 }
+
+#[tokio::test]
+async fn a_turn_that_waits_for_the_budget_does_not_hold_up_the_cap() {
+    let lab = Lab::with(
+        json!([always("ok")]),
+        Options::new().max_processes(1).budget(1.0).max_budget(1.0).timeout(PATIENCE),
+    );
+    let session = lab.claude.session();
+    tokio::try_join!(session.query("a"), lab.claude.query("b"), session.query("c")).unwrap();
+}

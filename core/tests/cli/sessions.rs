@@ -113,6 +113,9 @@ async fn an_interrupt_before_the_start_means_that_the_turn_does_not_run() {
         running.done().await.map(|result| (result.interrupted, result.text)),
         Ok((true, "one ".into()))
     );
+    let just_sent = session.stream("count");
+    session.interrupt();
+    assert!(just_sent.done().await.unwrap().interrupted);
     for pause in [0, 1, 2, 4, 8] {
         let racing = session.stream("count");
         tokio::time::sleep(Duration::from_millis(pause)).await;
@@ -169,12 +172,16 @@ async fn a_query_waits_for_its_subagents_and_can_be_interrupted_meanwhile() {
     assert!((result.cost.unwrap() - result.session_cost.unwrap()).abs() < 1e-9);
     assert!(result.messages.iter().any(|message| message.parent_tool_use_id.is_some()));
 
-    let mut turn = session.stream("long");
-    next(&mut turn, "text").await;
-    tokio::time::sleep(Duration::from_millis(300)).await;
-    turn.interrupt();
-    assert!(turn.done().await.unwrap().interrupted);
-    assert_eq!(session.query("next").await.unwrap().text, "ok");
+    for session in [session, lab.claude.session_with(Options::new().per_task_stop_affordance(true))] {
+        let mut turn = session.stream("long");
+        next(&mut turn, "text").await;
+        tokio::time::sleep(Duration::from_millis(300)).await;
+        let running = lab.clis();
+        turn.interrupt();
+        assert!(turn.done().await.unwrap().interrupted);
+        assert_eq!(session.query("next").await.unwrap().text, "ok");
+        assert!(running.iter().all(|cli| lab.clis().contains(cli)), "the process lives on");
+    }
 }
 
 #[tokio::test]

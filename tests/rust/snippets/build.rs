@@ -12,9 +12,14 @@ fn main() -> std::io::Result<()> {
         for (start, fence) in text.match_indices("\n```rust\n") {
             let (before, index) = (&text[..start], table.len());
             let source = text[start + fence.len()..].split("\n```").next().unwrap_or_default();
-            let script = before.lines().last().and_then(|line| line.strip_prefix("<!-- script: ")?.strip_suffix(" -->"));
+            let script = before
+                .lines()
+                .last()
+                .and_then(|line| line.strip_prefix("<!-- script: ")?.strip_suffix(" -->"));
             let name = format!("{}:{}", page.display(), before.lines().count() + 1);
-            modules += &format!("mod snippet_{index} {{\n{source}\npub fn run() -> super::ExitCode {{ super::Termination::report(main()) }}\n}}\n");
+            modules += &format!(
+                "mod snippet_{index} {{\n{source}\npub fn run() -> super::ExitCode {{ super::Termination::report(main()) }}\n}}\n"
+            );
             table.push(format!("({name:?}, {:?}, snippet_{index}::run)", script.unwrap_or("[]")));
         }
     }

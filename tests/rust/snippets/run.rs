@@ -18,9 +18,14 @@ fn main() -> ExitCode {
     for (name, script, _) in snippets() {
         let model = ScriptedModel::start(serde_json::from_str::<Vec<Reply>>(script).unwrap()).unwrap();
         model.add([Reply::say("Done.").repeat(true)]).unwrap();
-        let sealed = model.options().env.into_iter().flatten().filter_map(|(name, value)| Some((name, value?)));
+        let sealed =
+            model.options().env.into_iter().flatten().filter_map(|(name, value)| Some((name, value?)));
         let mut command = Command::new(std::env::current_exe().unwrap());
-        command.current_dir(model.cwd()).env_clear().envs(sealed).envs([("CLAUDE_CLI", &*cli), ("SNIPPET", name)]);
+        command
+            .current_dir(model.cwd())
+            .env_clear()
+            .envs(sealed)
+            .envs([("CLAUDE_CLI", &*cli), ("SNIPPET", name)]);
         let output = command.output().unwrap();
         assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
     }
