@@ -161,7 +161,7 @@ async fn hooks_block_rewrite_and_add_context() {
 async fn every_event_can_be_registered_and_arrives_typed() {
     let agent = json!({"description": "d", "prompt": "sub", "subagent_type": "general-purpose"});
     let script = json!([
-        {"when": "<summary>", "text": "<summary>Little happened.</summary>"},
+        {"when": "TEXT ONLY", "text": "<summary>Little happened.</summary>"},
         bash("touch", "touch made"), bash("fail", "ls missing"), call("delegate", "Agent", agent), report(),
         {"when": "broken", "status": 400, "repeat": true}, slow(), always("ok"),
     ]);
