@@ -68,16 +68,28 @@ pub(super) fn build(
     ambient: &Ambient,
     changes: &BTreeMap<String, Option<String>>,
 ) -> Environment {
-    let mut env = if options.inherit_env == Some(false) { Environment::new() } else { ambient.env.clone() };
-    for marker in PARENT_MARKERS {
-        env.remove(OsStr::new(marker));
-    }
+    let mut env = inherited(options, ambient);
     env.insert("PWD".into(), ambient.directory(options).into());
     for (name, value) in changes {
         match value {
             Some(value) => env.insert(name.into(), value.into()),
             None => env.remove(OsStr::new(name)),
         };
+    }
+    env
+}
+
+/// A prefix such as `nice` hands its own environment on to the CLI. It needs PATH to be found at all.
+pub(super) fn for_prefix(options: &Options, ambient: &Ambient) -> Environment {
+    let mut env = inherited(options, ambient);
+    env.extend(ambient.env.get(OsStr::new("PATH")).map(|path| ("PATH".into(), path.clone())));
+    env
+}
+
+fn inherited(options: &Options, ambient: &Ambient) -> Environment {
+    let mut env = if options.inherit_env == Some(false) { Environment::new() } else { ambient.env.clone() };
+    for marker in PARENT_MARKERS {
+        env.remove(OsStr::new(marker));
     }
     env
 }

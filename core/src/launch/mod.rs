@@ -56,7 +56,7 @@ impl Launch {
         let (cwd, mut env, prefix) = match options.command_prefix.clone() {
             Some(command) => {
                 let prefix = Prefix { command, cwd: options.cwd.clone(), env: changes };
-                (ambient.cwd.clone(), ambient.env.clone(), Some(prefix))
+                (ambient.cwd.clone(), environment::for_prefix(options, ambient), Some(prefix))
             }
             None => (ambient.directory(options), environment::build(options, ambient, &changes), None),
         };

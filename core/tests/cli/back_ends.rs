@@ -28,6 +28,8 @@ async fn a_prefix_keeps_arguments_intact_whether_or_not_it_splits_them_again() {
         .query_with("show", Options::new().command_prefix(["sh", "-c", "echo no route >&2; exit 255"]))
         .await;
     assert_contains(refused.unwrap_err(), "no route");
+    let sealed = Options::new().command_prefix(["sh", "-c", "echo ${CLAUDE_CLI-nothing inherited} >&2"]);
+    assert_contains(lab.claude.query_with("show", sealed).await.unwrap_err(), "nothing inherited");
 }
 
 #[tokio::test]

@@ -31,20 +31,20 @@ async fn background_work_and_an_open_approval_keep_their_process() {
     let script = json!([
         call("as a task", "Bash", json!({"command": wait, "run_in_background": true})),
         bash("detached", &format!("nohup sh -c '{wait}' >/dev/null 2>&1 &")),
-        call("approval", "Write", json!({"file_path": "a", "content": ""})),
+        call("ask me first", "Write", json!({"file_path": "a", "content": ""})),
         always("ok"),
     ]);
     let lab = Lab::with(
         script,
         Options::new().max_processes(1).allowed_tools(["Bash"]).idle_timeout(Duration::from_millis(10)),
     );
-    for prompt in ["as a task", "detached", "approval"] {
+    for prompt in ["as a task", "detached", "ask me first"] {
         let _ = std::fs::remove_file(lab.path("go"));
         let mut chat = lab.claude.chat();
         chat.send(prompt);
-        let event = next(&mut chat, if prompt == "approval" { "approval" } else { "result" }).await;
+        let event = next(&mut chat, if prompt == "ask me first" { "approval" } else { "result" }).await;
         let holder = lab.clis();
-        let waiting = lab.claude.stream("waiting");
+        let waiting = lab.claude.stream_with("waiting", Options::new().timeout(PATIENCE));
         tokio::time::sleep(Duration::from_millis(700)).await;
         assert_eq!(lab.clis(), holder, "{prompt}");
         lab.write("go", "");
