@@ -124,28 +124,29 @@ export class ChatHandle<S = unknown>
         for (const event of events) {
           if (event.type === 'session_state_changed') working = event.state !== 'idle'
           reviveEvent(event, link)
-          this.#makeAnswerable(event)
+          makeAnswerable(event, this)
           listeners?.emit(event.type, event)
         }
       },
     })
   }
+}
 
-  #makeAnswerable(event: Event): void {
-    const { type } = event
-    if (type !== 'approval' && type !== 'plan' && type !== 'question' && type !== 'elicitation') return
-    const allow: Answerable['allow'] = (options) =>
-      this.answer(event.requestId, { ...options, behavior: 'allow' })
-    const deny: Answerable['deny'] = (message, options) =>
-      this.answer(event.requestId, { ...options, message, behavior: 'deny' })
-    const choose: Answers['question']['answer'] = (answers) =>
-      allow({ answers: Object.fromEntries(Object.entries(answers).map(joinLabels)) })
-    const fill: Answers['elicitation']['answer'] = (content) => allow({ content })
-    // Not enumerable, so that the event can still be cloned or sent on as JSON.
-    Object.defineProperties(event, { allow: { value: allow }, deny: { value: deny } })
-    if (type === 'question') Object.defineProperty(event, 'answer', { value: choose })
-    if (type === 'elicitation') Object.defineProperty(event, 'answer', { value: fill })
-  }
+/** @internal */
+export function makeAnswerable(event: Event, chat: Pick<ChatHandle, 'answer'>): void {
+  const { type } = event
+  if (type !== 'approval' && type !== 'plan' && type !== 'question' && type !== 'elicitation') return
+  const allow: Answerable['allow'] = (options) =>
+    chat.answer(event.requestId, { ...options, behavior: 'allow' })
+  const deny: Answerable['deny'] = (message, options) =>
+    chat.answer(event.requestId, { ...options, message, behavior: 'deny' })
+  const choose: Answers['question']['answer'] = (answers) =>
+    allow({ answers: Object.fromEntries(Object.entries(answers).map(joinLabels)) })
+  const fill: Answers['elicitation']['answer'] = (content) => allow({ content })
+  // Not enumerable, so that the event can still be cloned or sent on as JSON.
+  Object.defineProperties(event, { allow: { value: allow }, deny: { value: deny } })
+  if (type === 'question') Object.defineProperty(event, 'answer', { value: choose })
+  if (type === 'elicitation') Object.defineProperty(event, 'answer', { value: fill })
 }
 
 function joinLabels([question, labels]: [string, string | readonly string[]]): [string, string] {

@@ -41,6 +41,15 @@ export type { ScheduledJob, Tick } from './schedule.js'
 export type { JsonSchema, Shape, ShapeOutput, StandardSchema } from './schema.js'
 export type { Session } from './session.js'
 export type { SpawnClaudeCodeProcess, SpawnedProcess, SpawnOptions } from './spawn.js'
+export type {
+  TerminalBlob,
+  TerminalHarnessOptions,
+  TerminalListeners,
+  TerminalSendOptions,
+  TerminalSession,
+  TerminalSessionOptions,
+} from './terminal.js'
+export { TerminalHarness } from './terminal.js'
 export type { CallToolResult, SdkMcpServer, Tool, ToolArguments, ToolDefinition, ToolInput } from './tools.js'
 export { createSdkMcpServer, sdkTool, tool } from './tools.js'
 export type { StreamHandle } from './turn.js'

@@ -133,6 +133,12 @@ export class Scope {
     return new Scope(client.link, client.inherited, host, !telemetry.hasSubscribers)
   }
 
+  /** A terminal has no telemetry. */
+  static terminalHarness(options: ClaudeOptions, params: object): Scope {
+    const host = new Host()
+    return new Scope(host.link, {}, host, false).open('terminalHarness', options, () => params)
+  }
+
   /** Opens a method that takes options. `params` gives its other parameters. */
   open(
     method: string,

@@ -1,5 +1,7 @@
 """Claude Code as a library. Start with `Claude`, or with `AsyncClaude`."""
 
+from typing import TYPE_CHECKING
+
 from . import _generated, _native
 from ._batch import AsyncBatch as AsyncBatch, Batch as Batch
 from ._chat import AsyncChatHandle as AsyncChatHandle, ChatHandle as ChatHandle
@@ -33,3 +35,22 @@ ResultEvent = _generated.QueryResult
 """The event that ends a turn is its result."""
 
 __version__ = _native.VERSION
+
+if TYPE_CHECKING:
+    from ._terminal import (
+        AsyncTerminalHarness as AsyncTerminalHarness,
+        AsyncTerminalSession as AsyncTerminalSession,
+        TerminalBlob as TerminalBlob,
+        TerminalHarness as TerminalHarness,
+        TerminalSession as TerminalSession,
+    )
+else:
+
+    def __getattr__(name: str) -> object:
+        """Loads the terminal's handles on first use, so that they add nothing to `import towline`."""
+        if "Terminal" in name:
+            from . import _terminal
+
+            if name in _terminal.__all__:
+                return getattr(_terminal, name)
+        raise AttributeError(f"module 'towline' has no attribute {name!r}")

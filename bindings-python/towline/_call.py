@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from ._scope import Parser
 
 
-def open_client(options: Mapping[str, Any], *, is_async: bool) -> Feed:
-    scope = Scope.for_client(is_async)
+def open_client(options: Mapping[str, Any], *, is_async: bool, method: str = "client", **params: Any) -> Feed:
+    scope = Scope.for_client(is_async, has_telemetry=method == "client")
     call, scope.parse = _split(scope, options)
     _listen(scope, call)
-    client = scope.host.feed.open("client", **call)
+    client = scope.host.feed.open(method, **params, **call)
     # Only now, so that options which the core refuses leave no thread behind.
     client.scope = scope
     scope.attend()
@@ -59,7 +59,7 @@ def start(
 
 def _listen(scope: Scope, call: dict[str, Any]) -> None:
     """Asked at each call, because a client is often made before logging is set up."""
-    if is_heard():
+    if scope.has_telemetry and is_heard():
         call["callbacks"]["onTelemetry"] = TELEMETRY
         scope.host.needed = True
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ._call import start
 from ._controls import Closable, InConversation
-from ._dual import Async, Blocking
+from ._dual import Async, Blocking, Handle
 from ._feed import Reader
 from ._generated import Allow, Deny, ElicitationEvent, decode_event
 from ._session import with_schema
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     Request: TypeAlias = ApprovalEvent | QuestionEvent | PlanEvent | ElicitationEvent | str
 
 
-def _reader(feed: Feed) -> Reader[Event]:
+def event_reader(feed: Feed) -> Reader[Event]:
     scope = feed.scope
     assert scope
 
@@ -52,13 +52,7 @@ def _reader(feed: Feed) -> Reader[Event]:
     return Reader(feed, decode)
 
 
-class _Chat(InConversation, Closable):
-    def _send(
-        self, prompt: str, delivery: Delivery | None, schema: object, options: Mapping[str, Any]
-    ) -> Feed:
-        when: dict[str, Any] = {} if delivery is None else {"delivery": delivery}
-        return start(self._feed, "send", with_schema(options, schema), kept=True, prompt=prompt, **when)
-
+class Answering(Handle):
     def answer(self, request: Request, answer: Decision | Mapping[str, Any]) -> bool:
         """Answers an event, or its `request_id`, from any thread. False means that it no longer waits.
 
@@ -85,15 +79,23 @@ class _Chat(InConversation, Closable):
         return self.answer(request, Deny(message, interrupt=interrupt))
 
 
+class _Chat(Answering, InConversation, Closable):
+    def _send(
+        self, prompt: str, delivery: Delivery | None, schema: object, options: Mapping[str, Any]
+    ) -> Feed:
+        when: dict[str, Any] = {} if delivery is None else {"delivery": delivery}
+        return start(self._feed, "send", with_schema(options, schema), kept=True, prompt=prompt, **when)
+
+
 class ChatHandle(_Chat, Blocking):
     """Send at any time, and read all events in one stream. A new loop goes on where the last one stopped."""
 
     def __iter__(self) -> Iterator[Event]:
-        return _reader(self._feed)
+        return event_reader(self._feed)
 
     def subscribe(self) -> Iterator[Event]:
         """Another reader, which sees every event from now on."""
-        return _reader(self._feed.open("subscribe"))
+        return event_reader(self._feed.open("subscribe"))
 
     def send(
         self,
@@ -111,11 +113,11 @@ class AsyncChatHandle(_Chat, Async):
     """Send at any time, and read all events in one stream. A new loop goes on where the last one stopped."""
 
     def __aiter__(self) -> AsyncIterator[Event]:
-        return _reader(self._feed)
+        return event_reader(self._feed)
 
     def subscribe(self) -> AsyncIterator[Event]:
         """Another reader, which sees every event from now on."""
-        return _reader(self._feed.open("subscribe"))
+        return event_reader(self._feed.open("subscribe"))
 
     def send(
         self,

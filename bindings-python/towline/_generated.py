@@ -61,6 +61,14 @@ HermeticScope: TypeAlias = Literal["full", "project"]
 """How much of the machine's configuration is left out."""
 
 
+TerminalStatus: TypeAlias = Literal["starting", "ready", "busy", "waiting", "exited", "failed"]
+"""What a terminal is doing."""
+
+
+StartupFailure: TypeAlias = Literal["auth_blocked", "rate_limit", "workspace_trust_blocked", "tool_approval_blocked", "custom_api_key_detected", "settings_invalid", "cli_exited", "startup_timeout"]
+"""Why a terminal did not start."""
+
+
 Delivery: TypeAlias = Literal["queue", "steer", "now"]
 """When a chat's message reaches Claude."""
 
@@ -687,6 +695,41 @@ class ImageBlock(Record):
         self = _new(ImageBlock)
         self.media_type = data["mediaType"]
         self.data = data["data"]
+        return self
+
+
+class BlobBlock(Record):
+    """In a terminal: an image or a document in a message. The terminal's `blob` gives its bytes."""
+
+    __slots__ = ("blob_id", "media_type", "bytes")
+    __match_args__ = ("blob_id", "media_type", "bytes")
+    _keys = ("blobId", "mediaType", "bytes")
+    _tag = ("type", "blob")
+    type: ClassVar[Literal["blob"]] = "blob"
+    blob_id: str
+    """The SHA-256 of the bytes, in hex."""
+    media_type: str
+    """Such as `image/png`."""
+    bytes: int
+    """Its size."""
+
+    def __init__(
+        self,
+        blob_id: str = "",
+        *,
+        media_type: str = "",
+        bytes: int = 0,
+    ) -> None:
+        self.blob_id = blob_id
+        self.media_type = media_type
+        self.bytes = bytes
+
+    @staticmethod
+    def _decode(data: Any) -> BlobBlock:
+        self = _new(BlobBlock)
+        self.blob_id = data["blobId"]
+        self.media_type = data["mediaType"]
+        self.bytes = data["bytes"]
         return self
 
 
@@ -2894,6 +2937,76 @@ class WorkerShuttingDownEvent(Record):
     def _decode(data: Any) -> WorkerShuttingDownEvent:
         self = _new(WorkerShuttingDownEvent)
         self.reason = data["reason"]
+        return self
+
+
+class TerminalStatusEvent(Record):
+    """A terminal's status has changed."""
+
+    __slots__ = ("status", "failure", "message")
+    __match_args__ = ("status", "failure", "message")
+    _keys = ("status", "failure", "message")
+    _tag = ("type", "terminal_status")
+    type: ClassVar[Literal["terminal_status"]] = "terminal_status"
+    status: TerminalStatus
+    """The new status."""
+    failure: StartupFailure | None
+    """The cause, if the status is `failed`."""
+    message: str | None
+    """What happened, if the status is `failed` or `exited`."""
+
+    def __init__(
+        self,
+        status: TerminalStatus,
+        *,
+        failure: StartupFailure | None = None,
+        message: str | None = None,
+    ) -> None:
+        self.status = status
+        self.failure = failure
+        self.message = message
+
+    @staticmethod
+    def _decode(data: Any) -> TerminalStatusEvent:
+        self = _new(TerminalStatusEvent)
+        self.status = data["status"]
+        self.failure = data.get("failure")
+        self.message = data.get("message")
+        return self
+
+
+class BlobEvent(Record):
+    """In a terminal: an image or a document that came with a prompt. The terminal's `blob` gives its bytes."""
+
+    __slots__ = ("blob_id", "media_type", "bytes")
+    __match_args__ = ("blob_id", "media_type", "bytes")
+    _keys = ("blobId", "mediaType", "bytes")
+    _tag = ("type", "blob")
+    type: ClassVar[Literal["blob"]] = "blob"
+    blob_id: str
+    """The SHA-256 of the bytes, in hex."""
+    media_type: str
+    """Such as `image/png`."""
+    bytes: int
+    """Its size."""
+
+    def __init__(
+        self,
+        blob_id: str = "",
+        *,
+        media_type: str = "",
+        bytes: int = 0,
+    ) -> None:
+        self.blob_id = blob_id
+        self.media_type = media_type
+        self.bytes = bytes
+
+    @staticmethod
+    def _decode(data: Any) -> BlobEvent:
+        self = _new(BlobEvent)
+        self.blob_id = data["blobId"]
+        self.media_type = data["mediaType"]
+        self.bytes = data["bytes"]
         return self
 
 
@@ -5879,6 +5992,130 @@ class TelemetryRecord(Record):
         return self
 
 
+class TerminalOptions(TypedDict, total=False):
+    """What a terminal takes besides the usual options."""
+
+    columns: int | None
+    """The screen's width, from 40 to 1000. Defaults to 120."""
+    rows: int | None
+    """The screen's height, from 12 to 1000. Defaults to 40."""
+    trust_workspace: bool | None
+    """Say yes if the CLI asks whether to trust `cwd`. The CLI remembers the answer."""
+    accept_bypass: bool | None
+    """Accept the CLI's warning about the mode `bypassPermissions`, for this terminal alone."""
+    accept_api_key: bool | None
+    """Say yes if the CLI asks whether to use `ANTHROPIC_API_KEY`. The CLI remembers the answer."""
+
+
+class TerminalPromptOptions(TypedDict, total=False):
+    """How a prompt is typed into a terminal."""
+
+    expand: bool | None
+    """Let the UI act on `/command`, `!command`, `@file` and `exit`. Defaults to the terminal's `expand`."""
+    force: bool | None
+    """Type even though a picker is open, which may answer it. Not for `query`."""
+    submit: bool | None
+    """With false, leave the text in the input box. Not for `query`."""
+    timeout: float | timedelta | None
+    """The longest that the call may take, waiting included. Defaults to the terminal's `timeout`."""
+
+
+class TerminalInfo(Record):
+    """A terminal as it is now."""
+
+    __slots__ = ("id", "session_id", "pid", "cwd", "model", "status", "failure", "columns", "rows", "created_at")
+    __match_args__ = ("id", "session_id", "pid", "cwd", "model", "status", "failure", "columns", "rows", "created_at")
+    _keys = ("id", "sessionId", "pid", "cwd", "model", "status", "failure", "columns", "rows", "createdAt")
+    id: str
+    """The terminal's id, which never changes."""
+    session_id: str | None
+    """The conversation's id, once it is known. `/clear` changes it."""
+    pid: int | None
+    """The CLI's process id, while it runs."""
+    cwd: str
+    """The directory that it was started in, with symlinks resolved."""
+    model: str | None
+    """The `model` that it was started with."""
+    status: TerminalStatus
+    """What it is doing."""
+    failure: StartupFailure | None
+    """The cause, if the status is `failed`."""
+    columns: int
+    """The screen's width."""
+    rows: int
+    """The screen's height."""
+    created_at: str
+    """When it was created, in ISO 8601."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        session_id: str | None = None,
+        pid: int | None = None,
+        cwd: str = "",
+        model: str | None = None,
+        status: TerminalStatus,
+        failure: StartupFailure | None = None,
+        columns: int = 0,
+        rows: int = 0,
+        created_at: str = "",
+    ) -> None:
+        self.id = id
+        self.session_id = session_id
+        self.pid = pid
+        self.cwd = cwd
+        self.model = model
+        self.status = status
+        self.failure = failure
+        self.columns = columns
+        self.rows = rows
+        self.created_at = created_at
+
+    @staticmethod
+    def _decode(data: Any) -> TerminalInfo:
+        self = _new(TerminalInfo)
+        self.id = data["id"]
+        self.session_id = data.get("sessionId")
+        self.pid = data.get("pid")
+        self.cwd = data["cwd"]
+        self.model = data.get("model")
+        self.status = data["status"]
+        self.failure = data.get("failure")
+        self.columns = data["columns"]
+        self.rows = data["rows"]
+        self.created_at = data["createdAt"]
+        return self
+
+
+class TerminalEvent(Record):
+    """An event of one of a harness's terminals."""
+
+    __slots__ = ("id", "event")
+    __match_args__ = ("id", "event")
+    _keys = ("id", "event")
+    id: str
+    """The terminal's id."""
+    event: Event
+    """What happened."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        event: Event,
+    ) -> None:
+        self.id = id
+        self.event = event
+
+    @staticmethod
+    def _decode(data: Any) -> TerminalEvent:
+        self = _new(TerminalEvent)
+        self.id = data["id"]
+        self.event = decode_event(data["event"])
+        return self
+
+
 class Reply(TypedDict, total=False):
     """One reply of the scripted model. Each request takes the first reply that fits it and is not used up.
 
@@ -6669,6 +6906,8 @@ Event: TypeAlias = (
     | SessionWritesLostEvent
     | UiInvalidateEvent
     | WorkerShuttingDownEvent
+    | TerminalStatusEvent
+    | BlobEvent
     | RawEvent
     | UnknownEvent
 )
@@ -6727,6 +6966,8 @@ EVENT_DECODERS: Final[dict[str, Callable[[Any], Event]]] = {
     "session_writes_lost": SessionWritesLostEvent._decode,
     "ui_invalidate": UiInvalidateEvent._decode,
     "worker_shutting_down": WorkerShuttingDownEvent._decode,
+    "terminal_status": TerminalStatusEvent._decode,
+    "blob": BlobEvent._decode,
     "raw": RawEvent._decode,
     "unknown": UnknownEvent._decode,
 }
@@ -6742,6 +6983,7 @@ Block: TypeAlias = (
     | ToolUseBlock
     | ToolResultBlock
     | ImageBlock
+    | BlobBlock
     | UnknownBlock
 )
 """One part of a message."""
@@ -6752,6 +6994,7 @@ BLOCK_DECODERS: Final[dict[str, Callable[[Any], Block]]] = {
     "tool_use": ToolUseBlock._decode,
     "tool_result": ToolResultBlock._decode,
     "image": ImageBlock._decode,
+    "blob": BlobBlock._decode,
     "unknown": UnknownBlock._decode,
 }
 
@@ -6873,14 +7116,16 @@ Worktree: TypeAlias = "bool | str"
 class TowlineError(Exception):
     """Why a call failed. Every kind carries the same details."""
 
-    _keys: ClassVar[tuple[str, ...]] = ("message", "field", "status", "resetsAt", "executable", "exitCode", "signal", "stderr", "rawOutput", "timeoutMs", "sessionId", "cost", "partialText", "results")
-    _fields: ClassVar[tuple[str, ...]] = ("message", "field", "status", "resets_at", "executable", "exit_code", "signal", "stderr", "raw_output", "timeout_ms", "session_id", "cost", "partial_text", "results")
+    _keys: ClassVar[tuple[str, ...]] = ("message", "field", "code", "status", "resetsAt", "executable", "exitCode", "signal", "stderr", "rawOutput", "timeoutMs", "sessionId", "cost", "partialText", "results")
+    _fields: ClassVar[tuple[str, ...]] = ("message", "field", "code", "status", "resets_at", "executable", "exit_code", "signal", "stderr", "raw_output", "timeout_ms", "session_id", "cost", "partial_text", "results")
     _cause_id: int | None = None
     kind: ClassVar[str]
     message: str
     """What went wrong."""
     field: str | None
     """The option or argument at fault."""
+    code: str | None
+    """For a terminal: `picker_open`, `cwd_not_allowed`, or a start-up failure such as `auth_blocked`."""
     status: int | None
     """The API's HTTP status."""
     resets_at: float | None
@@ -6911,6 +7156,7 @@ class TowlineError(Exception):
         message: str = "",
         *,
         field: str | None = None,
+        code: str | None = None,
         status: int | None = None,
         resets_at: float | None = None,
         executable: str | None = None,
@@ -6927,6 +7173,7 @@ class TowlineError(Exception):
         super().__init__(message)
         self.message = message
         self.field = field
+        self.code = code
         self.status = status
         self.resets_at = resets_at
         self.executable = executable
@@ -7031,6 +7278,18 @@ class HistoryError(TowlineError):
     kind = "History"
 
 
+class PickerOpenError(TowlineError):
+    """A terminal shows a picker or a dialog, or its state is unknown, so the prompt was not typed."""
+
+    kind = "PickerOpen"
+
+
+class StartupError(TowlineError):
+    """A terminal did not get as far as its input box. `code` names the cause."""
+
+    kind = "Startup"
+
+
 class AbortError(TowlineError):
     """The call was cancelled, or its handle was closed."""
 
@@ -7053,6 +7312,8 @@ ERRORS: Final[dict[str, type[TowlineError]]] = {
     "SessionNotFound": SessionNotFoundError,
     "SessionBusy": SessionBusyError,
     "History": HistoryError,
+    "PickerOpen": PickerOpenError,
+    "Startup": StartupError,
     "Abort": AbortError,
 }
 
@@ -7065,6 +7326,7 @@ def decode_error(data: Any) -> TowlineError:
     error = ERRORS[data["kind"]](
         message=data["message"],
         field=data.get("field"),
+        code=data.get("code"),
         status=data.get("status"),
         resets_at=data.get("resetsAt"),
         executable=data.get("executable"),
@@ -7098,6 +7360,8 @@ DURATIONS: Final[dict[str, dict[str, str]]] = {
     "HookSpecificOutput": {},
     "ToolOutput": {},
     "BatchOptions": {},
+    "TerminalOptions": {},
+    "TerminalPromptOptions": {"timeout": "timeoutMs"},
     "Reply": {},
     "ScriptedCall": {},
     "HistoryOptions": {},
@@ -7127,6 +7391,8 @@ __all__ = [
     "BatchOptions",
     "BatchOutcome",
     "Billing",
+    "BlobBlock",
+    "BlobEvent",
     "Block",
     "BudgetStatus",
     "CallbackError",
@@ -7212,6 +7478,7 @@ __all__ = [
     "PermissionPrompts",
     "PermissionRequest",
     "PermissionRequestInput",
+    "PickerOpenError",
     "PlanEvent",
     "Plugin",
     "PluginInstallEvent",
@@ -7258,6 +7525,8 @@ __all__ = [
     "SettingSource",
     "SetupInput",
     "SpawnRequest",
+    "StartupError",
+    "StartupFailure",
     "StatusEvent",
     "StopFailureInput",
     "StopInput",
@@ -7274,6 +7543,12 @@ __all__ = [
     "TeammateIdleInput",
     "TelemetryKind",
     "TelemetryRecord",
+    "TerminalEvent",
+    "TerminalInfo",
+    "TerminalOptions",
+    "TerminalPromptOptions",
+    "TerminalStatus",
+    "TerminalStatusEvent",
     "TextBlock",
     "TextEvent",
     "Thinking",

@@ -24,7 +24,8 @@ _MOST_EXCEPTIONS = 1024
 
 
 class _Client:
-    def __init__(self, is_async: bool) -> None:
+    def __init__(self, is_async: bool, has_telemetry: bool) -> None:
+        self.has_telemetry = has_telemetry
         self.host = Host()
         self.is_async = is_async
         self.loops: tuple[asyncio.AbstractEventLoop, ...] = ()
@@ -39,14 +40,15 @@ class Scope:
         self._keeper = keeper
         self._loop = _running_loop() if client.is_async else None
         self.host = client.host
+        self.has_telemetry = client.has_telemetry
         self.callbacks: dict[int, Callback] = {}
         self.numbers: list[int] = []
         self.parse = parse
         self.job_parsers: dict[int, Parser | None] = {}
 
     @staticmethod
-    def for_client(is_async: bool) -> Scope:
-        return Scope(_Client(is_async))
+    def for_client(is_async: bool, *, has_telemetry: bool) -> Scope:
+        return Scope(_Client(is_async, has_telemetry))
 
     def child(self, *, kept: bool) -> Scope:
         """With `kept`, this scope holds the child's functions: a conversation may call them after their turn."""

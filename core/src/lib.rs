@@ -13,11 +13,15 @@ mod launch;
 mod process;
 mod protocol;
 mod runtime;
+#[cfg(feature = "terminal")]
+mod terminal;
 #[cfg(feature = "testing")]
 pub mod testing;
 mod types;
 
 pub use client::*;
+#[cfg(feature = "terminal")]
+pub use terminal::*;
 pub use types::*;
 
 /// The settings of every property test: the same cases on each run, and no files.

@@ -104,6 +104,10 @@ export const EVENT_SESSION_WRITES_LOST = 'session_writes_lost'
 export const EVENT_UI_INVALIDATE = 'ui_invalidate'
 /** The CLI is about to exit. */
 export const EVENT_WORKER_SHUTTING_DOWN = 'worker_shutting_down'
+/** A terminal's status has changed. */
+export const EVENT_TERMINAL_STATUS = 'terminal_status'
+/** In a terminal: an image or a document that came with a prompt. The terminal's `blob` gives its bytes. */
+export const EVENT_BLOB = 'blob'
 /** One line of the CLI's output, with `include_raw`. The typed events made from it follow. */
 export const EVENT_RAW = 'raw'
 /** A message or a block that Towline has no type for. */

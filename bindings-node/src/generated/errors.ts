@@ -6,6 +6,8 @@ import type { BatchOutcome } from './types.js'
 export class TowlineError extends Error {
   /** The option or argument at fault. */
   declare readonly field?: string
+  /** For a terminal: `picker_open`, `cwd_not_allowed`, or a start-up failure such as `auth_blocked`. */
+  declare readonly code?: string
   /** The API's HTTP status. */
   declare readonly status?: number
   /** When the limit resets, in seconds since 1970. */
@@ -138,6 +140,20 @@ export class SessionBusyError extends TowlineError {
 export class HistoryError extends TowlineError {
   static {
     this.prototype.name = 'HistoryError'
+  }
+}
+
+/** A terminal shows a picker or a dialog, or its state is unknown, so the prompt was not typed. */
+export class PickerOpenError extends TowlineError {
+  static {
+    this.prototype.name = 'PickerOpenError'
+  }
+}
+
+/** A terminal did not get as far as its input box. `code` names the cause. */
+export class StartupError extends TowlineError {
+  static {
+    this.prototype.name = 'StartupError'
   }
 }
 

@@ -493,6 +493,8 @@ export type Event =
   | SessionWritesLostEvent
   | UiInvalidateEvent
   | WorkerShuttingDownEvent
+  | TerminalStatusEvent
+  | BlobEvent
   | RawEvent
   | UnknownEvent
 
@@ -534,6 +536,7 @@ export type Block =
   | ToolUseBlock
   | ({ type: 'tool_result' } & ToolResultBlock)
   | ImageBlock
+  | BlobBlock
   | UnknownBlock
 
 /** Text. */
@@ -580,6 +583,17 @@ export interface ImageBlock {
   mediaType: string
   /** The bytes, in base64. */
   data: string
+}
+
+/** In a terminal: an image or a document in a message. The terminal's `blob` gives its bytes. */
+export interface BlobBlock {
+  type: 'blob'
+  /** The SHA-256 of the bytes, in hex. */
+  blobId: string
+  /** Such as `image/png`. */
+  mediaType: string
+  /** Its size. */
+  bytes: number
 }
 
 /** A block that Towline has no type for. */
@@ -1279,6 +1293,62 @@ export interface WorkerShuttingDownEvent {
   type: 'worker_shutting_down'
   /** Why. */
   reason: string
+}
+
+/** What a terminal is doing. */
+export type TerminalStatus =
+  /** The input box is not there yet. */
+  | 'starting'
+  /** It takes a prompt. */
+  | 'ready'
+  /** A turn or a command is running. */
+  | 'busy'
+  /** A picker or a dialog waits for an answer. */
+  | 'waiting'
+  /** The CLI has ended. */
+  | 'exited'
+  /** The start failed. If a dialog is the cause, it stays on the screen and can still be answered by hand. */
+  | 'failed'
+
+/** Why a terminal did not start. */
+export type StartupFailure =
+  /** The CLI wants its onboarding or a login. */
+  | 'auth_blocked'
+  /** A usage limit was reached. */
+  | 'rate_limit'
+  /** The CLI asks whether to trust the directory. */
+  | 'workspace_trust_blocked'
+  /** The CLI asks about bypassing permissions, or about a project's MCP servers. */
+  | 'tool_approval_blocked'
+  /** The CLI asks whether to use `ANTHROPIC_API_KEY`. */
+  | 'custom_api_key_detected'
+  /** The CLI would discard a settings file. */
+  | 'settings_invalid'
+  /** The CLI could not be run, or it ended. */
+  | 'cli_exited'
+  /** `startup_timeout` passed, and the screen shows no known cause. */
+  | 'startup_timeout'
+
+/** A terminal's status has changed. */
+export interface TerminalStatusEvent {
+  type: 'terminal_status'
+  /** The new status. */
+  status: TerminalStatus
+  /** The cause, if the status is `failed`. */
+  failure?: StartupFailure
+  /** What happened, if the status is `failed` or `exited`. */
+  message?: string
+}
+
+/** In a terminal: an image or a document that came with a prompt. The terminal's `blob` gives its bytes. */
+export interface BlobEvent {
+  type: 'blob'
+  /** The SHA-256 of the bytes, in hex. */
+  blobId: string
+  /** Such as `image/png`. */
+  mediaType: string
+  /** Its size. */
+  bytes: number
 }
 
 /** One line of the CLI's output, with `include_raw`. The typed events made from it follow. */
@@ -2473,6 +2543,64 @@ export type TelemetryKind =
   | 'tool'
   /** Something was passed over, such as a line that is not JSON. */
   | 'warning'
+
+/** What a terminal takes besides the usual options. */
+export interface TerminalOptions {
+  /** The screen's width, from 40 to 1000. Defaults to 120. */
+  columns?: number | undefined
+  /** The screen's height, from 12 to 1000. Defaults to 40. */
+  rows?: number | undefined
+  /** Say yes if the CLI asks whether to trust `cwd`. The CLI remembers the answer. */
+  trustWorkspace?: boolean | undefined
+  /** Accept the CLI's warning about the mode `bypassPermissions`, for this terminal alone. */
+  acceptBypass?: boolean | undefined
+  /** Say yes if the CLI asks whether to use `ANTHROPIC_API_KEY`. The CLI remembers the answer. */
+  acceptApiKey?: boolean | undefined
+}
+
+/** How a prompt is typed into a terminal. */
+export interface TerminalPromptOptions {
+  /** Let the UI act on `/command`, `!command`, `@file` and `exit`. Defaults to the terminal's `expand`. */
+  expand?: boolean | undefined
+  /** Type even though a picker is open, which may answer it. Not for `query`. */
+  force?: boolean | undefined
+  /** With false, leave the text in the input box. Not for `query`. */
+  submit?: boolean | undefined
+  /** The longest that the call may take, waiting included. Defaults to the terminal's `timeout`. In milliseconds. */
+  timeoutMs?: number | undefined
+}
+
+/** A terminal as it is now. */
+export interface TerminalInfo {
+  /** The terminal's id, which never changes. */
+  id: string
+  /** The conversation's id, once it is known. `/clear` changes it. */
+  sessionId?: string
+  /** The CLI's process id, while it runs. */
+  pid?: number
+  /** The directory that it was started in, with symlinks resolved. */
+  cwd: string
+  /** The `model` that it was started with. */
+  model?: string
+  /** What it is doing. */
+  status: TerminalStatus
+  /** The cause, if the status is `failed`. */
+  failure?: StartupFailure
+  /** The screen's width. */
+  columns: number
+  /** The screen's height. */
+  rows: number
+  /** When it was created, in ISO 8601. */
+  createdAt: string
+}
+
+/** An event of one of a harness's terminals. */
+export interface TerminalEvent {
+  /** The terminal's id. */
+  id: string
+  /** What happened. */
+  event: Event
+}
 
 /**
  * One reply of the scripted model. Each request takes the first reply that fits it and is not used up.

@@ -52,6 +52,7 @@ impl Object for Host {
     fn open(&self, method: &str, params: &Params) -> Result<Opened> {
         match method {
             "client" => Client::open(Arc::new(Line(self.0.clone())), params),
+            "terminalHarness" => super::terminal::Harness::open(Arc::new(Line(self.0.clone())), params),
             _ => Err(no_such(method)),
         }
     }

@@ -7,6 +7,7 @@ mod host;
 mod language;
 mod root;
 mod source;
+mod terminal;
 
 use std::{
     sync::Arc,

@@ -1,12 +1,6 @@
 //! One conversation across its processes: it starts them, lets them go when idle, and resumes unseen.
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::sync::{Notify, watch};
@@ -72,13 +66,12 @@ impl Dialogue {
         options: &Options,
         ambient: Arc<Ambient>,
     ) -> Arc<Self> {
-        static IDS: AtomicU64 = AtomicU64::new(1);
         // Under the client's lock, so that a control on the client reaches this conversation in one way or the other.
         let mut roster = client.roster.lock();
         let config = roster.config.merged(options);
         let defect = crate::launch::validate_call(options).err();
         let dialogue = Arc::new(Self {
-            id: IDS.fetch_add(1, Ordering::Relaxed),
+            id: Host::new_conversation(),
             client: client.clone(),
             kind,
             ambient,

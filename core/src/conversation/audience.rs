@@ -58,6 +58,11 @@ impl Audience {
         answered
     }
 
+    #[cfg(feature = "terminal")]
+    pub fn has_questions(&self) -> bool {
+        !self.questions.lock().is_empty()
+    }
+
     /// Returns whether the question was still open.
     pub fn answer(&self, request_id: &str, decision: Decision) -> bool {
         self.questions.lock().remove(request_id).is_some_and(|answer| answer.send(decision).is_ok())

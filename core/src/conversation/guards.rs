@@ -12,7 +12,7 @@ use crate::{launch::Setting, types::*};
 
 const FAILED: &str = "The host could not check this, so it is blocked.";
 
-pub(super) fn permission(id: &str, request: Value, host: &Host, context: CallContext) -> Serving {
+pub(crate) fn permission(id: &str, request: Value, host: &Host, context: CallContext) -> Serving {
     let Ok(request) = PermissionRequest::deserialize(without_nulls(request)) else {
         return ready(Served::new(Ok(deny(FAILED, false)))).boxed();
     };
@@ -122,7 +122,7 @@ fn lasting_settings(update: &Value) -> Vec<Setting> {
     rules.map(Setting::Rule).chain(directories).collect()
 }
 
-pub(super) fn hook(mut request: Value, host: &Host, context: CallContext) -> Serving {
+pub(crate) fn hook(mut request: Value, host: &Host, context: CallContext) -> Serving {
     let index = request["callback_id"].as_str().and_then(|id| id.parse::<usize>().ok());
     let Some(hook) = index.and_then(|index| host.options.hook_callbacks.as_ref()?.get(index)).cloned() else {
         return ready(Served::new(Err("unknown hook callback".into()))).boxed();

@@ -31,6 +31,14 @@ pub(crate) struct Host {
     pub observer: Option<Arc<dyn Observer>>,
 }
 
+impl Host {
+    /// A number that no other conversation has.
+    pub fn new_conversation() -> u64 {
+        static IDS: AtomicU64 = AtomicU64::new(1);
+        IDS.fetch_add(1, Ordering::Relaxed)
+    }
+}
+
 /// What a conversation has to know beyond the life of one process.
 pub(crate) trait Observer: Send + Sync {
     fn learn_session_id(&self, id: &str);

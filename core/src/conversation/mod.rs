@@ -2,9 +2,9 @@
 
 mod audience;
 mod driver;
-mod guards;
+pub(crate) mod guards;
 mod link;
-mod requests;
+pub(crate) mod requests;
 mod start;
 mod telemetry;
 mod tools;
@@ -15,3 +15,5 @@ pub(crate) use self::{
     start::{Start, account},
     telemetry::Measure,
 };
+#[cfg(feature = "terminal")]
+pub(crate) use audience::EventFeed;

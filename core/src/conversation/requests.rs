@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Host, guards, link::Shared, tools};
 use crate::types::{CallContext, Error};
 
-pub(super) struct Served {
+pub(crate) struct Served {
     pub id: String,
     pub response: Result<Value, String>,
     /// Ends the turn.
@@ -28,7 +28,7 @@ impl Served {
     }
 }
 
-pub(super) type Serving = BoxFuture<'static, Served>;
+pub(crate) type Serving = BoxFuture<'static, Served>;
 
 struct Open {
     cancellation: CancellationToken,

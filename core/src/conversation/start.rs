@@ -127,7 +127,7 @@ impl Start {
     }
 
     /// Finds a better explanation for a failed start than its exit code.
-    async fn diagnose(&self, error: Error, options: &Options) -> Error {
+    pub async fn diagnose(&self, error: Error, options: &Options) -> Error {
         if !options.runs_elsewhere()
             && let Some(version) = installed_version(&self.launch).await
             && let Err(too_old) = check_version(Some(&version), &self.launch)

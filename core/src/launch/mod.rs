@@ -93,7 +93,7 @@ impl Launch {
         Some(self.cwd.join(directory).join(".claude.json"))
     }
 
-    fn home(&self) -> Option<PathBuf> {
+    pub fn home(&self) -> Option<PathBuf> {
         self.variable("HOME").or_else(std::env::home_dir)
     }
 

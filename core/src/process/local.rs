@@ -15,9 +15,10 @@ use nix::sys::signal::Signal;
 use tokio::{
     process::{Child, Command},
     sync::oneshot,
+    task::JoinHandle,
     time::timeout,
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{Process, Tail, Tree};
 use crate::{
@@ -70,12 +71,32 @@ fn spawn(
         .process_group(0)
         .kill_on_drop(true)
         .spawn()?;
-    let (Some(pid), Some(output), Some(stderr)) = (child.id(), child.stdout.take(), child.stderr.take())
-    else {
+    let (Some(output), Some(stderr)) = (child.stdout.take(), child.stderr.take()) else {
         return Err(std::io::Error::other("the process has no pipes"));
     };
+    let Supervised { exit, owner, cleanup, tree } = supervise(child, marker, private_file, patience)?;
+    let (input, output, stderr) = (Box::pin(input), Box::pin(output), Tail::follow(stderr));
+    Ok(Process { input, output, stderr, exit, owner, cleanup, tree: Some(tree) })
+}
+
+/// The parts of a `Process` that do not depend on what it reads and writes.
+pub(crate) struct Supervised {
+    pub exit: oneshot::Receiver<SpawnExit>,
+    pub owner: DropGuard,
+    pub cleanup: JoinHandle<()>,
+    pub tree: Arc<Tree>,
+}
+
+/// Takes charge of a child that leads its own group. `private` is a file or a directory that goes when it has ended.
+pub(super) fn supervise(
+    mut child: Child,
+    marker: String,
+    private: Option<impl AsRef<Path> + Send + 'static>,
+    patience: Duration,
+) -> std::io::Result<Supervised> {
+    let pid = child.id().ok_or_else(|| std::io::Error::other("the process has no id"))?;
     let tree = Arc::new(Tree::new(pid, marker));
-    let mut watcher = tree.watch(private_file.as_deref())?;
+    let mut watcher = tree.watch(private.as_ref().map(AsRef::as_ref))?;
     let (unwanted, (exited, exit)) = (CancellationToken::new(), oneshot::channel());
     let (owner, supervised) = (unwanted.clone().drop_guard(), tree.clone());
     let cleanup = crate::runtime::spawn(async move {
@@ -88,19 +109,10 @@ fn spawn(
         let exit_code = status.and_then(|status| status.code());
         let _ = exited.send(SpawnExit { exit_code, signal: signal.map(|signal| signal.to_string()) });
         supervised.sweep(was_orderly).await;
-        drop(private_file);
+        drop(private);
         let _ = watcher.kill().await;
     });
-    let stderr = Tail::follow(stderr);
-    Ok(Process {
-        input: Box::pin(input),
-        output: Box::pin(output),
-        stderr,
-        exit,
-        owner,
-        cleanup,
-        tree: Some(tree),
-    })
+    Ok(Supervised { exit, owner, cleanup, tree })
 }
 
 async fn end(child: &mut Child, tree: &Tree, patience: Duration) -> Option<ExitStatus> {

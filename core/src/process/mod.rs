@@ -4,6 +4,8 @@ mod custom;
 mod lines;
 mod local;
 mod prefixed;
+#[cfg(feature = "terminal")]
+pub(crate) mod pty;
 mod tree;
 
 use std::{collections::VecDeque, pin::Pin, sync::Arc, time::Duration};
@@ -84,7 +86,14 @@ impl Tail {
         // A grandchild may hold the pipe open.
         let _ = tokio::time::timeout(Duration::from_millis(200), self.reader).await;
         let stderr = String::from_utf8_lossy(self.bytes.lock().make_contiguous()).trim().to_owned();
-        let how = match (&exit.signal, exit.exit_code) {
+        exit.error(stderr, when)
+    }
+}
+
+impl SpawnExit {
+    /// The error for this exit. `stderr` is what the process said last.
+    pub(crate) fn error(self, stderr: String, when: &str) -> Error {
+        let how = match (&self.signal, self.exit_code) {
             (Some(signal), _) => format!("was killed by {signal}"),
             (None, Some(code)) => format!("exited with code {code}"),
             (None, None) => "ended".to_owned(),
@@ -93,7 +102,7 @@ impl Tail {
         let last_words = lines[lines.len().saturating_sub(5)..].join("\n");
         let separator = if last_words.is_empty() { "" } else { ": " };
         Error::execution(format!("Claude Code {how} {when}{separator}{last_words}")).with(|failure| {
-            (failure.exit_code, failure.signal, failure.stderr) = (exit.exit_code, exit.signal, Some(stderr));
+            (failure.exit_code, failure.signal, failure.stderr) = (self.exit_code, self.signal, Some(stderr));
         })
     }
 }

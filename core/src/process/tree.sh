@@ -30,6 +30,6 @@ case $action in
     done
     kill -KILL "-$group"
     sweep
-    [ -z "$private_file" ] || rm -f "$private_file"
+    [ -z "$private_file" ] || rm -rf "$private_file"
     ;;
 esac

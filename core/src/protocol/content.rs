@@ -49,7 +49,7 @@ fn take(object: &mut Value, key: &str) -> String {
     }
 }
 
-pub(super) fn event(block: Block, is_assistant: bool, parent_tool_use_id: Option<String>) -> Event {
+pub(crate) fn event(block: Block, is_assistant: bool, parent_tool_use_id: Option<String>) -> Event {
     match block {
         Block::Text(TextBlock { text }) if is_assistant => {
             Event::Text(TextEvent { text, parent_tool_use_id })
@@ -63,6 +63,9 @@ pub(super) fn event(block: Block, is_assistant: bool, parent_tool_use_id: Option
         }
         Block::ToolResult(ToolResultBlock { tool_use_id, text, extra, is_error }) => {
             Event::ToolResult(ToolResultEvent { text, extra, is_error, tool_use_id, parent_tool_use_id })
+        }
+        Block::Blob(BlobBlock { blob_id, media_type, bytes }) => {
+            Event::Blob(BlobEvent { blob_id, media_type, bytes })
         }
         Block::Unknown(UnknownBlock { raw }) => Event::Unknown(UnknownEvent { raw }),
         Block::Image(ImageBlock { media_type, data }) => Event::Unknown(UnknownEvent {

@@ -10,5 +10,7 @@ mod turn;
 mod wire;
 
 pub(crate) use machine::{Machine, Outcome, Output, Submission};
-#[cfg(feature = "boundary")]
+#[cfg(feature = "terminal")]
 pub(crate) use repair::mend;
+#[cfg(feature = "terminal")]
+pub(crate) use {content::event, results::api_error};

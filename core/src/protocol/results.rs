@@ -100,7 +100,7 @@ fn failure(line: &Value, draft: &Draft) -> Option<Error> {
     })
 }
 
-pub(super) fn api_error(
+pub(crate) fn api_error(
     mut failure: Box<Failure>,
     status: Option<u16>,
     kind: Option<&str>,

@@ -15,6 +15,8 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use self::script::Script;
 use crate::{runtime::runtime, types::*};
 
+const KEY: &str = "sk-ant-placeholder-for-the-scripted-model";
+
 /// A Messages API on loopback that plays a script. Dropping it stops the server and deletes its directories.
 pub struct ScriptedModel {
     script: Arc<Mutex<Script>>,
@@ -40,6 +42,12 @@ impl ScriptedModel {
         for directory in ["home", "home/tmp", "work"] {
             std::fs::create_dir(real_root.join(directory))?;
         }
+        // Without this the interactive UI would stop at its onboarding, and then ask about the key.
+        let state = serde_json::json!({
+            "hasCompletedOnboarding": true,
+            "customApiKeyResponses": {"approved": [KEY[KEY.len() - 20..]]},
+        });
+        std::fs::write(real_root.join("home/.claude.json"), state.to_string())?;
         let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
         listener.set_nonblocking(true)?;
         let url = format!("http://{}", listener.local_addr()?);
@@ -76,9 +84,11 @@ impl ScriptedModel {
             ("PATH", &path),
             ("LANG", "C.UTF-8"),
             ("ANTHROPIC_BASE_URL", &self.url),
-            ("ANTHROPIC_API_KEY", "sk-ant-placeholder-for-the-scripted-model"),
+            ("ANTHROPIC_API_KEY", KEY),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("DISABLE_AUTOUPDATER", "1"),
+            // The interactive UI would spend a reply on the conversation's title.
+            ("CLAUDE_CODE_DISABLE_TERMINAL_TITLE", "1"),
         ];
         let options = Options::new().cwd(&self.cwd).inherit_env(false);
         variables.into_iter().fold(options, |options, (name, value)| options.env_var(name, value))

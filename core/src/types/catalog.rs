@@ -16,6 +16,7 @@ pub fn catalog() -> JsonObject {
     add!(Decision, PermissionRequest, HookEvent, HookInput, HookOutput, ToolOutput, Execution, SpawnRequest);
     add!(AccountInfo, ModelInfo, AgentInfo, CommandInfo, McpServerStatus, ContextUsage, RewindResult);
     add!(BatchOptions, BatchOutcome, BudgetStatus, Tick, TelemetryRecord);
+    add!(TerminalOptions, TerminalPromptOptions, TerminalInfo, TerminalEvent);
     add!(Reply, ModelRequest);
     add!(ProjectInfo, SessionInfo, SessionMessage, SessionToolCall, SubagentInfo, UsageReport, SearchHit);
     add!(HistoryOptions, ListSessionsOptions, SessionMessagesOptions, FollowSessionOptions);

@@ -70,6 +70,10 @@ errors! {
     SessionBusy,
     /// Stored history could not be read or changed.
     History,
+    /// A terminal shows a picker or a dialog, or its state is unknown, so the prompt was not typed.
+    PickerOpen,
+    /// A terminal did not get as far as its input box. `code` names the cause.
+    Startup,
     /// The call was cancelled, or its handle was closed.
     Abort,
 }
@@ -81,6 +85,8 @@ pub struct Failure {
     pub message: String,
     /// The option or argument at fault.
     pub field: Option<String>,
+    /// For a terminal: `picker_open`, `cwd_not_allowed`, or a start-up failure such as `auth_blocked`.
+    pub code: Option<String>,
     /// The API's HTTP status.
     pub status: Option<u16>,
     /// When the limit resets, in seconds since 1970.

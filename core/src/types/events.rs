@@ -61,6 +61,8 @@ pub enum Event {
     SessionWritesLost(SessionWritesLostEvent),
     UiInvalidate(UiInvalidateEvent),
     WorkerShuttingDown(WorkerShuttingDownEvent),
+    TerminalStatus(TerminalStatusEvent),
+    Blob(BlobEvent),
     Raw(RawEvent),
     Unknown(UnknownEvent),
 }

@@ -27,6 +27,7 @@ pub enum Block {
     ToolUse(ToolUseBlock),
     ToolResult(ToolResultBlock),
     Image(ImageBlock),
+    Blob(super::BlobBlock),
     Unknown(UnknownBlock),
 }
 

@@ -18,6 +18,7 @@ mod permissions;
 mod result;
 mod script;
 mod telemetry;
+mod terminal;
 mod tool;
 
 pub use batch::*;
@@ -37,6 +38,7 @@ pub use permissions::*;
 pub use result::*;
 pub use script::*;
 pub use telemetry::*;
+pub use terminal::*;
 pub use tool::*;
 
 /// A JSON object.

@@ -2,7 +2,7 @@
 ///
 /// Every loop over it shares one reader, so leaving a loop, or cancelling its task, loses nothing and stops
 /// nothing. For a second reader, use ``subscribe()``.
-public final class ChatHandle: Listenable, Interruptible {
+public final class ChatHandle: Listenable, Interruptible, Answering {
     public typealias Element = Event
 
     private let target: PromptTarget
@@ -41,6 +41,17 @@ public final class ChatHandle: Listenable, Interruptible {
         try feed.handle.get().call("answer", ["requestId": requestId, "decision": decision])
     }
 
+    /// Ends the chat and its sequences, and returns when its process has exited.
+    public func close() async { try? await feed.handle.get().close() }
+}
+
+/// A chat or a terminal, whose requests arrive as events.
+public protocol Answering {
+    /// Answers a request by its id. It returns false if the request no longer waits.
+    func answer(_ requestId: String, with decision: Decision) throws -> Bool
+}
+
+extension Answering {
     /// Answers Claude's questions, with the chosen label or free text by each question's text.
     @discardableResult
     public func answer(_ request: QuestionEvent, with answers: [String: String]) throws -> Bool {
@@ -71,9 +82,6 @@ public final class ChatHandle: Listenable, Interruptible {
     {
         try answer(request.requestId, with: .deny(message, interrupt: interrupt))
     }
-
-    /// Ends the chat and its sequences, and returns when its process has exited.
-    public func close() async { try? await feed.handle.get().close() }
 }
 
 /// The turn that a chat's message starts or joins.

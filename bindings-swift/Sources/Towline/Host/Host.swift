@@ -41,9 +41,11 @@ final class Host: Sendable {
     }
 
     /// Opens a client, and serves its requests until it and all its conversations are gone.
-    static func start(_ options: Options) throws -> (host: Host, client: Handle) {
+    static func start(_ options: Options, method: String = "client", _ params: Params = [:]) throws -> (
+        host: Host, client: Handle
+    ) {
         let host = try Host()
-        let client = try host.open("client", on: host.handle, options: options)
+        let client = try host.open(method, on: host.handle, params, options: options)
         Task.detached { await host.serve() }
         return (host, client)
     }

@@ -32,6 +32,10 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
     case sessionBusy(Failure)
     /// Stored history could not be read or changed.
     case history(Failure)
+    /// A terminal shows a picker or a dialog, or its state is unknown, so the prompt was not typed.
+    case pickerOpen(Failure)
+    /// A terminal did not get as far as its input box. `code` names the cause.
+    case startup(Failure)
     /// The call was cancelled, or its handle was closed.
     case abort(Failure)
 
@@ -53,6 +57,8 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
         case .sessionNotFound: "SessionNotFound"
         case .sessionBusy: "SessionBusy"
         case .history: "History"
+        case .pickerOpen: "PickerOpen"
+        case .startup: "Startup"
         case .abort: "Abort"
         }
     }
@@ -75,6 +81,8 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
         case "SessionNotFound": self = try .sessionNotFound(Failure(fields: fields))
         case "SessionBusy": self = try .sessionBusy(Failure(fields: fields))
         case "History": self = try .history(Failure(fields: fields))
+        case "PickerOpen": self = try .pickerOpen(Failure(fields: fields))
+        case "Startup": self = try .startup(Failure(fields: fields))
         case "Abort": self = try .abort(Failure(fields: fields))
         case let other: throw fields.unknown("kind", other)
         }
@@ -103,6 +111,8 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
         case .sessionNotFound(let value): value
         case .sessionBusy(let value): value
         case .history(let value): value
+        case .pickerOpen(let value): value
+        case .startup(let value): value
         case .abort(let value): value
         }
     }
@@ -125,6 +135,8 @@ public indirect enum TowlineError: Error, Codable, Sendable, Equatable {
         case .sessionNotFound(let value): value
         case .sessionBusy(let value): value
         case .history(let value): value
+        case .pickerOpen(let value): value
+        case .startup(let value): value
         case .abort(let value): value
         }
     }
@@ -136,6 +148,8 @@ public struct Failure: Codable, Sendable, Equatable {
     public var message: String
     /// The option or argument at fault.
     public var field: String?
+    /// For a terminal: `picker_open`, `cwd_not_allowed`, or a start-up failure such as `auth_blocked`.
+    public var code: String?
     /// The API's HTTP status.
     public var status: Int?
     /// When the limit resets, in seconds since 1970.
@@ -165,6 +179,7 @@ public struct Failure: Codable, Sendable, Equatable {
     public init(
         message: String = "",
         field: String? = nil,
+        code: String? = nil,
         status: Int? = nil,
         resetsAt: Double? = nil,
         executable: String? = nil,
@@ -180,6 +195,7 @@ public struct Failure: Codable, Sendable, Equatable {
     ) {
         self.message = message
         self.field = field
+        self.code = code
         self.status = status
         self.resetsAt = resetsAt
         self.executable = executable
@@ -199,6 +215,7 @@ public struct Failure: Codable, Sendable, Equatable {
     init(fields: FieldReader) throws {
         self.message = try fields.required("message")
         self.field = try fields.optional("field")
+        self.code = try fields.optional("code")
         self.status = try fields.optional("status")
         self.resetsAt = try fields.optional("resetsAt")
         self.executable = try fields.optional("executable")
@@ -218,6 +235,7 @@ public struct Failure: Codable, Sendable, Equatable {
         var fields = FieldWriter(encoder)
         try fields.put("message", self.message)
         try fields.put("field", self.field)
+        try fields.put("code", self.code)
         try fields.put("status", self.status)
         try fields.put("resetsAt", self.resetsAt)
         try fields.put("executable", self.executable)

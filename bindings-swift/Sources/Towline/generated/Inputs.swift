@@ -1440,6 +1440,94 @@ public struct BatchOptions: Codable, Sendable, Equatable {
     }
 }
 
+/// What a terminal takes besides the usual options.
+public struct TerminalOptions: Codable, Sendable, Equatable {
+    /// The screen's width, from 40 to 1000. Defaults to 120.
+    public var columns: Int?
+    /// The screen's height, from 12 to 1000. Defaults to 40.
+    public var rows: Int?
+    /// Say yes if the CLI asks whether to trust `cwd`. The CLI remembers the answer.
+    public var trustWorkspace: Bool?
+    /// Accept the CLI's warning about the mode `bypassPermissions`, for this terminal alone.
+    public var acceptBypass: Bool?
+    /// Say yes if the CLI asks whether to use `ANTHROPIC_API_KEY`. The CLI remembers the answer.
+    public var acceptApiKey: Bool?
+
+    public init(
+        columns: Int? = nil,
+        rows: Int? = nil,
+        trustWorkspace: Bool? = nil,
+        acceptBypass: Bool? = nil,
+        acceptApiKey: Bool? = nil
+    ) {
+        self.columns = columns
+        self.rows = rows
+        self.trustWorkspace = trustWorkspace
+        self.acceptBypass = acceptBypass
+        self.acceptApiKey = acceptApiKey
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.columns = try fields.optional("columns")
+        self.rows = try fields.optional("rows")
+        self.trustWorkspace = try fields.optional("trustWorkspace")
+        self.acceptBypass = try fields.optional("acceptBypass")
+        self.acceptApiKey = try fields.optional("acceptApiKey")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("columns", self.columns)
+        try fields.put("rows", self.rows)
+        try fields.put("trustWorkspace", self.trustWorkspace)
+        try fields.put("acceptBypass", self.acceptBypass)
+        try fields.put("acceptApiKey", self.acceptApiKey)
+    }
+}
+
+/// How a prompt is typed into a terminal.
+public struct TerminalPromptOptions: Codable, Sendable, Equatable {
+    /// Let the UI act on `/command`, `!command`, `@file` and `exit`. Defaults to the terminal's `expand`.
+    public var expand: Bool?
+    /// Type even though a picker is open, which may answer it. Not for `query`.
+    public var force: Bool?
+    /// With false, leave the text in the input box. Not for `query`.
+    public var submit: Bool?
+    /// The longest that the call may take, waiting included. Defaults to the terminal's `timeout`.
+    public var timeout: Duration?
+
+    public init(
+        expand: Bool? = nil,
+        force: Bool? = nil,
+        submit: Bool? = nil,
+        timeout: Duration? = nil
+    ) {
+        self.expand = expand
+        self.force = force
+        self.submit = submit
+        self.timeout = timeout
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.expand = try fields.optional("expand")
+        self.force = try fields.optional("force")
+        self.submit = try fields.optional("submit")
+        self.timeout = try fields.optionalDuration("timeoutMs")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("expand", self.expand)
+        try fields.put("force", self.force)
+        try fields.put("submit", self.submit)
+        try fields.putDuration("timeoutMs", self.timeout)
+    }
+}
+
 /// One reply of the scripted model. Each request takes the first reply that fits it and is not used up.
 ///
 /// In `text`, `{prompt}` stands for the latest user text, `{result}` for the latest tool results,

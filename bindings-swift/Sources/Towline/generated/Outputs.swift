@@ -288,6 +288,10 @@ public indirect enum Event: Codable, Sendable, Equatable {
     case uiInvalidate(UiInvalidateEvent)
     /// The CLI is about to exit.
     case workerShuttingDown(WorkerShuttingDownEvent)
+    /// A terminal's status has changed.
+    case terminalStatus(TerminalStatusEvent)
+    /// In a terminal: an image or a document that came with a prompt. The terminal's `blob` gives its bytes.
+    case blob(BlobEvent)
     /// One line of the CLI's output, with `includeRaw`. The typed events made from it follow.
     case raw(RawEvent)
     /// A message or a block that Towline has no type for.
@@ -348,6 +352,8 @@ public indirect enum Event: Codable, Sendable, Equatable {
         case .sessionWritesLost: "session_writes_lost"
         case .uiInvalidate: "ui_invalidate"
         case .workerShuttingDown: "worker_shutting_down"
+        case .terminalStatus: "terminal_status"
+        case .blob: "blob"
         case .raw: "raw"
         case .unknown: "unknown"
         }
@@ -408,6 +414,8 @@ public indirect enum Event: Codable, Sendable, Equatable {
         case "session_writes_lost": self = try .sessionWritesLost(SessionWritesLostEvent(fields: fields))
         case "ui_invalidate": self = try .uiInvalidate(UiInvalidateEvent(fields: fields))
         case "worker_shutting_down": self = try .workerShuttingDown(WorkerShuttingDownEvent(fields: fields))
+        case "terminal_status": self = try .terminalStatus(TerminalStatusEvent(fields: fields))
+        case "blob": self = try .blob(BlobEvent(fields: fields))
         case "raw": self = try .raw(RawEvent(fields: fields))
         case "unknown": self = try .unknown(UnknownEvent(fields: fields))
         case let other: throw fields.unknown("type", other)
@@ -474,6 +482,8 @@ public indirect enum Event: Codable, Sendable, Equatable {
         case .sessionWritesLost(let value): value
         case .uiInvalidate(let value): value
         case .workerShuttingDown(let value): value
+        case .terminalStatus(let value): value
+        case .blob(let value): value
         case .raw(let value): value
         case .unknown(let value): value
         }
@@ -636,6 +646,12 @@ public indirect enum Event: Codable, Sendable, Equatable {
     public var workerShuttingDown: WorkerShuttingDownEvent? { if case .workerShuttingDown(let value) = self { value } else { nil } }
 
     /// The value, if this is that case.
+    public var terminalStatus: TerminalStatusEvent? { if case .terminalStatus(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var blob: BlobEvent? { if case .blob(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
     public var raw: RawEvent? { if case .raw(let value) = self { value } else { nil } }
 
     /// The value, if this is that case.
@@ -753,6 +769,8 @@ public indirect enum Block: Codable, Sendable, Equatable {
     case toolResult(ToolResultBlock)
     /// An image.
     case image(ImageBlock)
+    /// In a terminal: an image or a document in a message. The terminal's `blob` gives its bytes.
+    case blob(BlobBlock)
     /// A block that Towline has no type for.
     case unknown(UnknownBlock)
 
@@ -764,6 +782,7 @@ public indirect enum Block: Codable, Sendable, Equatable {
         case .toolUse: "tool_use"
         case .toolResult: "tool_result"
         case .image: "image"
+        case .blob: "blob"
         case .unknown: "unknown"
         }
     }
@@ -776,6 +795,7 @@ public indirect enum Block: Codable, Sendable, Equatable {
         case "tool_use": self = try .toolUse(ToolUseBlock(fields: fields))
         case "tool_result": self = try .toolResult(ToolResultBlock(fields: fields))
         case "image": self = try .image(ImageBlock(fields: fields))
+        case "blob": self = try .blob(BlobBlock(fields: fields))
         case "unknown": self = try .unknown(UnknownBlock(fields: fields))
         case let other: throw fields.unknown("type", other)
         }
@@ -794,6 +814,7 @@ public indirect enum Block: Codable, Sendable, Equatable {
         case .toolUse(let value): value
         case .toolResult(let value): value
         case .image(let value): value
+        case .blob(let value): value
         case .unknown(let value): value
         }
     }
@@ -812,6 +833,9 @@ public indirect enum Block: Codable, Sendable, Equatable {
 
     /// The value, if this is that case.
     public var image: ImageBlock? { if case .image(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var blob: BlobBlock? { if case .blob(let value) = self { value } else { nil } }
 
     /// The value, if this is that case.
     public var unknown: UnknownBlock? { if case .unknown(let value) = self { value } else { nil } }
@@ -965,6 +989,41 @@ public struct ImageBlock: Codable, Sendable, Equatable {
         var fields = FieldWriter(encoder)
         try fields.put("mediaType", self.mediaType)
         try fields.put("data", self.data)
+    }
+}
+
+/// In a terminal: an image or a document in a message. The terminal's `blob` gives its bytes.
+public struct BlobBlock: Codable, Sendable, Equatable {
+    /// The SHA-256 of the bytes, in hex.
+    public var blobId: String
+    /// Such as `image/png`.
+    public var mediaType: String
+    /// Its size.
+    public var bytes: Int
+
+    public init(
+        blobId: String = "",
+        mediaType: String = "",
+        bytes: Int = 0
+    ) {
+        self.blobId = blobId
+        self.mediaType = mediaType
+        self.bytes = bytes
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.blobId = try fields.required("blobId")
+        self.mediaType = try fields.required("mediaType")
+        self.bytes = try fields.required("bytes")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("blobId", self.blobId)
+        try fields.put("mediaType", self.mediaType)
+        try fields.put("bytes", self.bytes)
     }
 }
 
@@ -3225,6 +3284,112 @@ public struct WorkerShuttingDownEvent: Codable, Sendable, Equatable {
     public func encode(to encoder: any Encoder) throws {
         var fields = FieldWriter(encoder)
         try fields.put("reason", self.reason)
+    }
+}
+
+/// What a terminal is doing.
+public enum TerminalStatus: String, Codable, Sendable, CaseIterable {
+    /// The input box is not there yet.
+    case starting = "starting"
+    /// It takes a prompt.
+    case ready = "ready"
+    /// A turn or a command is running.
+    case busy = "busy"
+    /// A picker or a dialog waits for an answer.
+    case waiting = "waiting"
+    /// The CLI has ended.
+    case exited = "exited"
+    /// The start failed. If a dialog is the cause, it stays on the screen and can still be answered by hand.
+    case failed = "failed"
+}
+
+/// Why a terminal did not start.
+public enum StartupFailure: String, Codable, Sendable, CaseIterable {
+    /// The CLI wants its onboarding or a login.
+    case authBlocked = "auth_blocked"
+    /// A usage limit was reached.
+    case rateLimit = "rate_limit"
+    /// The CLI asks whether to trust the directory.
+    case workspaceTrustBlocked = "workspace_trust_blocked"
+    /// The CLI asks about bypassing permissions, or about a project's MCP servers.
+    case toolApprovalBlocked = "tool_approval_blocked"
+    /// The CLI asks whether to use `ANTHROPIC_API_KEY`.
+    case customApiKeyDetected = "custom_api_key_detected"
+    /// The CLI would discard a settings file.
+    case settingsInvalid = "settings_invalid"
+    /// The CLI could not be run, or it ended.
+    case cliExited = "cli_exited"
+    /// `startup_timeout` passed, and the screen shows no known cause.
+    case startupTimeout = "startup_timeout"
+}
+
+/// A terminal's status has changed.
+public struct TerminalStatusEvent: Codable, Sendable, Equatable {
+    /// The new status.
+    public var status: TerminalStatus
+    /// The cause, if the status is `failed`.
+    public var failure: StartupFailure?
+    /// What happened, if the status is `failed` or `exited`.
+    public var message: String?
+
+    public init(
+        status: TerminalStatus,
+        failure: StartupFailure? = nil,
+        message: String? = nil
+    ) {
+        self.status = status
+        self.failure = failure
+        self.message = message
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.status = try fields.required("status")
+        self.failure = try fields.optional("failure")
+        self.message = try fields.optional("message")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("status", self.status)
+        try fields.put("failure", self.failure)
+        try fields.put("message", self.message)
+    }
+}
+
+/// In a terminal: an image or a document that came with a prompt. The terminal's `blob` gives its bytes.
+public struct BlobEvent: Codable, Sendable, Equatable {
+    /// The SHA-256 of the bytes, in hex.
+    public var blobId: String
+    /// Such as `image/png`.
+    public var mediaType: String
+    /// Its size.
+    public var bytes: Int
+
+    public init(
+        blobId: String = "",
+        mediaType: String = "",
+        bytes: Int = 0
+    ) {
+        self.blobId = blobId
+        self.mediaType = mediaType
+        self.bytes = bytes
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.blobId = try fields.required("blobId")
+        self.mediaType = try fields.required("mediaType")
+        self.bytes = try fields.required("bytes")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("blobId", self.blobId)
+        try fields.put("mediaType", self.mediaType)
+        try fields.put("bytes", self.bytes)
     }
 }
 
@@ -6748,6 +6913,112 @@ public enum TelemetryKind: String, Codable, Sendable, CaseIterable {
     case tool = "tool"
     /// Something was passed over, such as a line that is not JSON.
     case warning = "warning"
+}
+
+/// A terminal as it is now.
+public struct TerminalInfo: Codable, Sendable, Equatable {
+    /// The terminal's id, which never changes.
+    public var id: String
+    /// The conversation's id, once it is known. `/clear` changes it.
+    public var sessionId: String?
+    /// The CLI's process id, while it runs.
+    public var pid: Int?
+    /// The directory that it was started in, with symlinks resolved.
+    public var cwd: String
+    /// The `model` that it was started with.
+    public var model: String?
+    /// What it is doing.
+    public var status: TerminalStatus
+    /// The cause, if the status is `failed`.
+    public var failure: StartupFailure?
+    /// The screen's width.
+    public var columns: Int
+    /// The screen's height.
+    public var rows: Int
+    /// When it was created, in ISO 8601.
+    public var createdAt: String
+
+    public init(
+        id: String = "",
+        sessionId: String? = nil,
+        pid: Int? = nil,
+        cwd: (any PathConvertible) = "",
+        model: String? = nil,
+        status: TerminalStatus,
+        failure: StartupFailure? = nil,
+        columns: Int = 0,
+        rows: Int = 0,
+        createdAt: String = ""
+    ) {
+        self.id = id
+        self.sessionId = sessionId
+        self.pid = pid
+        self.cwd = cwd.pathString
+        self.model = model
+        self.status = status
+        self.failure = failure
+        self.columns = columns
+        self.rows = rows
+        self.createdAt = createdAt
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.sessionId = try fields.optional("sessionId")
+        self.pid = try fields.optional("pid")
+        self.cwd = try fields.required("cwd")
+        self.model = try fields.optional("model")
+        self.status = try fields.required("status")
+        self.failure = try fields.optional("failure")
+        self.columns = try fields.required("columns")
+        self.rows = try fields.required("rows")
+        self.createdAt = try fields.required("createdAt")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("sessionId", self.sessionId)
+        try fields.put("pid", self.pid)
+        try fields.put("cwd", self.cwd)
+        try fields.put("model", self.model)
+        try fields.put("status", self.status)
+        try fields.put("failure", self.failure)
+        try fields.put("columns", self.columns)
+        try fields.put("rows", self.rows)
+        try fields.put("createdAt", self.createdAt)
+    }
+}
+
+/// An event of one of a harness's terminals.
+public struct TerminalEvent: Codable, Sendable, Equatable {
+    /// The terminal's id.
+    public var id: String
+    /// What happened.
+    public var event: Event
+
+    public init(
+        id: String = "",
+        event: Event
+    ) {
+        self.id = id
+        self.event = event
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.event = try fields.required("event")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("event", self.event)
+    }
 }
 
 /// A request that the scripted model received.

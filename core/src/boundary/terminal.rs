@@ -1,0 +1,160 @@
+//! Terminal harnesses and their terminals. Bytes cross as base64.
+
+use std::{
+    path::PathBuf,
+    sync::Arc,
+    task::{Context, Poll},
+};
+
+use base64::Engine;
+use serde::Serialize;
+use serde_json::json;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{
+    Holding, Language, Object, Opened, Params,
+    host::Line,
+    json, no_such,
+    source::{Source, batch},
+};
+use crate::{
+    client::ChatEvents,
+    feed::Feed,
+    runtime::spawn,
+    terminal::{TerminalHarness, TerminalSession},
+    types::*,
+};
+
+pub(super) struct Harness {
+    harness: TerminalHarness,
+    line: Arc<Line>,
+}
+
+impl Harness {
+    pub fn open(line: Arc<Line>, params: &Params) -> Result<Opened> {
+        let options = line.options(params)?;
+        let harness = TerminalHarness::new(params.get::<Option<Vec<PathBuf>>>("allowedRoots")?, options)?;
+        Ok(Opened::plain(Self { harness, line }))
+    }
+}
+
+impl Object for Harness {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        let harness = &self.harness;
+        Ok(match method {
+            "createSession" => {
+                Opened::plain(harness.create_session(self.line.options(params)?, params.spread("terminal")?)?)
+            }
+            "get" => {
+                let found = harness.get(&params.get::<String>("id")?);
+                Opened::plain(
+                    found.ok_or_else(|| Error::SessionNotFound(Failure::new("there is no such terminal")))?,
+                )
+            }
+            "listen" => {
+                let events = match &*params.get::<String>("topic")? {
+                    "chat" => harness.chat(),
+                    "status" => harness.status(),
+                    _ => return Err(Error::invalid("topic", "must be \"chat\" or \"status\"")),
+                };
+                let feed = events.0.feed.clone();
+                Opened::new(Holding(events), feed)
+            }
+            "close" => Opened::task(harness.close()),
+            _ => return Err(no_such(method)),
+        })
+    }
+
+    fn call(&self, method: &str, _: &Params) -> Result<String> {
+        match method {
+            "list" => json(&self.harness.list().iter().map(TerminalSession::id).collect::<Vec<_>>()),
+            _ => Err(no_such(method)),
+        }
+    }
+}
+
+impl Object for TerminalSession {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        let reader = |events: ChatEvents| {
+            let feed = events.0.feed.clone();
+            Opened::new(Holding(events), feed)
+        };
+        Ok(match method {
+            "ready" => owned(self.ready()),
+            "sendPrompt" => {
+                owned(self.send_prompt_with(&params.get::<String>("prompt")?, params.spread("options")?))
+            }
+            "query" => owned(self.query_with(&params.get::<String>("prompt")?, params.spread("options")?)),
+            "events" => reader(self.events()),
+            "subscribe" => reader(self.subscribe()),
+            "output" => {
+                let output = self.output();
+                let bytes = Bytes(output.0.feed.clone());
+                Opened::new(Holding(output), bytes)
+            }
+            "transcript" => Opened::task(self.transcript()),
+            "blob" => {
+                let blob = self.blob(&params.get::<String>("blobId")?);
+                let encode =
+                    |blob: TerminalBlob| json!({"mediaType": blob.media_type, "data": base64(&blob.data)});
+                Opened::task(async move { Ok(blob.await?.map(encode)) })
+            }
+            "close" => Opened::task(self.kill()),
+            _ => return Err(no_such(method)),
+        })
+    }
+
+    fn call(&self, method: &str, params: &Params) -> Result<String> {
+        match method {
+            "info" => return json(&self.info()),
+            "screen" => return json(&self.screen()),
+            "answer" => {
+                return json(
+                    &self.answer(&params.get::<String>("requestId")?, params.get::<Decision>("decision")?),
+                );
+            }
+            "interrupt" => self.interrupt(),
+            "resize" => self.resize(params.get("columns")?, params.get("rows")?)?,
+            "write" => {
+                let bytes = base64::engine::general_purpose::STANDARD.decode(params.get::<String>("data")?);
+                self.write(bytes.map_err(|cause| Error::invalid("data", cause))?)?;
+            }
+            _ => return Err(no_such(method)),
+        }
+        json(&())
+    }
+}
+
+/// Like `Opened::task`, for work that stops when its handle is cancelled or released.
+fn owned<T: Serialize + Clone + Send + 'static>(
+    work: impl Future<Output = Result<T>> + Send + 'static,
+) -> Opened {
+    let feed = Feed::<(), T>::new();
+    let filled = feed.clone();
+    Opened::new(AbortOnDropHandle::new(spawn(async move { filled.finish(work.await) })), feed)
+}
+
+impl Object for AbortOnDropHandle<()> {
+    fn cancel(&self) -> bool {
+        self.abort();
+        false
+    }
+}
+
+/// All the output that is queued, as one item.
+struct Bytes(Feed<Vec<u8>>);
+
+impl Source for Bytes {
+    fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()> {
+        self.0.poll_ready(context)
+    }
+
+    fn drain(&self, _: Language) -> Option<String> {
+        let (mut chunks, end) = self.0.drain();
+        batch((!chunks.is_empty()).then(|| base64(&chunks.make_contiguous().concat())).as_slice(), end)
+    }
+
+    fn abort(&self, error: Error) {
+        self.0.finish(Err(error));
+    }
+}

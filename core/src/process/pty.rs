@@ -1,0 +1,39 @@
+//! A child process of the host, on a pseudo-terminal.
+
+use std::{path::Path, time::Duration};
+
+use pty_process::{Command, Pty, Size};
+
+pub(crate) use super::local::Supervised;
+use super::{Tree, local::supervise};
+use crate::{
+    launch::Launch,
+    types::{Error, Result},
+};
+
+/// `private` is deleted when the process has ended.
+pub(crate) fn start(
+    launch: &Launch,
+    args: &[String],
+    size: Size,
+    private: impl AsRef<Path> + Send + 'static,
+) -> Result<(Pty, Supervised)> {
+    let spawn = || -> pty_process::Result<_> {
+        let ((pty, theirs), marker) = (pty_process::open()?, Tree::new_marker());
+        pty.resize(size)?;
+        let child = Command::new(&launch.executable)
+            .args(args)
+            .current_dir(&launch.cwd)
+            .env_clear()
+            .envs(&launch.env)
+            .env(&marker, "1")
+            .kill_on_drop(true)
+            .spawn(theirs)?;
+        Ok((pty, supervise(child, marker, Some(private), Duration::ZERO)?))
+    };
+    let executable = launch.executable.display().to_string();
+    spawn().map_err(|cause| {
+        Error::execution(format!("cannot start {executable} on a terminal: {cause}"))
+            .with(|failure| failure.executable = Some(executable))
+    })
+}

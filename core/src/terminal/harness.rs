@@ -1,0 +1,153 @@
+use std::{
+    path::{Path, PathBuf},
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll},
+};
+
+use futures_util::{Stream, future::try_join_all};
+use parking_lot::Mutex;
+use tokio_util::task::TaskTracker;
+
+use super::{TerminalSession, launch};
+use crate::{
+    client::Pending,
+    conversation::EventFeed,
+    feed::{Feed, HIGH_WATER, Reader},
+    launch::{Ambient, Config},
+    runtime::{runtime, spawn},
+    types::*,
+};
+
+/// Runs the interactive Claude Code UI on pseudo-terminals. Cloning is cheap, and clones share their terminals.
+#[derive(Clone)]
+pub struct TerminalHarness(Arc<Inner>);
+
+struct Inner {
+    roots: Option<Vec<PathBuf>>,
+    defaults: Config,
+    /// None once the harness is closed.
+    sessions: Mutex<Option<Vec<TerminalSession>>>,
+    listeners: Listeners,
+    relays: TaskTracker,
+}
+
+/// Each feed, and whether it takes status events or all others.
+type Listeners = Arc<Mutex<Vec<(Feed<TerminalEvent>, bool)>>>;
+
+/// Events of all of a harness's terminals. It ends when the harness is closed and its terminals have ended.
+pub struct TerminalEvents(pub(crate) Reader<TerminalEvent>);
+
+impl TerminalHarness {
+    /// Terminals may start only inside `allowed_roots`, or with None anywhere. `options` are their defaults.
+    pub fn new(allowed_roots: Option<Vec<PathBuf>>, options: Options) -> Result<Self> {
+        launch::check(&options)?;
+        let resolve =
+            |roots: Vec<PathBuf>| roots.iter().map(|root| real("allowed_roots", root)).collect::<Result<_>>();
+        let (roots, listeners, relays) =
+            (allowed_roots.map(resolve).transpose()?, Listeners::default(), TaskTracker::new());
+        let (last_words, relaying) = (listeners.clone(), relays.clone());
+        spawn(async move {
+            relaying.wait().await;
+            last_words.lock().iter().for_each(|(feed, _)| feed.finish(Ok(())));
+        });
+        let (defaults, sessions) = (Config::new(options), Mutex::new(Some(Vec::new())));
+        Ok(Self(Arc::new(Inner { roots, defaults, sessions, listeners, relays })))
+    }
+
+    /// Starts a terminal in `cwd`, and returns while it is `starting`.
+    pub fn create_session(&self, options: Options, terminal: TerminalOptions) -> Result<TerminalSession> {
+        let mut options = self.0.defaults.merged(&options).options;
+        launch::check(&options)?;
+        let cwd = self.admit("cwd", &Ambient::capture().directory(&options))?;
+        for directory in options.additional_dirs.iter_mut().flatten() {
+            *directory = self.admit("additional_dirs", &cwd.join(&directory))?;
+        }
+        let mut sessions = self.0.sessions.lock();
+        let sessions = sessions.as_mut().ok_or_else(|| Error::aborted("the harness is closed"))?;
+        let events = Feed::new();
+        let session = TerminalSession::start(options.cwd(cwd), terminal, events.clone())?;
+        self.0.relays.spawn_on(relay(session.id(), events, self.0.listeners.clone()), runtime().handle());
+        sessions.retain(|session| !session.is_over());
+        sessions.push(session.clone());
+        Ok(session)
+    }
+
+    /// The directory with its symlinks resolved. The CLI is given that, so a link that changes later does not matter.
+    fn admit(&self, field: &str, directory: &Path) -> Result<PathBuf> {
+        let directory = real(field, directory)?;
+        if self.0.roots.as_ref().is_none_or(|roots| roots.iter().any(|root| directory.starts_with(root))) {
+            return Ok(directory);
+        }
+        let error = Error::invalid(field, format!("{} is outside `allowed_roots`", directory.display()));
+        Err(error.with(|failure| failure.code = Some("cwd_not_allowed".into())))
+    }
+
+    /// The terminals that have not been killed, oldest first.
+    pub fn list(&self) -> Vec<TerminalSession> {
+        self.0.sessions.lock().iter().flatten().filter(|session| !session.is_killed()).cloned().collect()
+    }
+
+    /// The terminal with this id, unless it has been killed.
+    pub fn get(&self, id: &str) -> Option<TerminalSession> {
+        self.list().into_iter().find(|session| session.id() == id)
+    }
+
+    /// From now on, every terminal's events but those of its status. The slowest reader sets the pace.
+    pub fn chat(&self) -> TerminalEvents {
+        self.listen(false)
+    }
+
+    /// From now on, every terminal's status events.
+    pub fn status(&self) -> TerminalEvents {
+        self.listen(true)
+    }
+
+    fn listen(&self, to_status: bool) -> TerminalEvents {
+        let feed = Feed::new();
+        self.0.listeners.lock().push((feed.clone(), to_status));
+        if self.0.relays.is_closed() {
+            feed.finish(Ok(()));
+        }
+        TerminalEvents(Reader::new(feed))
+    }
+
+    /// Kills every terminal, and refuses new ones.
+    pub fn close(&self) -> Pending<()> {
+        let sessions = self.0.sessions.lock().take();
+        self.0.relays.close();
+        let kills: Vec<_> = sessions.iter().flatten().map(TerminalSession::kill).collect();
+        Pending::spawn(async { try_join_all(kills).await.map(drop) })
+    }
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        self.relays.close();
+    }
+}
+
+fn real(field: &str, directory: &Path) -> Result<PathBuf> {
+    let real = directory.canonicalize().ok().filter(|real| real.is_dir());
+    real.ok_or_else(|| Error::invalid(field, format!("{} is not a directory", directory.display())))
+}
+
+async fn relay(id: String, events: EventFeed, listeners: Listeners) {
+    let mut events = Reader::new(events);
+    while let Some(Ok(event)) = std::future::poll_fn(|context| events.poll_next(context)).await {
+        listeners.lock().retain(|(feed, _)| !feed.is_abandoned());
+        let (is_status, listening) = (matches!(event, Event::TerminalStatus(_)), listeners.lock().clone());
+        for (feed, _) in listening.into_iter().filter(|(_, to_status)| *to_status == is_status) {
+            feed.room(HIGH_WATER).await;
+            feed.push(TerminalEvent { id: id.clone(), event: event.clone() }, event.weight());
+        }
+    }
+}
+
+impl Stream for TerminalEvents {
+    type Item = TerminalEvent;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<TerminalEvent>> {
+        self.0.poll_next(context).map(|event| event?.ok())
+    }
+}

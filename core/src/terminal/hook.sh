@@ -1,0 +1,36 @@
+# The CLI's end of the hook channel. It lies in a directory that only its owner can enter.
+action=$1 key=$2
+directory=${0%/*}
+call=$directory/$$
+users_path=$PATH
+PATH=/usr/bin:/bin:/run/current-system/sw/bin:$PATH
+
+ring() {
+  echo "$$ $key" 1<>"$directory/bell"
+}
+
+# Waits for the host, and fails if it leaves no answer.
+ask() {
+  rm -f "$call.wake" "$call.out"
+  mkfifo "$call.wake" && exec 3<>"$call.wake" && ring && read -r _ <&3 || exit 1
+  exec 3<&-
+  [ -f "$call.out" ]
+}
+
+case $action in
+  tell) cat >"$call.in" && ring ;;
+  ask)
+    cat >"$call.in" || exit 1
+    if ask; then cat "$call.out" && rm "$call.out"; fi
+    ;;
+  edit)
+    shift 2
+    for file; do :; done
+    if [ -f "$directory/typing" ] && printf '\033[2J' && ask; then
+      cat "$call.out" >"$file" && rm "$call.out"
+    else
+      PATH=$users_path
+      eval "exec ${TOWLINE_VISUAL:-${EDITOR:-vi}}" '"$@"'
+    fi
+    ;;
+esac

@@ -1,0 +1,302 @@
+use std::{
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll},
+    time::{Instant, SystemTime},
+};
+
+use futures_util::Stream;
+use parking_lot::Mutex;
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::{
+    channel::Channel,
+    launch,
+    life::Life,
+    screen::{Screen, Size},
+    shared::{Command, Job, Shared, Waiter, closed},
+    tail::replay,
+    text::{Places, Text},
+};
+use crate::{
+    client::{ChatEvents, Pending},
+    conversation::{Audience, EventFeed},
+    feed::{Feed, Reader},
+    runtime::{runtime, spawn},
+    types::*,
+};
+
+/// One interactive Claude Code on a pseudo-terminal. It ends at `kill`, or once its harness and all its clones are dropped.
+#[derive(Clone)]
+pub struct TerminalSession(Arc<Inner>);
+
+struct Inner {
+    shared: Arc<Shared>,
+    commands: mpsc::UnboundedSender<Command>,
+    defaults: TerminalPromptOptions,
+    /// The events from the start, until their reader takes them.
+    first: Mutex<Option<EventFeed>>,
+    _stop_when_dropped: DropGuard,
+}
+
+/// What the CLI writes to its terminal, for a terminal widget. The first bytes redraw the screen as it is.
+pub struct TerminalOutput(pub(crate) Reader<Vec<u8>>);
+
+impl TerminalSession {
+    /// `relay` gets every event too.
+    pub(super) fn start(options: Options, terminal: TerminalOptions, relay: EventFeed) -> Result<Self> {
+        let size = Size::new(terminal.columns.unwrap_or(120), terminal.rows.unwrap_or(40))?;
+        let opened = {
+            let _on_own_runtime = runtime().enter();
+            Channel::open()
+        };
+        let (channel, private) = opened.map_err(launch::no_private_files)?;
+        let plan = launch::plan(&options, &terminal, &channel)?;
+        let (launch, audience, first) = (&plan.start.launch, Arc::new(Audience::default()), Feed::optional());
+        audience.add(first.clone());
+        audience.add(relay);
+        audience.publish(Event::TerminalStatus(TerminalStatusEvent::default()));
+        let shared = Arc::new(Shared {
+            info: Mutex::new(TerminalInfo {
+                id: uuid::Uuid::new_v4().to_string(),
+                cwd: launch.cwd.clone(),
+                model: options.model.clone(),
+                created_at: humantime::format_rfc3339_millis(SystemTime::now()).to_string(),
+                ..TerminalInfo::default()
+            }),
+            screen: Mutex::new(Screen::new(size)),
+            outputs: Mutex::default(),
+            audience,
+            blobs: Default::default(),
+            places: Mutex::new(Places { cwd: launch.cwd.clone(), home: launch.home().unwrap_or_default() }),
+            config_dir: launch.config_dir().ok_or_else(|| Error::invalid("env", "a terminal needs HOME"))?,
+            usable: watch::Sender::new(None),
+            stop: CancellationToken::new(),
+            gone: CancellationToken::new(),
+        });
+        let defaults =
+            TerminalPromptOptions { expand: options.expand, timeout: options.timeout, ..Default::default() };
+        let ((commands, received), _stop_when_dropped) =
+            (mpsc::unbounded_channel(), shared.stop.clone().drop_guard());
+        spawn(Life { shared: shared.clone(), options, terminal, plan, channel, private }.live(received));
+        Ok(Self(Arc::new(Inner {
+            shared,
+            commands,
+            defaults,
+            first: Mutex::new(Some(first)),
+            _stop_when_dropped,
+        })))
+    }
+
+    /// The terminal's id, which never changes.
+    pub fn id(&self) -> String {
+        self.0.shared.info.lock().id.clone()
+    }
+
+    /// Its status, its conversation's id, its size and more.
+    pub fn info(&self) -> TerminalInfo {
+        let Size { columns, rows } = self.0.shared.screen.lock().size();
+        let mut info =
+            TerminalInfo { columns: columns.get(), rows: rows.get(), ..self.0.shared.info.lock().clone() };
+        // A request is published a moment before the status that goes with it.
+        if self.0.shared.audience.has_questions() {
+            info.status = TerminalStatus::Waiting;
+        }
+        info
+    }
+
+    /// What it is doing.
+    pub fn status(&self) -> TerminalStatus {
+        self.info().status
+    }
+
+    /// Waits for the input box, or fails with the reason why there is none. A prompt does this by itself.
+    pub fn ready(&self) -> impl Future<Output = Result<()>> + Send + use<> {
+        let (session, mut usable) = (self.clone(), self.0.shared.usable.subscribe());
+        async move {
+            let outcome = usable.wait_for(Option::is_some).await.ok().and_then(|usable| usable.clone());
+            drop(session);
+            outcome.unwrap_or_else(|| Err(closed()))
+        }
+    }
+
+    /// Queues a prompt now, and waits until the UI has taken it. Dropping the future takes back one that is not yet typed.
+    ///
+    /// It fails with `PickerOpen` if a picker is open, or opens while the prompt waits for a running turn.
+    pub fn send_prompt(&self, prompt: &str) -> impl Future<Output = Result<()>> + Send + use<> {
+        self.send_prompt_with(prompt, TerminalPromptOptions::default())
+    }
+
+    /// `send_prompt` with options.
+    pub fn send_prompt_with(
+        &self,
+        prompt: &str,
+        options: TerminalPromptOptions,
+    ) -> impl Future<Output = Result<()>> + Send + use<> {
+        let sent = self.submit(prompt, options, false);
+        async { sent.await.map(drop) }
+    }
+
+    /// Queues a prompt now, and waits for its turn's result. Dropping the future interrupts the turn.
+    pub fn query(&self, prompt: &str) -> impl Future<Output = Result<QueryResult>> + Send + use<> {
+        self.query_with(prompt, TerminalPromptOptions::default())
+    }
+
+    /// `query` with options.
+    pub fn query_with(
+        &self,
+        prompt: &str,
+        options: TerminalPromptOptions,
+    ) -> impl Future<Output = Result<QueryResult>> + Send + use<> {
+        self.submit(prompt, options, true)
+    }
+
+    fn submit(
+        &self,
+        prompt: &str,
+        options: TerminalPromptOptions,
+        is_query: bool,
+    ) -> impl Future<Output = Result<QueryResult>> + Send + use<> {
+        let (session, queued) = (self.clone(), self.queue(prompt, options, is_query));
+        async move {
+            if let Ok(answer) = queued?.await {
+                return answer;
+            }
+            session.0.shared.gone.cancelled().await;
+            Err(session.end())
+        }
+    }
+
+    fn queue(
+        &self,
+        prompt: &str,
+        options: TerminalPromptOptions,
+        is_query: bool,
+    ) -> Result<oneshot::Receiver<Result<QueryResult>>> {
+        let (force, submit) = (on(options.force), options.submit != Some(false));
+        if is_query && (force || !submit) {
+            return Err(Error::invalid(
+                if force { "force" } else { "submit" },
+                "applies only to `send_prompt`",
+            ));
+        }
+        let (expand, limit) =
+            (options.expand.or(self.0.defaults.expand), options.timeout.or(self.0.defaults.timeout));
+        crate::launch::validate(&Options { timeout: limit, ..Options::new() }, None)?;
+        let places = self.0.shared.places.lock().clone();
+        let (text, (answer, answered)) = (Text::new(prompt, on(expand), &places)?, oneshot::channel());
+        let waiter = Waiter { answer, since: Instant::now(), limit };
+        self.command(Command::Prompt(Job { text, force, submit, is_query, is_interrupted: false, waiter }))
+            .map(|()| answered)
+    }
+
+    fn command(&self, command: Command) -> Result<()> {
+        self.0.commands.send(command).map_err(|_| self.end())
+    }
+
+    fn end(&self) -> Error {
+        self.0.shared.usable.borrow().clone().and_then(Result::err).unwrap_or_else(closed)
+    }
+
+    /// The events, until the terminal ends. The first call's stream begins at the start, and a later one's now.
+    pub fn events(&self) -> ChatEvents {
+        let first = self.0.first.lock().take();
+        first.map_or_else(|| self.subscribe(), |feed| ChatEvents(Reader::new(feed)))
+    }
+
+    /// The events from now on. The slowest reader sets the pace.
+    pub fn subscribe(&self) -> ChatEvents {
+        let feed = Feed::new();
+        self.0.shared.audience.add(feed.clone());
+        if self.0.shared.gone.is_cancelled() {
+            feed.finish(Ok(None));
+        }
+        ChatEvents(Reader::new(feed))
+    }
+
+    /// Answers an approval, a question or a plan. Returns whether it was still waiting.
+    pub fn answer(&self, request_id: &str, decision: impl Into<Decision>) -> bool {
+        self.0.shared.audience.answer(request_id, decision.into())
+    }
+
+    /// Cuts the running turn short, or closes an open picker. Queued prompts still run.
+    pub fn interrupt(&self) {
+        let _ = self.command(Command::Interrupt);
+    }
+
+    /// The events of the conversation on the screen, read again from its transcript.
+    pub fn transcript(&self) -> Pending<Vec<Event>> {
+        self.blocking(|shared| {
+            let session_id = shared.info.lock().session_id.clone();
+            session_id.map_or(Ok(Vec::new()), |id| replay(&shared.config_dir, &id, &shared.blobs))
+        })
+    }
+
+    /// The image or document that an event of this terminal referred to.
+    pub fn blob(&self, blob_id: &str) -> Pending<Option<TerminalBlob>> {
+        let blob_id = blob_id.to_owned();
+        self.blocking(move |shared| shared.blobs.read(&shared.config_dir, &blob_id))
+    }
+
+    fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Shared) -> Result<T> + Send + 'static,
+    ) -> Pending<T> {
+        let shared = self.0.shared.clone();
+        Pending::spawn(async move { tokio::task::block_in_place(|| work(&shared)) })
+    }
+
+    /// The screen as text.
+    pub fn screen(&self) -> String {
+        self.0.shared.screen.lock().text()
+    }
+
+    /// The raw output from now on. A reader that falls behind slows the CLI.
+    pub fn output(&self) -> TerminalOutput {
+        let (shared, feed) = (&self.0.shared, Feed::new());
+        let screen = shared.screen.lock();
+        feed.push(screen.snapshot(), 0);
+        shared.outputs.lock().push(feed.clone());
+        if shared.gone.is_cancelled() {
+            feed.finish(Ok(()));
+        }
+        TerminalOutput(Reader::new(feed))
+    }
+
+    /// Writes raw bytes, as a keyboard does. Nothing checks them: they can answer a picker.
+    pub fn write(&self, bytes: impl Into<Vec<u8>>) -> Result<()> {
+        self.command(Command::Keys(bytes.into()))
+    }
+
+    /// Changes the screen's size.
+    pub fn resize(&self, columns: u16, rows: u16) -> Result<()> {
+        self.command(Command::Resize(Size::new(columns, rows)?))
+    }
+
+    /// Ends the CLI and all that it started, and takes the terminal off its harness's list.
+    pub fn kill(&self) -> Pending<()> {
+        self.0.shared.stop.cancel();
+        let gone = self.0.shared.gone.clone();
+        Pending::spawn(async move {
+            gone.cancelled().await;
+            Ok(())
+        })
+    }
+
+    pub(super) fn is_killed(&self) -> bool {
+        self.0.shared.stop.is_cancelled()
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        self.is_killed() && self.0.shared.gone.is_cancelled()
+    }
+}
+
+impl Stream for TerminalOutput {
+    type Item = Vec<u8>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Vec<u8>>> {
+        self.0.poll_next(context).map(|bytes| bytes?.ok())
+    }
+}

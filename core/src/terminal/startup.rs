@@ -1,0 +1,103 @@
+//! The dialogs before the input box. No hook runs that early, so only the screen can name them.
+
+use std::time::{Duration, Instant};
+
+use crate::types::{StartupFailure::*, *};
+
+const LOG_IN: &str = "Claude Code wants its onboarding or a login. Run `claude` once by hand";
+const LIMITED: &str = "Claude Code has reached a usage limit";
+const MCP: &str =
+    "Claude Code asks about the project's MCP servers. Answer it once, or set `strict_mcp_config`";
+const DIALOGS: &[(&str, StartupFailure, &str)] = &[
+    (
+        "trust this folder",
+        WorkspaceTrustBlocked,
+        "Claude Code asks whether to trust the directory. Set `trust_workspace`",
+    ),
+    (
+        "detected a custom api key",
+        CustomApiKeyDetected,
+        "Claude Code asks whether to use ANTHROPIC_API_KEY. Set `accept_api_key`, or remove the variable",
+    ),
+    (
+        "in bypass permissions mode",
+        ToolApprovalBlocked,
+        "Claude Code warns about bypassing permissions. Set `accept_bypass`",
+    ),
+    ("mcp server found", ToolApprovalBlocked, MCP),
+    ("mcp servers found", ToolApprovalBlocked, MCP),
+    ("settings error", SettingsInvalid, "Claude Code would discard a settings file"),
+    ("choose the text style", AuthBlocked, LOG_IN),
+    ("dark mode (colorblind-friendly)", AuthBlocked, LOG_IN),
+    ("select login method", AuthBlocked, LOG_IN),
+    ("unable to connect to anthropic services", AuthBlocked, LOG_IN),
+    ("usage limit", RateLimit, LIMITED),
+    ("rate limit", RateLimit, LIMITED),
+    ("hit your limit", RateLimit, LIMITED),
+];
+/// A frame that is half drawn may show a conversation that quotes a dialog, and no input box yet.
+const FRAME: Duration = Duration::from_millis(100);
+/// A dialog ignores keys just after it is drawn.
+const BEFORE_KEY: Duration = Duration::from_millis(400);
+/// A repeated key could land on the next dialog, so the first gets ample time.
+const BEFORE_REPEAT: Duration = Duration::from_secs(3);
+
+pub(super) enum Step {
+    Wait,
+    Press(&'static str),
+    Fail(StartupFailure, &'static str),
+}
+
+#[derive(Default)]
+pub(super) struct Dialogs {
+    /// The dialog on the screen, the key that it needs, and when that is due.
+    next: Option<(StartupFailure, &'static str, Instant)>,
+}
+
+pub(super) fn recognise(screen: &str) -> Option<(StartupFailure, &'static str)> {
+    let words = screen.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase();
+    DIALOGS.iter().find(|(mark, ..)| words.contains(mark)).map(|(_, failure, advice)| (*failure, *advice))
+}
+
+impl Dialogs {
+    pub fn step(&mut self, screen: &str, options: &TerminalOptions) -> Step {
+        let Some((dialog, advice)) = recognise(screen) else { return Step::Wait };
+        let towards_yes = match dialog {
+            WorkspaceTrustBlocked if on(options.trust_workspace) => "\x1b[B",
+            CustomApiKeyDetected if on(options.accept_api_key) => "\x1b[A",
+            _ => {
+                let due = self.next.filter(|(known, ..)| *known == dialog).map(|(.., due)| due);
+                let (.., due) = self.next.insert((dialog, "", due.unwrap_or(Instant::now() + FRAME)));
+                return if Instant::now() < *due { Step::Wait } else { Step::Fail(dialog, advice) };
+            }
+        };
+        let Some(chosen) = screen.lines().find_map(|row| row.trim_start().strip_prefix('❯')) else {
+            return Step::Wait;
+        };
+        let (key, now) = (if chosen.contains("Yes") { "\r" } else { towards_yes }, Instant::now());
+        match self.next {
+            Some((known, known_key, due)) if (known, known_key) == (dialog, key) => {
+                if now < due {
+                    return Step::Wait;
+                }
+                self.next = Some((dialog, key, now + BEFORE_REPEAT));
+                Step::Press(key)
+            }
+            _ => {
+                self.next = Some((dialog, key, now + BEFORE_KEY));
+                Step::Wait
+            }
+        }
+    }
+}
+
+pub(super) fn error(failure: StartupFailure, cause: &str, screen: &str) -> Error {
+    let message = format!("{cause}. The screen shows:\n{}", last_rows(screen, 14));
+    Error::Startup(Failure::new(message)).with(|error| error.code = Some(word(&failure)))
+}
+
+/// The last rows that hold words.
+pub(super) fn last_rows(screen: &str, count: usize) -> String {
+    let rows: Vec<_> = screen.lines().filter(|row| row.contains(char::is_alphanumeric)).collect();
+    rows[rows.len().saturating_sub(count)..].join("\n")
+}

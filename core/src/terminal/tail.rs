@@ -1,0 +1,92 @@
+//! The transcript of the conversation that is on the screen.
+
+use std::{
+    path::{Path, PathBuf},
+    time::SystemTime,
+};
+
+use super::{blobs::Blobs, turns::Turns};
+use crate::{
+    history::{Follower, follow_session},
+    types::{SessionMessageType as Type, *},
+};
+
+/// The most rows for one poll, so that a burst leaves time for the screen.
+const STRIDE: usize = 64;
+
+pub(super) struct Tail {
+    pub session_id: String,
+    config_dir: PathBuf,
+    file: PathBuf,
+    follower: Option<Follower>,
+    /// The file's length when it was last read to its end.
+    length: u64,
+    /// A fork's file may appear late, with its origin's rows in it.
+    since: Option<SystemTime>,
+}
+
+impl Tail {
+    /// With `resumed`, the rows from before that moment are left out.
+    pub fn new(config_dir: &Path, session_id: &str, file: PathBuf, resumed: Option<SystemTime>) -> Self {
+        let follower = resumed.and_then(|_| follow(config_dir, session_id, false).ok());
+        let (session_id, config_dir) = (session_id.into(), config_dir.into());
+        Self { session_id, config_dir, file, follower, length: 0, since: resumed }
+    }
+
+    /// The rows that have been written since the last call.
+    pub fn poll(&mut self, blobs: &Blobs) -> Vec<SessionMessage> {
+        let length = self.file.metadata().map(|metadata| metadata.len()).ok();
+        // A file that was there and is gone may have moved, which the follower copes with.
+        if length.map_or(self.length == 0, |length| length == self.length) {
+            return Vec::new();
+        }
+        tokio::task::block_in_place(|| self.read(length, blobs))
+    }
+
+    fn read(&mut self, length: Option<u64>, blobs: &Blobs) -> Vec<SessionMessage> {
+        let mut rows = Vec::new();
+        self.follower =
+            self.follower.take().or_else(|| follow(&self.config_dir, &self.session_id, true).ok());
+        let Some(follower) = &mut self.follower else { return rows };
+        while rows.len() < STRIDE {
+            let next = follower.try_next().inspect_err(|error| tracing::warn!(%error, "lost a transcript"));
+            let Ok(Some(mut row)) = next else {
+                self.length = length.unwrap_or(self.length);
+                break;
+            };
+            let written = row.timestamp.as_deref().and_then(|time| humantime::parse_rfc3339(time).ok());
+            if written.zip(self.since).is_none_or(|(written, since)| written >= since) {
+                blobs.detach(&self.session_id, &mut row);
+                rows.push(row);
+            }
+        }
+        rows
+    }
+}
+
+fn follow(config_dir: &Path, session_id: &str, from_start: bool) -> Result<Follower> {
+    let options = FollowSessionOptions::default().config_dir(config_dir).from_start(from_start).types([
+        Type::User,
+        Type::Assistant,
+        Type::ToolResult,
+        Type::System,
+        Type::Unknown,
+    ]);
+    follow_session(session_id, &options.images(true).raw(true))
+}
+
+/// The events of a whole stored conversation.
+pub(super) fn replay(config_dir: &Path, session_id: &str, blobs: &Blobs) -> Result<Vec<Event>> {
+    let mut follower = match follow(config_dir, session_id, true) {
+        // The file appears with the first prompt.
+        Err(Error::SessionNotFound(_)) => return Ok(Vec::new()),
+        follower => follower?,
+    };
+    let mut turns = Turns::default();
+    turns.session_id = session_id.into();
+    while let Some(mut row) = follower.try_next()? {
+        blobs.detach(session_id, &mut row);
+        turns.read(row);
+    }
+    Ok(turns.events)
+}

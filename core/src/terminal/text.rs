@@ -1,0 +1,162 @@
+//! A prompt as the input box has to receive it.
+
+use std::path::{Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::types::{Error, Result};
+
+/// The CLI tells the model that a longer paste may not be the user's own words.
+const PASTE_LIMIT: usize = 500;
+
+#[derive(Clone)]
+pub(super) struct Text {
+    pub content: String,
+    /// Whether the UI is meant to act on it, so that it may arrive changed, or start no turn.
+    pub is_command: bool,
+}
+
+/// Where an `@path` is looked up.
+#[derive(Clone)]
+pub(super) struct Places {
+    pub cwd: PathBuf,
+    pub home: PathBuf,
+}
+
+impl Text {
+    pub fn new(prompt: &str, expand: bool, places: &Places) -> Result<Self> {
+        let text = prompt.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        let mut content: String = text.trim_end().nfc().collect();
+        if content.is_empty() {
+            return Err(Error::invalid("prompt", "is empty"));
+        }
+        if let Some(found) = content.chars().find(|c| is_dropped(*c)) {
+            return Err(altered(Some(found)));
+        }
+        let is_shell = content.starts_with('!');
+        let is_action = content.trim_start().starts_with('/')
+            || ["exit", "quit", ":q", ":q!", ":wq", ":wq!"].contains(&content.trim_start());
+        if expand {
+            return Ok(Self { content, is_command: is_shell || is_action });
+        }
+        let refuse = |what: String| {
+            Err(Error::invalid(
+                "prompt",
+                format!("the UI would {what}. Reword it, or set `expand` to allow that"),
+            ))
+        };
+        if is_action {
+            return refuse(format!(
+                "run {:?} as a command",
+                content.split_whitespace().next().unwrap_or_default()
+            ));
+        }
+        if let Some(mention) = mentions(&content).find(|mention| places.resolves(mention)) {
+            return refuse(format!("attach @{mention}"));
+        }
+        if is_shell {
+            content.insert(0, ' ');
+        }
+        Ok(Self { content, is_command: false })
+    }
+
+    pub fn is_shell(&self) -> bool {
+        self.content.starts_with('!')
+    }
+
+    /// Whether one paste delivers it unchanged. The UI swaps the pasted path of an image for the image.
+    pub fn is_plain(&self) -> bool {
+        let is_image =
+            |lower: String| [".png", ".jpg", ".jpeg", ".gif", ".webp"].iter().any(|end| lower.contains(end));
+        self.content.len() < PASTE_LIMIT
+            && self.content.bytes().all(|byte| (b' '..=b'~').contains(&byte))
+            && !is_image(self.content.to_lowercase())
+    }
+
+    /// The UI drops the last space. Without it Enter could complete a name, or follow a backslash.
+    pub fn typed(&self) -> String {
+        format!("{} ", self.content)
+    }
+
+    /// In pieces that are small enough to count as typing.
+    pub fn pasted(&self) -> String {
+        let typed = self.typed();
+        let lines = typed.split_inclusive('\n').map(|line| line.chars().collect::<Vec<_>>());
+        let paste = |piece: &[char]| format!("\x1b[200~{}\x1b[201~", String::from_iter(piece));
+        lines.map(|line| line.chunks(PASTE_LIMIT).map(paste).collect::<String>()).collect()
+    }
+
+    /// Why what the UI is about to send must not go.
+    pub fn difference(&self, received: &str) -> Option<Error> {
+        let mut arrived = received.chars();
+        let lost = self.content.chars().find(|c| arrived.next() != Some(*c));
+        (self.content != received).then(|| altered(lost.filter(|c| !c.is_ascii())))
+    }
+}
+
+fn altered(culprit: Option<char>) -> Error {
+    match culprit {
+        Some(c) => {
+            Error::invalid("prompt", format!("the UI would drop or act on its character U+{:04X}", c as u32))
+        }
+        None => Error::execution("the input box held something other than the prompt, so nothing was sent"),
+    }
+}
+
+fn is_dropped(c: char) -> bool {
+    c.is_control() && !matches!(c, '\n' | '\t')
+        || matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
+}
+
+/// What follows each `@` that does not stand inside a word.
+fn mentions(text: &str) -> impl Iterator<Item = &str> {
+    let starts =
+        text.match_indices('@').filter(|(at, _)| !text[..*at].ends_with(|c: char| c.is_ascii_alphanumeric()));
+    starts.filter_map(|(at, _)| {
+        // No path is longer, and the bound keeps the search linear.
+        let rest = &text[at + 1..text.ceil_char_boundary(at + 4096)];
+        let mention = match rest.strip_prefix('"') {
+            Some(quoted) => quoted.split('"').next(),
+            None => rest.split(char::is_whitespace).next(),
+        };
+        mention.filter(|mention| !mention.is_empty())
+    })
+}
+
+impl Places {
+    /// Whether a mention names a file, a subagent or an MCP resource. Any other, such as a decorator, stays text.
+    fn resolves(&self, mention: &str) -> bool {
+        let bare = mention.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let exists = |name: &str| {
+            let path = name.strip_prefix('~').map(|rest| self.home.join(rest.trim_start_matches('/')));
+            !name.is_empty() && path.unwrap_or_else(|| self.cwd.join(Path::new(name))).exists()
+        };
+        let is_name = |name: &str| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+        mention.starts_with("agent-")
+            || mention.ends_with("(agent)")
+            || bare.split_once(':').is_some_and(|(server, _)| is_name(server))
+            || [mention, bare, bare.split('#').next().unwrap_or_default()].into_iter().any(exists)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+        #[test]
+        fn accepted_text_can_neither_leave_its_paste_nor_be_a_command(prompt in "([!/@\"\n\r\t ]|\x1b\\[201~|exit|.){0,8}") {
+            let places = Places { cwd: "/nowhere".into(), home: "/nowhere".into() };
+            if let Ok(text) = Text::new(&prompt, false, &places) {
+                let inside = text.pasted().replace("\x1b[200~", "").replace("\x1b[201~", "");
+                prop_assert_eq!(&inside, &text.typed());
+                prop_assert!(!inside.contains(['\x1b', '\r']) && !inside.starts_with('!'));
+                prop_assert!(!inside.trim().starts_with('/') && inside.trim() != "exit");
+                prop_assert!(text.difference(&text.content).is_none() && text.difference(&inside).is_some());
+            }
+        }
+    }
+}

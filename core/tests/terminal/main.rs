@@ -1,0 +1,12 @@
+//! The real interactive UI, with the scripted model behind it.
+
+mod lifetime;
+mod pickers;
+mod prompts;
+mod rig;
+mod soaks;
+mod startup;
+#[allow(dead_code, unused_imports)]
+#[path = "../cli/support.rs"]
+mod support;
+mod turns;
