@@ -118,6 +118,7 @@ pub(super) fn drive(
         control_limit,
         info: None,
         billing: Billing::Unknown,
+        haiku: None,
     }
 }
 

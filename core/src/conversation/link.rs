@@ -101,6 +101,8 @@ pub(crate) struct Link {
     /// The answer to `initialize`. A spare has none to offer, since it answered before it saw the project.
     pub info: Option<Arc<Value>>,
     pub billing: Billing,
+    /// The full name behind the alias `haiku`.
+    pub(super) haiku: Option<Value>,
 }
 
 impl Link {
@@ -184,7 +186,16 @@ impl Link {
     /// Brings the process in line with `wanted`. Returns the parts that failed.
     pub async fn sync(&self, wanted: impl Fn() -> Result<Live>) -> Result<Vec<(Part, Error)>> {
         let _one_at_a_time = self.syncing.lock().await;
-        let (wanted, mut failures) = (wanted()?, Vec::new());
+        let (mut wanted, mut failures) = (wanted()?, Vec::new());
+        // In plan mode the CLI swaps that alias for Sonnet. The full name stays, and as a setting it costs no API call.
+        let pinned = self
+            .haiku
+            .clone()
+            .filter(|_| wanted.model.as_ref().is_some_and(|model| model.eq_ignore_ascii_case("haiku")));
+        if let Some(name) = pinned {
+            wanted.flag_settings.entry("model").or_insert(name);
+            self.shared.live.lock().copy(Part::Model, &wanted);
+        }
         for part in Part::ALL {
             let before = self.live();
             let Some(request) = before.request(part, &wanted, self.launch().tools.keys()) else { continue };

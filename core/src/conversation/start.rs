@@ -117,7 +117,14 @@ impl Start {
         let link = drive(process, launch.clone(), self.live.at_launch(), unattached, !self.resumes(), held);
         match greet(&link, request).await {
             Ok(info) => {
-                Ok((Link { billing: account(&info).billing.unwrap_or(Billing::Unknown), ..link }, info))
+                let mut models = info["models"].as_array().into_iter().flatten();
+                let haiku = models
+                    .find(|model| model["value"] == "haiku")
+                    .and_then(|model| model.get("resolvedModel").cloned());
+                Ok((
+                    Link { billing: account(&info).billing.unwrap_or(Billing::Unknown), haiku, ..link },
+                    info,
+                ))
             }
             Err(error) => {
                 link.stop().await;

@@ -302,3 +302,13 @@ async fn raw_lines_come_only_on_request_and_text_can_come_whole() {
     assert_eq!((count(&whole, "text"), &*streamed_text(&whole)), (1, "two words"));
     assert!(whole.iter().any(|event| matches!(event, Event::Raw(line) if line.raw["type"] == "assistant")));
 }
+
+#[tokio::test]
+async fn haiku_stays_haiku_in_plan_mode() {
+    let lab = Lab::with(json!([always("{model}")]), Options::new().permission_mode(PermissionMode::Plan));
+    assert_contains(lab.claude.query_with("hi", Options::new().model("haiku")).await.unwrap().text, "haiku");
+    let session = lab.claude.session();
+    let usual = session.query("hi").await.unwrap().text;
+    assert_contains(session.query_with("hi", Options::new().model("haiku")).await.unwrap().text, "haiku");
+    assert_eq!(session.query("hi").await.unwrap().text, usual);
+}
