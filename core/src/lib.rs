@@ -9,6 +9,7 @@ mod client;
 mod conversation;
 mod feed;
 pub mod history;
+mod json;
 mod launch;
 mod process;
 mod protocol;

@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{
     entry::{Entry, Key},
-    json::{self, Cursor},
     usage::Ledger,
 };
+use crate::json::{self, Cursor};
 
 /// Below this, a difference between two totals is rounding.
 const ROUNDING: f64 = 1e-9;

@@ -13,17 +13,16 @@ use tempfile::NamedTempFile;
 use super::{
     entry::{Entry, Key},
     index::{Node, index},
-    json::Text,
     messages::{no_such_message, own},
     sessions::get_session_info,
     store::{Store, StoredFile, failed},
     transcript::{Damage, Rereader, Transcript},
     tree::Tree,
 };
-use crate::client::lock::SessionLock;
 use crate::types::{
     Error, ForkSessionOptions, HistoryOptions, Result, SessionInfo, SessionMessageType as Type,
 };
+use crate::{client::lock::SessionLock, json::Text};
 
 const EXIT_TIME: Duration = Duration::from_secs(2);
 

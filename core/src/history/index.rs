@@ -4,11 +4,13 @@ use std::ops::Range;
 
 use super::{
     entry::{Entry, Key, is_conversation},
-    json::{self, Cursor},
     parallel,
     transcript::{Damage, Place, Transcript},
 };
-use crate::types::SessionMessageType as Type;
+use crate::{
+    json::{self, Cursor},
+    types::SessionMessageType as Type,
+};
 
 /// One thread's share of a file: large enough to be worth starting the thread.
 const PIECE: u64 = 512 << 10;

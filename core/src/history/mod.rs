@@ -8,7 +8,6 @@ mod edits;
 mod entry;
 mod follow;
 mod index;
-mod json;
 mod messages;
 mod parallel;
 mod period;

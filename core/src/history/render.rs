@@ -6,11 +6,13 @@ use std::{fmt::Write, path::PathBuf};
 use super::{
     entry::{Entry, Part, is_conversation},
     index::Node,
-    json::{self, Text},
     store::{Problems, Store, StoredFile},
     transcript::unreadable,
 };
-use crate::types::{Error, Result, SessionMessageType as Type, SessionMessagesOptions, Usage};
+use crate::{
+    json::{self, Text},
+    types::{Error, Result, SessionMessageType as Type, SessionMessagesOptions, Usage},
+};
 
 /// The subagent that a message belongs to.
 #[derive(Clone)]

@@ -8,12 +8,14 @@ use std::{
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    json::Text,
     parallel,
     store::{Problems, Store, StoredFile, is_valid_session_id},
     summary,
 };
-use crate::types::{Error, Result};
+use crate::{
+    json::Text,
+    types::{Error, Result},
+};
 
 /// The CLI cuts a folder's name here and adds a hash, which has changed between versions.
 const NAME_LIMIT: usize = 200;

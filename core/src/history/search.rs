@@ -6,7 +6,6 @@ use regex::{Regex, RegexBuilder};
 
 use super::{
     entry::Entry,
-    json::Text,
     parallel,
     period::Period,
     render::chosen_types,
@@ -14,7 +13,10 @@ use super::{
     store::{Problems, Store},
     transcript::Damage,
 };
-use crate::types::{Error, Listing, Result, SearchHit, SearchSessionsOptions, SessionMessageType as Type};
+use crate::{
+    json::Text,
+    types::{Error, Listing, Result, SearchHit, SearchSessionsOptions, SessionMessageType as Type},
+};
 
 /// Characters on each side of a match.
 const MARGIN: usize = 80;

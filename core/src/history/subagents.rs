@@ -7,12 +7,14 @@ use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
 use super::{
     entry::{self, Entry, Key},
     index::Node,
-    json::{self, Text},
     parallel,
     store::{Problems, Store, StoredFile},
     transcript::{Damage, Place, Transcript},
 };
-use crate::types::{HistoryOptions, Listing, Result, SessionMessageType as Type, SubagentInfo, Usage};
+use crate::{
+    json::{self, Text},
+    types::{HistoryOptions, Listing, Result, SessionMessageType as Type, SubagentInfo, Usage},
+};
 
 /// Deeper subagents are listed at the top, so that no reader of the tree runs out of stack.
 const MAX_NESTING: usize = 32;

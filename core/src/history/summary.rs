@@ -6,12 +6,14 @@ use memchr::memmem;
 
 use super::{
     entry::{Entry, Key, is_conversation},
-    json::{self, Text},
     period,
     store::{Store, StoredFile},
     transcript::{Damage, ENTRY_START, Transcript},
 };
-use crate::types::{SessionInfo, SessionMessageType as Type};
+use crate::{
+    json::{self, Text},
+    types::{SessionInfo, SessionMessageType as Type},
+};
 
 /// The CLI keeps its bookkeeping within this distance of the end by writing it again.
 const WINDOW: u64 = 64 << 10;

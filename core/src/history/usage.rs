@@ -8,14 +8,16 @@ use jiff::{Timestamp, civil::Date, tz::TimeZone};
 use super::{
     cost::{self, CostState},
     entry::{self, Entry, Key},
-    json::Text,
     parallel,
     period::Period,
     scope::{self, Member},
     store::{Problems, Store},
     transcript::Damage,
 };
-use crate::types::{Error, Result, Usage, UsageOptions, UsageReport, UsageTotals};
+use crate::{
+    json::Text,
+    types::{Error, Result, Usage, UsageOptions, UsageReport, UsageTotals},
+};
 
 /// Tokens and recorded dollars: in all, and by day, project, session and model.
 pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {

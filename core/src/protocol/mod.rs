@@ -11,6 +11,4 @@ mod wire;
 
 pub(crate) use machine::{Machine, Outcome, Output, Submission};
 #[cfg(feature = "terminal")]
-pub(crate) use repair::mend;
-#[cfg(feature = "terminal")]
 pub(crate) use {content::event, results::api_error};

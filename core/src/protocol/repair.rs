@@ -1,31 +1,28 @@
-//! JavaScript writes half a surrogate pair as an escape, which no Rust string can hold.
+//! The API may split a surrogate pair over two deltas, and the CLI passes each half on as an escape.
 
-/// Replaces each lone surrogate with U+FFFD. A pair that is split over two deltas is joined through `carry`.
-pub(crate) fn mend(line: &str, carry: &mut Option<u16>) -> String {
-    let is_delta = line.contains("\"content_block_delta\"");
-    let mut carried = if is_delta { carry.take() } else { None };
-    let (mut mended, mut rest) = (String::with_capacity(line.len()), line);
-    while let Some(backslash) = rest.find('\\') {
-        let (plain, escape) = rest.split_at(backslash);
-        mended.push_str(plain);
-        let (length, replacement) = match unit(escape) {
-            Some(0xD800..=0xDBFF) if matches!(unit(&escape[6..]), Some(0xDC00..=0xDFFF)) => (12, None),
-            Some(high @ 0xD800..=0xDBFF) if is_delta && escape[6..].starts_with('"') => {
-                *carry = Some(high);
-                (6, Some(String::new()))
-            }
-            Some(low @ 0xDC00..=0xDFFF) if plain.ends_with('"') && carried.is_some() => {
-                (6, carried.take().map(|high| String::from_utf16_lossy(&[high, low])))
-            }
-            Some(0xD800..=0xDFFF) => (6, Some('\u{fffd}'.into())),
-            _ => (if escape[1..].starts_with('\\') { 2 } else { 1 }, None),
-        };
-        mended.push_str(replacement.as_deref().unwrap_or(&escape[..length]));
-        rest = &escape[length..];
+use crate::json;
+
+const REPLACED: &str = "\\ufffd";
+
+/// Repairs a line. Half a pair at the end of a delta waits in `carry` for the start of the next.
+pub(super) fn mend(line: &[u8], carry: &mut Option<u16>) -> String {
+    let mut mended = json::repaired(line);
+    if !mended.contains("\"content_block_delta\"") {
+        return mended;
     }
-    mended + rest
-}
-
-fn unit(text: &str) -> Option<u16> {
-    u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok()
+    // The repair keeps every position, so the original tells what was replaced.
+    let (original, carried) = (String::from_utf8_lossy(line), carry.take());
+    let unit = |at: usize| u16::from_str_radix(original.get(at + 2..at + REPLACED.len())?, 16).ok();
+    if let Some(at) = mended.find("\\ufffd\"")
+        && let Some(high @ 0xD800..=0xDBFF) = unit(at)
+    {
+        *carry = Some(high);
+        mended.replace_range(at..at + REPLACED.len(), "");
+    }
+    if let Some(at) = mended.find("\"\\ufffd").map(|quote| quote + 1)
+        && let (Some(high), Some(low @ 0xDC00..=0xDFFF)) = (carried, unit(at))
+    {
+        mended.replace_range(at..at + REPLACED.len(), &String::from_utf16_lossy(&[high, low]));
+    }
+    mended
 }

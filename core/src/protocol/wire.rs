@@ -1,12 +1,12 @@
 //! From one line of output to a message.
 
-use std::borrow::Cow;
-
-use serde::Deserialize;
 use serde_json::Value;
 
 use super::repair::mend;
-use crate::types::{Event, UnknownEvent};
+use crate::{
+    json::{self, Cursor, Scanned, Text},
+    types::{Event, UnknownEvent},
+};
 
 pub(super) enum Wire {
     /// A reply begins to stream.
@@ -47,36 +47,52 @@ pub(super) struct WireMessage {
     pub error: Option<String>,
 }
 
-/// The fields of the frequent and the large lines. Everything else in them is skipped without being decoded.
-#[derive(Deserialize)]
+/// The fields of the frequent and the large lines. The rest, such as a second copy of a tool's output, is not decoded.
+#[derive(Default)]
 struct Envelope<'a> {
-    #[serde(rename = "type", borrow)]
-    kind: Cow<'a, str>,
-    #[serde(borrow)]
-    event: Option<StreamEvent<'a>>,
-    message: Option<Value>,
-    uuid: Option<&'a str>,
-    parent_tool_use_id: Option<String>,
-    error: Option<String>,
-}
-
-#[derive(Deserialize)]
-struct StreamEvent<'a> {
-    #[serde(rename = "type")]
     kind: &'a str,
-    delta: Option<Delta>,
-    message: Option<StartedMessage>,
+    event_kind: &'a str,
+    text: Option<Text<'a>>,
+    thinking: Option<Text<'a>>,
+    message: Option<&'a str>,
+    uuid: Option<Text<'a>>,
+    parent: Option<Text<'a>>,
+    error: Option<Text<'a>>,
 }
 
-#[derive(Deserialize)]
-struct Delta {
-    text: Option<String>,
-    thinking: Option<String>,
-}
+impl<'a> Envelope<'a> {
+    fn read(line: &'a str) -> Option<Self> {
+        let (mut envelope, mut cursor) = (Self::default(), Cursor::new(line));
+        cursor.object(|cursor, key| envelope.field(cursor, key)).ok()?;
+        cursor.peek().is_none().then_some(envelope)
+    }
 
-#[derive(Deserialize)]
-struct StartedMessage {
-    id: Option<String>,
+    fn field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
+        match key {
+            "type" => self.kind = cursor.text()?.map_or("", Text::plain),
+            "event" => cursor.object(|cursor, key| self.event_field(cursor, key))?,
+            "message" => self.message = Some(cursor.raw()?),
+            "uuid" => self.uuid = cursor.text()?,
+            "parent_tool_use_id" => self.parent = cursor.text()?,
+            "error" => self.error = cursor.text()?,
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    }
+
+    fn event_field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
+        match key {
+            "type" => self.event_kind = cursor.text()?.map_or("", Text::plain),
+            "message" => self.message = Some(cursor.raw()?),
+            "delta" => cursor.object(|cursor, key| match key {
+                "text" => cursor.text().map(|text| self.text = text),
+                "thinking" => cursor.text().map(|text| self.thinking = text),
+                _ => cursor.skip(),
+            })?,
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    }
 }
 
 #[derive(Default)]
@@ -87,53 +103,43 @@ pub(super) struct Parser {
 impl Parser {
     /// `None` for a line that is not a JSON object.
     pub fn parse(&mut self, line: &[u8]) -> Option<Wire> {
-        parse(line).or_else(|| parse(mend(&String::from_utf8_lossy(line), &mut self.half_pair).as_bytes()))
+        parse(line).or_else(|| parse(mend(line, &mut self.half_pair).as_bytes()))
     }
 }
 
 /// The whole line, for callers who ask for it.
 pub(super) fn raw(line: &[u8]) -> Option<Value> {
-    serde_json::from_str(&mend(&String::from_utf8_lossy(line), &mut None)).ok()
+    serde_json::from_str(&json::repaired(line)).ok()
 }
 
 fn parse(line: &[u8]) -> Option<Wire> {
-    let frequent = serde_json::from_slice(line).ok().and_then(frequent);
+    let frequent = Envelope::read(str::from_utf8(line).ok()?).and_then(frequent);
     frequent.or_else(|| serde_json::from_slice(line).ok().filter(Value::is_object).map(rare))
 }
 
 fn frequent(line: Envelope<'_>) -> Option<Wire> {
-    let parent = line.parent_tool_use_id;
-    match (&*line.kind, line.event) {
-        ("stream_event", Some(event)) => match (event.kind, event.delta) {
-            ("content_block_delta", Some(Delta { text: Some(text), .. })) => {
-                Some(Wire::Delta { text, is_thinking: false, parent })
-            }
-            ("content_block_delta", Some(Delta { thinking: Some(text), .. })) => {
-                Some(Wire::Delta { text, is_thinking: true, parent })
-            }
-            ("message_start", _) => {
-                Some(Wire::ReplyStart { message_id: event.message.and_then(|m| m.id), parent })
-            }
-            (
-                "content_block_start"
-                | "content_block_delta"
-                | "content_block_stop"
-                | "message_delta"
-                | "message_stop"
-                | "ping",
-                _,
-            ) => Some(Wire::Nothing),
-            _ => None,
+    let parent = line.parent.map(Text::owned);
+    Some(match (line.kind, line.event_kind) {
+        ("stream_event", "content_block_delta") => match line.text.or(line.thinking) {
+            Some(text) => Wire::Delta { text: text.owned(), is_thinking: line.text.is_none(), parent },
+            None => Wire::Nothing,
         },
-        (role @ ("assistant" | "user"), _) => Some(Wire::Message(WireMessage {
-            is_assistant: role == "assistant",
-            body: line.message.filter(Value::is_object)?,
-            uuid: line.uuid.map(str::to_owned),
+        ("stream_event", "message_start") => {
+            Wire::ReplyStart { message_id: json::text_member(line.message?, "id").map(Text::owned), parent }
+        }
+        (
+            "stream_event",
+            "content_block_start" | "content_block_stop" | "message_delta" | "message_stop" | "ping",
+        ) => Wire::Nothing,
+        ("assistant" | "user", _) => Wire::Message(WireMessage {
+            is_assistant: line.kind == "assistant",
+            body: serde_json::from_str(line.message?).ok().filter(Value::is_object)?,
+            uuid: line.uuid.map(Text::owned),
             parent,
-            error: line.error,
-        })),
-        _ => None,
-    }
+            error: line.error.map(Text::owned),
+        }),
+        _ => return None,
+    })
 }
 
 fn rare(mut line: Value) -> Wire {

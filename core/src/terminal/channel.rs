@@ -82,7 +82,7 @@ impl Channel {
             let stem = self.directory.join(pid.to_string());
             let bytes = fs::read(stem.with_extension("in")).unwrap_or_default();
             let _ = fs::remove_file(stem.with_extension("in"));
-            let text = crate::protocol::mend(&String::from_utf8_lossy(&bytes), &mut None);
+            let text = crate::json::repaired(&bytes);
             return Call { key: key.into(), input: serde_json::from_str(&text).unwrap_or_default(), stem };
         }
     }

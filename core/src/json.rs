@@ -1,6 +1,6 @@
 //! A JSON cursor that checks everything and decodes nothing.
 //!
-//! Transcripts are mostly long strings that are dense with escapes, and general parsers stop at each escape.
+//! Transcripts and tool results are mostly long strings that are dense with escapes, and general parsers stop at each escape.
 //! This one judges 32 bytes at a time and hands out slices, which are copied to the output as they are.
 
 use std::borrow::Cow;
@@ -12,18 +12,18 @@ const MAX_DEPTH: u32 = 100;
 const LANES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Flaw {
+pub(crate) enum Flaw {
     Syntax,
     TooDeep,
     /// Half of a surrogate pair, which the CLI writes when it cuts text short.
     LoneSurrogate,
 }
 
-pub(super) type Scanned<T = ()> = Result<T, Flaw>;
+pub(crate) type Scanned<T = ()> = Result<T, Flaw>;
 
 /// A valid JSON string with its quotes.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Text<'a>(&'a str);
+pub(crate) struct Text<'a>(&'a str);
 
 impl<'a> Text<'a> {
     pub fn json(self) -> &'a str {
@@ -48,7 +48,7 @@ impl<'a> Text<'a> {
 }
 
 /// Each reader takes one whole value, and treats a value of another type as absent.
-pub(super) struct Cursor<'a> {
+pub(crate) struct Cursor<'a> {
     text: &'a str,
     at: usize,
     depth: u32,
@@ -176,7 +176,7 @@ impl<'a> Cursor<'a> {
 }
 
 /// The value under `key` in an object that has already been checked.
-pub(super) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
+pub(crate) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
     let mut found = None;
     let visit = |cursor: &mut Cursor<'a>, name: &str| {
         let value = cursor.raw()?;
@@ -186,7 +186,7 @@ pub(super) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
     Cursor::new(object).object(visit).ok().and(found)
 }
 
-pub(super) fn text_member<'a>(object: &'a str, key: &str) -> Option<Text<'a>> {
+pub(crate) fn text_member<'a>(object: &'a str, key: &str) -> Option<Text<'a>> {
     member(object, key).filter(|value| value.starts_with('"')).map(Text)
 }
 
@@ -248,7 +248,7 @@ fn code_unit(bytes: &[u8], at: usize) -> Option<u32> {
 }
 
 /// The text with U+FFFD in place of invalid UTF-8 and of lone surrogates.
-pub(super) fn repaired(bytes: &[u8]) -> String {
+pub(crate) fn repaired(bytes: &[u8]) -> String {
     let mut text = String::from_utf8_lossy(bytes).into_owned();
     let mut at = 0;
     while let Some(found) = text.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
