@@ -75,7 +75,8 @@ async fn prompts_in_a_row_arrive_exactly_once_each() {
 async fn prompts_around_an_opening_picker_answer_nothing() {
     const AT_ONCE: usize = 5;
     let mut random = fastrand::Rng::with_seed(7);
-    let delays: Vec<_> = (0..rounds(4, 40)).map(|_| random.u64(0..700)).collect();
+    let delays: Vec<_> =
+        (0..rounds(4, 40)).map(|round| random.u64(0..700) + round as u64 % 2 * 1200).collect();
     let script = delays.iter().enumerate().flat_map(|(round, delay)| {
         let trigger = format!("open-{round}.");
         let bash = call(&trigger, "Bash", json!({"command": "touch approved"}));
@@ -91,13 +92,17 @@ async fn prompts_around_an_opening_picker_answer_nothing() {
     let (mut taken, mut refused) = (Vec::new(), 0);
     for (round, delay) in delays.into_iter().enumerate() {
         let (is_question, prompt) = (round % 4 == 0, format!("{}-{round}.", ["open", "delegate"][round % 2]));
-        terminal.send_prompt(&prompt).await.unwrap();
+        if round % 2 == 0 {
+            terminal.send_prompt(&prompt).await.unwrap();
+        } else {
+            terminal.query(&prompt).await.unwrap();
+        }
         let sends: Vec<_> = (0..AT_ONCE)
             .map(|n| {
                 let text =
                     if n % 2 == 0 { format!("1 yes {round}-{n}") } else { format!("1\nyes {round}-{n}") };
                 let (session, pause) =
-                    (terminal.session.clone(), Duration::from_millis(random.u64(0..delay + 500)));
+                    (terminal.session.clone(), Duration::from_millis(random.u64(0..delay + 200)));
                 tokio::spawn(async move {
                     tokio::time::sleep(pause).await;
                     (session.send_prompt(&text).await, text)

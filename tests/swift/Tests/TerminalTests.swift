@@ -16,7 +16,8 @@ import TowlineTesting
             .call("Read", ["file_path": "a.png"]), .say("A dot."), .call("Bash", ["command": "touch made"]),
             .say("Made."), .slow, .echo,
         ])
-        let png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
+        let png =
+            "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
         try #require(Data(base64Encoded: png)).write(to: model.cwd.appendingPathComponent("a.png"))
         let harness = try makeHarness(model)
         let terminal = try harness.createSession(terminal: .init(trustWorkspace: true))
