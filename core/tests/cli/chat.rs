@@ -24,10 +24,10 @@ async fn messages_queue_and_every_reader_sees_them_in_order() {
 
 #[tokio::test]
 async fn a_message_steers_the_running_turn_or_cuts_it_short() {
-    let script = json!([bash("work", "until [ -e go ]; do sleep 0.05; done"), slow(), always("{prompt}")]);
+    let script = json!([bash("toil", "until [ -e go ]; do sleep 0.05; done"), slow(), always("{prompt}")]);
     let lab = Lab::with(script, Options::new().allowed_tools(["Bash"]));
     let mut chat = lab.claude.chat();
-    let first = chat.send("work");
+    let first = chat.send("toil");
     next(&mut chat, "tool_use").await;
     let steering = chat.send_with("use tabs", Delivery::Steer, Options::new());
     assert_eq!(next(&mut chat, "command_lifecycle").await["state"], "queued");

@@ -41,10 +41,8 @@ async fn the_callback_denies_changes_or_allows() {
     let lab = touching();
     let (denying, asked) = deciding(Decision::deny("not today"));
     assert_contains(lab.claude.query_with("go", denying).await.unwrap().text, "not today");
-    assert_eq!(
-        (&*asked.lock()[0].tool_name, &asked.lock()[0].tool_input["command"]),
-        ("Bash", &json!("touch made"))
-    );
+    let request = asked.lock().remove(0);
+    assert_eq!((&*request.tool_name, &request.tool_input["command"]), ("Bash", &json!("touch made")));
     assert!(
         lab.claude.query_with("go", deciding(Deny::default().interrupt(true)).0).await.unwrap().interrupted
     );
