@@ -26,7 +26,10 @@ WORK = {
 }
 REPLAYED = {"deltas", "results"}
 HAS_RAW_DRIVER = {"first", "turn"}
-WORKERS = {"Python": [sys.executable, BENCH / "turns_worker.py"], "Node": ["node", PLACE / "turns_worker.mjs"]}
+WORKERS = {
+    "Python": [sys.executable, BENCH / "turns_worker.py"],
+    "Node": ["node", PLACE / "turns_worker.mjs"],
+}
 
 
 def run(language: str, library: str, work: str) -> dict[str, Any]:
@@ -36,7 +39,9 @@ def run(language: str, library: str, work: str) -> dict[str, Any]:
         env |= {"CLAUDE_CLI": str(cli), "PATH": f"{Path(sys.executable).parent}:{env['PATH']}"}
         # The CLI's first start in a home sets that home up, which is no library's cost.
         warm_up = [os.environ["CLAUDE_CLI"], "--print", "hi"]
-        subprocess.run(warm_up, cwd=model.cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+        subprocess.run(
+            warm_up, cwd=model.cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, check=True
+        )
         printed = subprocess.check_output([*WORKERS[language], library, work], cwd=model.cwd, env=env)
         # A CLI that is still exiting must not slow the next run.
         time.sleep(0.3)

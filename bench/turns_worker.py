@@ -107,12 +107,23 @@ class Raw:
     def session(self) -> Callable[[str], str]:
         import subprocess
 
-        flags = ["--output-format=stream-json", "--input-format=stream-json", "--verbose", "--include-partial-messages"]
-        cli: Any = subprocess.Popen([CLI, *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=1, text=True)
+        flags = [
+            "--output-format=stream-json",
+            "--input-format=stream-json",
+            "--verbose",
+            "--include-partial-messages",
+        ]
+        cli: Any = subprocess.Popen(
+            [CLI, *flags], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=1, text=True
+        )
 
         def turn(prompt: str) -> str:
-            print(json.dumps({"type": "user", "message": {"role": "user", "content": prompt}}), file=cli.stdin)
-            return str(next(line for line in map(json.loads, cli.stdout) if line["type"] == "result")["result"])
+            print(
+                json.dumps({"type": "user", "message": {"role": "user", "content": prompt}}), file=cli.stdin
+            )
+            return str(
+                next(line for line in map(json.loads, cli.stdout) if line["type"] == "result")["result"]
+            )
 
         return turn
 
