@@ -93,6 +93,10 @@ TelemetryKind: TypeAlias = Literal["process", "turn", "tool", "warning"]
 """What a telemetry record is about."""
 
 
+ConfigScope: TypeAlias = Literal["user", "project", "local"]
+"""Where a server, a plugin or a marketplace is configured."""
+
+
 HistoryProblemKind: TypeAlias = Literal["badLine", "cutOffLine", "brokenChain", "unreadable"]
 """A kind of damage."""
 
@@ -6126,7 +6130,7 @@ class Reply(TypedDict, total=False):
     when: str | None
     """Fits only if the latest message, tool results included, contains this."""
     after_tool: bool | None
-    """Fits only if the latest message holds tool results (true) or holds none (false)."""
+    """Fits only a request that follows tool results (true), or only one that does not (false)."""
     repeat: bool | None
     """Never used up."""
     thinking: str | None
@@ -6199,6 +6203,682 @@ class ModelRequest(Record):
         self.tools = data["tools"]
         self.body = data["body"]
         return self
+
+
+class SubcommandOptions(TypedDict, total=False):
+    """How to run subcommands. The client's `executable`, `cwd`, `env` and `timeout` apply too."""
+
+    cwd: StrPath | None
+    """The project that the `local` and `project` scopes refer to."""
+    env: Mapping[str, str | None] | None
+    """Variables added to the CLI's environment. A null value removes one."""
+    timeout: float | timedelta | None
+    """The longest that each subcommand may take. Defaults to the client's, or else to 2 minutes."""
+
+
+class SubcommandOutput(Record):
+    """What a subcommand printed."""
+
+    __slots__ = ("stdout", "stderr", "exit_code")
+    __match_args__ = ("stdout", "stderr", "exit_code")
+    _keys = ("stdout", "stderr", "exitCode")
+    stdout: str
+    """Its standard output."""
+    stderr: str
+    """The last 8 KB of its standard error."""
+    exit_code: int
+    """Its exit code."""
+
+    def __init__(
+        self,
+        stdout: str = "",
+        *,
+        stderr: str = "",
+        exit_code: int = 0,
+    ) -> None:
+        self.stdout = stdout
+        self.stderr = stderr
+        self.exit_code = exit_code
+
+    @staticmethod
+    def _decode(data: Any) -> SubcommandOutput:
+        self = _new(SubcommandOutput)
+        self.stdout = data["stdout"]
+        self.stderr = data["stderr"]
+        self.exit_code = data["exitCode"]
+        return self
+
+
+class VersionInfo(Record):
+    """The CLI's version."""
+
+    __slots__ = ("version", "major", "minor", "patch", "supported", "oldest_supported", "executable")
+    __match_args__ = ("version", "major", "minor", "patch", "supported", "oldest_supported", "executable")
+    _keys = ("version", "major", "minor", "patch", "supported", "oldestSupported", "executable")
+    version: str
+    """Such as `2.1.358`."""
+    major: int
+    """Its first number."""
+    minor: int
+    """Its second number."""
+    patch: int
+    """Its third number."""
+    supported: bool
+    """Whether Towline can hold conversations with it."""
+    oldest_supported: str
+    """The oldest version that Towline supports."""
+    executable: str
+    """The CLI that was asked."""
+
+    def __init__(
+        self,
+        version: str = "",
+        *,
+        major: int = 0,
+        minor: int = 0,
+        patch: int = 0,
+        supported: bool = False,
+        oldest_supported: str = "",
+        executable: str = "",
+    ) -> None:
+        self.version = version
+        self.major = major
+        self.minor = minor
+        self.patch = patch
+        self.supported = supported
+        self.oldest_supported = oldest_supported
+        self.executable = executable
+
+    @staticmethod
+    def _decode(data: Any) -> VersionInfo:
+        self = _new(VersionInfo)
+        self.version = data["version"]
+        self.major = data["major"]
+        self.minor = data["minor"]
+        self.patch = data["patch"]
+        self.supported = data["supported"]
+        self.oldest_supported = data["oldestSupported"]
+        self.executable = data["executable"]
+        return self
+
+
+class AuthStatus(Record):
+    """Whether the CLI has credentials. They are not tried against the API."""
+
+    __slots__ = ("logged_in", "auth_method", "api_provider", "api_key_source", "email", "org_name", "subscription_type", "raw")
+    __match_args__ = ("logged_in", "auth_method", "api_provider", "api_key_source", "email", "org_name", "subscription_type", "raw")
+    _keys = ("loggedIn", "authMethod", "apiProvider", "apiKeySource", "email", "orgName", "subscriptionType", "raw")
+    logged_in: bool
+    """Whether it has any."""
+    auth_method: str
+    """Such as `claude.ai`, `api_key`, `oauth_token` or `none`."""
+    api_provider: str | None
+    """`firstParty`, or a provider such as `bedrock`."""
+    api_key_source: str | None
+    """Where the API key comes from, such as `ANTHROPIC_API_KEY`."""
+    email: str | None
+    """The account's address."""
+    org_name: str | None
+    """The account's organisation."""
+    subscription_type: str | None
+    """The subscription, such as `max`."""
+    raw: Any
+    """The CLI's whole answer."""
+
+    def __init__(
+        self,
+        logged_in: bool = False,
+        *,
+        auth_method: str = "",
+        api_provider: str | None = None,
+        api_key_source: str | None = None,
+        email: str | None = None,
+        org_name: str | None = None,
+        subscription_type: str | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.logged_in = logged_in
+        self.auth_method = auth_method
+        self.api_provider = api_provider
+        self.api_key_source = api_key_source
+        self.email = email
+        self.org_name = org_name
+        self.subscription_type = subscription_type
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> AuthStatus:
+        self = _new(AuthStatus)
+        self.logged_in = data["loggedIn"]
+        self.auth_method = data["authMethod"]
+        self.api_provider = data.get("apiProvider")
+        self.api_key_source = data.get("apiKeySource")
+        self.email = data.get("email")
+        self.org_name = data.get("orgName")
+        self.subscription_type = data.get("subscriptionType")
+        self.raw = data["raw"]
+        return self
+
+
+class DoctorReport(Record):
+    """The CLI's check of its own installation."""
+
+    __slots__ = ("details", "issues", "text")
+    __match_args__ = ("details", "issues", "text")
+    _keys = ("details", "issues", "text")
+    details: dict[str, str]
+    """The opening facts by their labels, such as `Platform`."""
+    issues: list[DoctorIssue]
+    """The installation's faults and the invalid settings."""
+    text: str
+    """The whole report."""
+
+    def __init__(
+        self,
+        details: dict[str, str] | None = None,
+        *,
+        issues: list[DoctorIssue] | None = None,
+        text: str = "",
+    ) -> None:
+        self.details = {} if details is None else details
+        self.issues = [] if issues is None else issues
+        self.text = text
+
+    @staticmethod
+    def _decode(data: Any) -> DoctorReport:
+        self = _new(DoctorReport)
+        self.details = data["details"]
+        self.issues = [DoctorIssue._decode(item) for item in data["issues"]]
+        self.text = data["text"]
+        return self
+
+
+class DoctorIssue(Record):
+    """A fault that the CLI found."""
+
+    __slots__ = ("message", "fix")
+    __match_args__ = ("message", "fix")
+    _keys = ("message", "fix")
+    message: str
+    """What is wrong."""
+    fix: str | None
+    """What to do about it."""
+
+    def __init__(
+        self,
+        message: str = "",
+        *,
+        fix: str | None = None,
+    ) -> None:
+        self.message = message
+        self.fix = fix
+
+    @staticmethod
+    def _decode(data: Any) -> DoctorIssue:
+        self = _new(DoctorIssue)
+        self.message = data["message"]
+        self.fix = data.get("fix")
+        return self
+
+
+class RunningAgent(Record):
+    """A background agent, or another Claude Code that is running."""
+
+    __slots__ = ("kind", "id", "session_id", "name", "cwd", "pid", "status", "state", "started_at", "raw")
+    __match_args__ = ("kind", "id", "session_id", "name", "cwd", "pid", "status", "state", "started_at", "raw")
+    _keys = ("kind", "id", "sessionId", "name", "cwd", "pid", "status", "state", "startedAt", "raw")
+    kind: str
+    """`background`, or `interactive` for any other."""
+    id: str | None
+    """A background agent's short id, for `claude attach` and `claude stop`."""
+    session_id: str | None
+    """Its conversation's id."""
+    name: str | None
+    """Its display name."""
+    cwd: str
+    """Its working directory."""
+    pid: int | None
+    """Its process, while it has one."""
+    status: str | None
+    """What the process is doing, such as `idle`."""
+    state: str | None
+    """How far a background agent's work has come, such as `blocked`."""
+    started_at: float | None
+    """When it started, in milliseconds since 1970."""
+    raw: Any
+    """The CLI's whole entry."""
+
+    def __init__(
+        self,
+        kind: str = "",
+        *,
+        id: str | None = None,
+        session_id: str | None = None,
+        name: str | None = None,
+        cwd: str = "",
+        pid: int | None = None,
+        status: str | None = None,
+        state: str | None = None,
+        started_at: float | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.kind = kind
+        self.id = id
+        self.session_id = session_id
+        self.name = name
+        self.cwd = cwd
+        self.pid = pid
+        self.status = status
+        self.state = state
+        self.started_at = started_at
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> RunningAgent:
+        self = _new(RunningAgent)
+        self.kind = data["kind"]
+        self.id = data.get("id")
+        self.session_id = data.get("sessionId")
+        self.name = data.get("name")
+        self.cwd = data["cwd"]
+        self.pid = data.get("pid")
+        self.status = data.get("status")
+        self.state = data.get("state")
+        self.started_at = data.get("startedAt")
+        self.raw = data["raw"]
+        return self
+
+
+class McpServerSummary(Record):
+    """A configured MCP server, as the CLI lists it."""
+
+    __slots__ = ("name", "target", "transport", "status", "detail")
+    __match_args__ = ("name", "target", "transport", "status", "detail")
+    _keys = ("name", "target", "transport", "status", "detail")
+    name: str
+    """Its name."""
+    target: str
+    """Its command line or its URL."""
+    transport: str
+    """`stdio`, `http`, `sse` or another transport."""
+    status: str
+    """`connected`, `failed`, `needs-auth`, `needs-approval`, `not-checked`, `disabled` or `unknown`."""
+    detail: str
+    """The status in the CLI's words, with its reason."""
+
+    def __init__(
+        self,
+        name: str = "",
+        *,
+        target: str = "",
+        transport: str = "",
+        status: str = "",
+        detail: str = "",
+    ) -> None:
+        self.name = name
+        self.target = target
+        self.transport = transport
+        self.status = status
+        self.detail = detail
+
+    @staticmethod
+    def _decode(data: Any) -> McpServerSummary:
+        self = _new(McpServerSummary)
+        self.name = data["name"]
+        self.target = data["target"]
+        self.transport = data["transport"]
+        self.status = data["status"]
+        self.detail = data["detail"]
+        return self
+
+
+class McpServerDetails(Record):
+    """One configured MCP server. In `env` and `headers`, the CLI masks only the values that it takes for secrets."""
+
+    __slots__ = ("name", "scope", "transport", "status", "detail", "command", "args", "env", "url", "headers")
+    __match_args__ = ("name", "scope", "transport", "status", "detail", "command", "args", "env", "url", "headers")
+    _keys = ("name", "scope", "transport", "status", "detail", "command", "args", "env", "url", "headers")
+    name: str
+    """Its name."""
+    scope: str
+    """`user`, `project`, `local` or another source."""
+    transport: str
+    """`stdio`, `http`, `sse` or another transport."""
+    status: str
+    """`connected`, `failed`, `needs-auth`, `needs-approval`, `not-checked`, `disabled` or `unknown`."""
+    detail: str
+    """The status in the CLI's words, with its reason."""
+    command: str | None
+    """The program to start."""
+    args: str | None
+    """Its arguments, which the CLI joins with spaces."""
+    env: dict[str, str]
+    """Its environment variables."""
+    url: str | None
+    """The address to call."""
+    headers: dict[str, str]
+    """Headers for each call."""
+
+    def __init__(
+        self,
+        name: str = "",
+        *,
+        scope: str = "",
+        transport: str = "",
+        status: str = "",
+        detail: str = "",
+        command: str | None = None,
+        args: str | None = None,
+        env: dict[str, str] | None = None,
+        url: str | None = None,
+        headers: dict[str, str] | None = None,
+    ) -> None:
+        self.name = name
+        self.scope = scope
+        self.transport = transport
+        self.status = status
+        self.detail = detail
+        self.command = command
+        self.args = args
+        self.env = {} if env is None else env
+        self.url = url
+        self.headers = {} if headers is None else headers
+
+    @staticmethod
+    def _decode(data: Any) -> McpServerDetails:
+        self = _new(McpServerDetails)
+        self.name = data["name"]
+        self.scope = data["scope"]
+        self.transport = data["transport"]
+        self.status = data["status"]
+        self.detail = data["detail"]
+        self.command = data.get("command")
+        self.args = data.get("args")
+        self.env = data["env"]
+        self.url = data.get("url")
+        self.headers = data["headers"]
+        return self
+
+
+class InstalledPlugin(Record):
+    """An installed plugin."""
+
+    __slots__ = ("id", "version", "scope", "enabled", "install_path", "raw")
+    __match_args__ = ("id", "version", "scope", "enabled", "install_path", "raw")
+    _keys = ("id", "version", "scope", "enabled", "installPath", "raw")
+    id: str
+    """`name@marketplace`. The CLI's own plugins end in `@builtin`."""
+    version: str
+    """Its version."""
+    scope: str
+    """Where it is installed, such as `user`."""
+    enabled: bool
+    """Whether it is loaded."""
+    install_path: str | None
+    """Its directory."""
+    raw: Any
+    """The CLI's whole entry."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        version: str = "",
+        scope: str = "",
+        enabled: bool = False,
+        install_path: str | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.id = id
+        self.version = version
+        self.scope = scope
+        self.enabled = enabled
+        self.install_path = install_path
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> InstalledPlugin:
+        self = _new(InstalledPlugin)
+        self.id = data["id"]
+        self.version = data["version"]
+        self.scope = data["scope"]
+        self.enabled = data["enabled"]
+        self.install_path = data.get("installPath")
+        self.raw = data["raw"]
+        return self
+
+
+class AvailablePlugin(Record):
+    """A plugin that a marketplace offers and that is not installed."""
+
+    __slots__ = ("id", "name", "marketplace", "description", "version", "raw")
+    __match_args__ = ("id", "name", "marketplace", "description", "version", "raw")
+    _keys = ("id", "name", "marketplace", "description", "version", "raw")
+    id: str
+    """`name@marketplace`."""
+    name: str
+    """Its name."""
+    marketplace: str
+    """The marketplace's name."""
+    description: str | None
+    """What it does."""
+    version: str | None
+    """Its version."""
+    raw: Any
+    """The CLI's whole entry."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        name: str = "",
+        marketplace: str = "",
+        description: str | None = None,
+        version: str | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.id = id
+        self.name = name
+        self.marketplace = marketplace
+        self.description = description
+        self.version = version
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> AvailablePlugin:
+        self = _new(AvailablePlugin)
+        self.id = data["id"]
+        self.name = data["name"]
+        self.marketplace = data["marketplace"]
+        self.description = data.get("description")
+        self.version = data.get("version")
+        self.raw = data["raw"]
+        return self
+
+
+class PluginChange(Record):
+    """What was done to a plugin."""
+
+    __slots__ = ("plugin", "scope", "message", "old_version", "new_version", "raw")
+    __match_args__ = ("plugin", "scope", "message", "old_version", "new_version", "raw")
+    _keys = ("plugin", "scope", "message", "oldVersion", "newVersion", "raw")
+    plugin: str
+    """The plugin."""
+    scope: str | None
+    """The scope that was changed."""
+    message: str
+    """The CLI's account of it."""
+    old_version: str | None
+    """The version before an update."""
+    new_version: str | None
+    """The version after an update."""
+    raw: Any
+    """The CLI's whole answer."""
+
+    def __init__(
+        self,
+        plugin: str = "",
+        *,
+        scope: str | None = None,
+        message: str = "",
+        old_version: str | None = None,
+        new_version: str | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.plugin = plugin
+        self.scope = scope
+        self.message = message
+        self.old_version = old_version
+        self.new_version = new_version
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> PluginChange:
+        self = _new(PluginChange)
+        self.plugin = data["plugin"]
+        self.scope = data.get("scope")
+        self.message = data["message"]
+        self.old_version = data.get("oldVersion")
+        self.new_version = data.get("newVersion")
+        self.raw = data["raw"]
+        return self
+
+
+class PluginValidation(Record):
+    """The CLI's check of a plugin or a marketplace."""
+
+    __slots__ = ("valid", "errors", "warnings", "raw")
+    __match_args__ = ("valid", "errors", "warnings", "raw")
+    _keys = ("valid", "errors", "warnings", "raw")
+    valid: bool
+    """Whether it passed."""
+    errors: list[PluginFinding]
+    """What stops it from loading."""
+    warnings: list[PluginFinding]
+    """What could be better."""
+    raw: Any
+    """The CLI's whole answer."""
+
+    def __init__(
+        self,
+        valid: bool = False,
+        *,
+        errors: list[PluginFinding] | None = None,
+        warnings: list[PluginFinding] | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.valid = valid
+        self.errors = [] if errors is None else errors
+        self.warnings = [] if warnings is None else warnings
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> PluginValidation:
+        self = _new(PluginValidation)
+        self.valid = data["valid"]
+        self.errors = [PluginFinding._decode(item) for item in data["errors"]]
+        self.warnings = [PluginFinding._decode(item) for item in data["warnings"]]
+        self.raw = data["raw"]
+        return self
+
+
+class PluginFinding(Record):
+    """One finding of a plugin's check."""
+
+    __slots__ = ("file", "path", "message")
+    __match_args__ = ("file", "path", "message")
+    _keys = ("file", "path", "message")
+    file: str
+    """The file."""
+    path: str
+    """The field in that file."""
+    message: str
+    """What is wrong."""
+
+    def __init__(
+        self,
+        file: str = "",
+        *,
+        path: str = "",
+        message: str = "",
+    ) -> None:
+        self.file = file
+        self.path = path
+        self.message = message
+
+    @staticmethod
+    def _decode(data: Any) -> PluginFinding:
+        self = _new(PluginFinding)
+        self.file = data["file"]
+        self.path = data["path"]
+        self.message = data["message"]
+        return self
+
+
+class Marketplace(Record):
+    """A configured marketplace."""
+
+    __slots__ = ("name", "source", "path", "repo", "url", "install_location", "raw")
+    __match_args__ = ("name", "source", "path", "repo", "url", "install_location", "raw")
+    _keys = ("name", "source", "path", "repo", "url", "installLocation", "raw")
+    name: str
+    """Its name, which follows the `@` in a plugin's id."""
+    source: str
+    """The kind of source, such as `directory`, `github`, `git` or `url`."""
+    path: str | None
+    """The source's path, for a directory or a file."""
+    repo: str | None
+    """The source's `owner/name`, for GitHub."""
+    url: str | None
+    """The source's address."""
+    install_location: str | None
+    """Where its copy is kept."""
+    raw: Any
+    """The CLI's whole entry."""
+
+    def __init__(
+        self,
+        name: str = "",
+        *,
+        source: str = "",
+        path: str | None = None,
+        repo: str | None = None,
+        url: str | None = None,
+        install_location: str | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.name = name
+        self.source = source
+        self.path = path
+        self.repo = repo
+        self.url = url
+        self.install_location = install_location
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> Marketplace:
+        self = _new(Marketplace)
+        self.name = data["name"]
+        self.source = data["source"]
+        self.path = data.get("path")
+        self.repo = data.get("repo")
+        self.url = data.get("url")
+        self.install_location = data.get("installLocation")
+        self.raw = data["raw"]
+        return self
+
+
+class AgentProcOptions(TypedDict, total=False):
+    """What an AgentProc agent accepts and sends, beyond text."""
+
+    attachment_dirs: Sequence[StrPath] | None
+    """The directories under which a local attachment may lie. With none, no local file is read."""
+    attachment_hosts: Sequence[str] | None
+    """The hosts, as `name` or `name:port`, from which an attachment is downloaded.
+    Any other address is only named to Claude.
+    """
+    send_thinking: bool | None
+    """Also stream the model's reasoning, as partials with the role `thinking`."""
 
 
 class ProjectInfo(Record):
@@ -7364,6 +8044,8 @@ DURATIONS: Final[dict[str, dict[str, str]]] = {
     "TerminalPromptOptions": {"timeout": "timeoutMs"},
     "Reply": {},
     "ScriptedCall": {},
+    "SubcommandOptions": {"timeout": "timeoutMs"},
+    "AgentProcOptions": {},
     "HistoryOptions": {},
     "ListSessionsOptions": {},
     "SessionMessagesOptions": {},
@@ -7380,12 +8062,15 @@ __all__ = [
     "ActiveGoalEvent",
     "AgentDefinition",
     "AgentInfo",
+    "AgentProcOptions",
     "Allow",
     "ApiError",
     "ApprovalEvent",
     "Attachment",
     "AuthError",
+    "AuthStatus",
     "AuthStatusEvent",
+    "AvailablePlugin",
     "BackgroundTask",
     "BackgroundTasksChangedEvent",
     "BatchOptions",
@@ -7407,6 +8092,7 @@ __all__ = [
     "CommandsChangedEvent",
     "CompactBoundaryEvent",
     "ConfigChangeInput",
+    "ConfigScope",
     "ContextCategory",
     "ContextUsage",
     "ControlRequestProgressEvent",
@@ -7416,6 +8102,8 @@ __all__ = [
     "Delivery",
     "Deny",
     "DirectoryAddedInput",
+    "DoctorIssue",
+    "DoctorReport",
     "Effort",
     "ElicitationCompleteEvent",
     "ElicitationEvent",
@@ -7447,13 +8135,17 @@ __all__ = [
     "ImageBlock",
     "InformationalEvent",
     "InitEvent",
+    "InstalledPlugin",
     "InstructionsLoadedInput",
     "InterruptInput",
     "LimitError",
     "ListSessionsOptions",
     "LocalCommandOutputEvent",
+    "Marketplace",
     "McpServer",
+    "McpServerDetails",
     "McpServerStatus",
+    "McpServerSummary",
     "McpToolInfo",
     "McpTransport",
     "MemoryRecallEvent",
@@ -7481,8 +8173,11 @@ __all__ = [
     "PickerOpenError",
     "PlanEvent",
     "Plugin",
+    "PluginChange",
+    "PluginFinding",
     "PluginInstallEvent",
     "PluginSource",
+    "PluginValidation",
     "PostCompactInput",
     "PostModelSwitchInput",
     "PostToolBatchInput",
@@ -7507,6 +8202,7 @@ __all__ = [
     "RequestCancelledEvent",
     "RetryEvent",
     "RewindResult",
+    "RunningAgent",
     "Sandbox",
     "ScriptedCall",
     "SearchHit",
@@ -7533,6 +8229,8 @@ __all__ = [
     "SubagentInfo",
     "SubagentStartInput",
     "SubagentStopInput",
+    "SubcommandOptions",
+    "SubcommandOutput",
     "TaskCompletedInput",
     "TaskCreatedInput",
     "TaskNotificationEvent",
@@ -7578,6 +8276,7 @@ __all__ = [
     "UserPromptExpansionInput",
     "UserPromptSubmitInput",
     "ValidationError",
+    "VersionInfo",
     "WorkerShuttingDownEvent",
     "Worktree",
     "WorktreeCreateInput",

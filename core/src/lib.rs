@@ -5,7 +5,11 @@
 #[cfg(feature = "boundary")]
 #[doc(hidden)]
 pub mod boundary;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 mod client;
+mod commands;
 mod conversation;
 mod feed;
 pub mod history;
@@ -21,6 +25,7 @@ pub mod testing;
 mod types;
 
 pub use client::*;
+pub use commands::Commands;
 #[cfg(feature = "terminal")]
 pub use terminal::*;
 pub use types::*;

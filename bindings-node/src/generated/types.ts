@@ -2611,7 +2611,7 @@ export interface TerminalEvent {
 export interface Reply {
   /** Fits only if the latest message, tool results included, contains this. */
   when?: string | undefined
-  /** Fits only if the latest message holds tool results (true) or holds none (false). */
+  /** Fits only a request that follows tool results (true), or only one that does not (false). */
   afterTool?: boolean | undefined
   /** Never used up. */
   repeat?: boolean | undefined
@@ -2655,6 +2655,254 @@ export interface ModelRequest {
   tools: Array<string>
   /** The whole request. */
   body: unknown
+}
+
+/** How to run subcommands. The client's `executable`, `cwd`, `env` and `timeout` apply too. */
+export interface SubcommandOptions {
+  /** The project that the `local` and `project` scopes refer to. */
+  cwd?: string | URL | undefined
+  /** Variables added to the CLI's environment. A null value removes one. */
+  env?: Record<string, string | null | undefined> | undefined
+  /** The longest that each subcommand may take. Defaults to the client's, or else to 2 minutes. In milliseconds. */
+  timeoutMs?: number | undefined
+}
+
+/** Where a server, a plugin or a marketplace is configured. */
+export type ConfigScope =
+  /** For this user, in every project. */
+  | 'user'
+  /** For everyone who works on the project. */
+  | 'project'
+  /** For this user, in this project. */
+  | 'local'
+
+/** What a subcommand printed. */
+export interface SubcommandOutput {
+  /** Its standard output. */
+  stdout: string
+  /** The last 8 KB of its standard error. */
+  stderr: string
+  /** Its exit code. */
+  exitCode: number
+}
+
+/** The CLI's version. */
+export interface VersionInfo {
+  /** Such as `2.1.358`. */
+  version: string
+  /** Its first number. */
+  major: number
+  /** Its second number. */
+  minor: number
+  /** Its third number. */
+  patch: number
+  /** Whether Towline can hold conversations with it. */
+  supported: boolean
+  /** The oldest version that Towline supports. */
+  oldestSupported: string
+  /** The CLI that was asked. */
+  executable: string
+}
+
+/** Whether the CLI has credentials. They are not tried against the API. */
+export interface AuthStatus {
+  /** Whether it has any. */
+  loggedIn: boolean
+  /** Such as `claude.ai`, `api_key`, `oauth_token` or `none`. */
+  authMethod: string
+  /** `firstParty`, or a provider such as `bedrock`. */
+  apiProvider?: string
+  /** Where the API key comes from, such as `ANTHROPIC_API_KEY`. */
+  apiKeySource?: string
+  /** The account's address. */
+  email?: string
+  /** The account's organisation. */
+  orgName?: string
+  /** The subscription, such as `max`. */
+  subscriptionType?: string
+  /** The CLI's whole answer. */
+  raw: unknown
+}
+
+/** The CLI's check of its own installation. */
+export interface DoctorReport {
+  /** The opening facts by their labels, such as `Platform`. */
+  details: Record<string, string>
+  /** The installation's faults and the invalid settings. */
+  issues: Array<DoctorIssue>
+  /** The whole report. */
+  text: string
+}
+
+/** A fault that the CLI found. */
+export interface DoctorIssue {
+  /** What is wrong. */
+  message: string
+  /** What to do about it. */
+  fix?: string
+}
+
+/** A background agent, or another Claude Code that is running. */
+export interface RunningAgent {
+  /** `background`, or `interactive` for any other. */
+  kind: string
+  /** A background agent's short id, for `claude attach` and `claude stop`. */
+  id?: string
+  /** Its conversation's id. */
+  sessionId?: string
+  /** Its display name. */
+  name?: string
+  /** Its working directory. */
+  cwd: string
+  /** Its process, while it has one. */
+  pid?: number
+  /** What the process is doing, such as `idle`. */
+  status?: string
+  /** How far a background agent's work has come, such as `blocked`. */
+  state?: string
+  /** When it started, in milliseconds since 1970. */
+  startedAt?: number
+  /** The CLI's whole entry. */
+  raw: unknown
+}
+
+/** A configured MCP server, as the CLI lists it. */
+export interface McpServerSummary {
+  /** Its name. */
+  name: string
+  /** Its command line or its URL. */
+  target: string
+  /** `stdio`, `http`, `sse` or another transport. */
+  transport: string
+  /** `connected`, `failed`, `needs-auth`, `needs-approval`, `not-checked`, `disabled` or `unknown`. */
+  status: string
+  /** The status in the CLI's words, with its reason. */
+  detail: string
+}
+
+/** One configured MCP server. In `env` and `headers`, the CLI masks only the values that it takes for secrets. */
+export interface McpServerDetails {
+  /** Its name. */
+  name: string
+  /** `user`, `project`, `local` or another source. */
+  scope: string
+  /** `stdio`, `http`, `sse` or another transport. */
+  transport: string
+  /** `connected`, `failed`, `needs-auth`, `needs-approval`, `not-checked`, `disabled` or `unknown`. */
+  status: string
+  /** The status in the CLI's words, with its reason. */
+  detail: string
+  /** The program to start. */
+  command?: string
+  /** Its arguments, which the CLI joins with spaces. */
+  args?: string
+  /** Its environment variables. */
+  env: Record<string, string>
+  /** The address to call. */
+  url?: string
+  /** Headers for each call. */
+  headers: Record<string, string>
+}
+
+/** An installed plugin. */
+export interface InstalledPlugin {
+  /** `name@marketplace`. The CLI's own plugins end in `@builtin`. */
+  id: string
+  /** Its version. */
+  version: string
+  /** Where it is installed, such as `user`. */
+  scope: string
+  /** Whether it is loaded. */
+  enabled: boolean
+  /** Its directory. */
+  installPath?: string
+  /** The CLI's whole entry. */
+  raw: unknown
+}
+
+/** A plugin that a marketplace offers and that is not installed. */
+export interface AvailablePlugin {
+  /** `name@marketplace`. */
+  id: string
+  /** Its name. */
+  name: string
+  /** The marketplace's name. */
+  marketplace: string
+  /** What it does. */
+  description?: string
+  /** Its version. */
+  version?: string
+  /** The CLI's whole entry. */
+  raw: unknown
+}
+
+/** What was done to a plugin. */
+export interface PluginChange {
+  /** The plugin. */
+  plugin: string
+  /** The scope that was changed. */
+  scope?: string
+  /** The CLI's account of it. */
+  message: string
+  /** The version before an update. */
+  oldVersion?: string
+  /** The version after an update. */
+  newVersion?: string
+  /** The CLI's whole answer. */
+  raw: unknown
+}
+
+/** The CLI's check of a plugin or a marketplace. */
+export interface PluginValidation {
+  /** Whether it passed. */
+  valid: boolean
+  /** What stops it from loading. */
+  errors: Array<PluginFinding>
+  /** What could be better. */
+  warnings: Array<PluginFinding>
+  /** The CLI's whole answer. */
+  raw: unknown
+}
+
+/** One finding of a plugin's check. */
+export interface PluginFinding {
+  /** The file. */
+  file: string
+  /** The field in that file. */
+  path: string
+  /** What is wrong. */
+  message: string
+}
+
+/** A configured marketplace. */
+export interface Marketplace {
+  /** Its name, which follows the `@` in a plugin's id. */
+  name: string
+  /** The kind of source, such as `directory`, `github`, `git` or `url`. */
+  source: string
+  /** The source's path, for a directory or a file. */
+  path?: string
+  /** The source's `owner/name`, for GitHub. */
+  repo?: string
+  /** The source's address. */
+  url?: string
+  /** Where its copy is kept. */
+  installLocation?: string
+  /** The CLI's whole entry. */
+  raw: unknown
+}
+
+/** What an AgentProc agent accepts and sends, beyond text. */
+export interface AgentProcOptions {
+  /** The directories under which a local attachment may lie. With none, no local file is read. */
+  attachmentDirs?: ReadonlyArray<string | URL> | undefined
+  /**
+   * The hosts, as `name` or `name:port`, from which an attachment is downloaded.
+   * Any other address is only named to Claude.
+   */
+  attachmentHosts?: ReadonlyArray<string> | undefined
+  /** Also stream the model's reasoning, as partials with the role `thinking`. */
+  sendThinking?: boolean | undefined
 }
 
 /** A working directory that has sessions. */

@@ -64,6 +64,8 @@ impl Object for Client {
                 let feed = job.reader.feed.clone();
                 Opened::new(job, feed)
             }
+            "subcommand" => super::commands::subcommand(claude, params)?,
+            "agentproc" => super::commands::agentproc(claude, params)?,
             "warm" => Opened::task(claude.warm(options()?)),
             "close" => Opened::task(claude.close()),
             _ => return controls::open(claude, method, params),

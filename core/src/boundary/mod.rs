@@ -1,5 +1,6 @@
 //! The one JSON surface that the Python, Node and Swift bindings call. `docs/boundary.md` lists its methods.
 
+mod commands;
 mod controls;
 mod conversations;
 mod history;

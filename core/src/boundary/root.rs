@@ -24,6 +24,7 @@ impl Object for Root {
 
     fn call(&self, method: &str, params: &Params) -> Result<String> {
         match method {
+            "main" => json(&super::commands::main(params)?),
             "isValidSessionId" => json(&crate::history::is_valid_session_id(&params.get::<String>("text")?)),
             _ => Err(no_such(method)),
         }

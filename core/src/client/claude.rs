@@ -151,6 +151,20 @@ impl Claude {
         Self { controls: Controls::of_client(client.clone()), client }
     }
 
+    /// The defaults as they are now.
+    pub(crate) fn options(&self) -> Options {
+        self.client.roster.lock().config.options.clone()
+    }
+
+    pub(crate) fn closed(&self) -> &CancellationToken {
+        &self.client.closed
+    }
+
+    /// `close` waits until this is dropped.
+    pub(crate) fn work_token(&self) -> impl Send + use<> {
+        self.client.work.token()
+    }
+
     pub(super) fn dialogue(&self, kind: Kind, options: &Options) -> Arc<Dialogue> {
         Dialogue::new(&self.client, kind, options, Arc::new(Ambient::capture()))
     }

@@ -33,12 +33,30 @@ const LOGIN_SHELL_LIMIT: Duration = Duration::from_secs(3);
 
 /// The CLI's path. If it lies off PATH, `env` gets a PATH on which its neighbours, such as `node`, are found too.
 pub(super) fn locate(options: &Options, ambient: &Ambient, env: &mut Environment) -> Result<PathBuf> {
+    locate_noting(options, ambient, env, &mut Vec::new())
+}
+
+/// Where `locate` looks, in order, up to the place that has the CLI.
+#[cfg(feature = "cli")]
+pub(crate) fn places_tried(options: &Options, ambient: &Ambient) -> Vec<String> {
+    let mut tried = Vec::new();
+    let _ = locate_noting(options, ambient, &mut Environment::new(), &mut tried);
+    tried
+}
+
+fn locate_noting(
+    options: &Options,
+    ambient: &Ambient,
+    env: &mut Environment,
+    tried: &mut Vec<String>,
+) -> Result<PathBuf> {
     let variable = |name: &str| env.get(OsStr::new(name)).or(ambient.env.get(OsStr::new(name))).cloned();
     let path = variable("PATH").unwrap_or_default();
     let chosen = options.executable.clone().map(|path| (path, "`executable`")).or_else(|| {
         variable("CLAUDE_CLI").filter(|path| !path.is_empty()).map(|path| (path.into(), "CLAUDE_CLI"))
     });
     if let Some((chosen, source)) = chosen {
+        tried.push(source.into());
         return which::which_in(&chosen, Some(&path), &ambient.cwd).map_err(|_| {
             not_found(
                 &chosen,
@@ -47,7 +65,7 @@ pub(super) fn locate(options: &Options, ambient: &Ambient, env: &mut Environment
         });
     }
     let usual = || usual_directories(std::env::home_dir().as_deref(), SYSTEM_WIDE);
-    let (found, added) = search(&path, usual, || login_path(ambient))?;
+    let (found, added) = search(&path, usual, || login_path(ambient), tried)?;
     if !added.is_empty()
         && let Ok(widened) = std::env::join_paths(std::env::split_paths(&path).chain(added))
     {
@@ -61,19 +79,17 @@ fn search(
     path: &OsStr,
     usual: impl Fn() -> Vec<PathBuf>,
     login: impl Fn() -> Vec<PathBuf>,
+    tried: &mut Vec<String>,
 ) -> Result<(PathBuf, Vec<PathBuf>)> {
     // A relative entry would let a checked-out repository supply its own `claude`.
     let on_path = || std::env::split_paths(path).filter(|directory| directory.is_absolute()).collect();
     let stages: [&dyn Fn() -> Vec<PathBuf>; 3] = [&on_path, &usual, &login];
-    let mut tried = Vec::new();
     for (stage, directories) in stages.iter().map(|stage| stage()).enumerate() {
-        if let Some(found) =
-            directories.iter().find_map(|directory| which::which(directory.join("claude")).ok())
-        {
+        let mut noted = directories.iter().inspect(|directory| tried.push(directory.display().to_string()));
+        if let Some(found) = noted.find_map(|directory| which::which(directory.join("claude")).ok()) {
             let added = directories.into_iter().filter(|directory| stage > 0 && directory.is_dir()).collect();
             return Ok((found, added));
         }
-        tried.extend(directories.iter().map(|directory| directory.display().to_string()));
     }
     let advice =
         "Install it with `npm install -g @anthropic-ai/claude-code`, or set `executable` or CLAUDE_CLI";
@@ -143,7 +159,14 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let (bin, home, login) =
             (root.path().join("bin"), root.path().join("h[o]me"), root.path().join("login"));
-        let find = || search(bin.as_os_str(), || usual_directories(Some(&home), &[]), || vec![login.clone()]);
+        let find = || {
+            search(
+                bin.as_os_str(),
+                || usual_directories(Some(&home), &[]),
+                || vec![login.clone()],
+                &mut Vec::new(),
+            )
+        };
 
         let error = find().unwrap_err();
         assert_eq!(error.kind(), "CliNotFound");

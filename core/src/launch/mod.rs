@@ -21,7 +21,12 @@ pub(crate) use self::{
     prompt::Prompt,
     schema::Schema,
     validate::{validate, validate_call, validate_turn},
-    version::{check_version, installed_version},
+    version::{OLDEST, check_version, installed_version, is_supported},
+};
+#[cfg(feature = "cli")]
+pub(crate) use self::{
+    locate::places_tried,
+    prompt::{ATTACHMENT_LIMIT, attachment_kind},
 };
 use crate::types::{JsonObject, Options, Result};
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::types::*;
 
-const ATTACHMENT_LIMIT: u64 = 32 << 20;
+pub(crate) const ATTACHMENT_LIMIT: u64 = 32 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Prompt {
@@ -92,13 +92,18 @@ fn block(attachment: &Attachment, cwd: &Path) -> Result<Value, String> {
     if bytes.len() as u64 > ATTACHMENT_LIMIT {
         return Err("is larger than 32 MB".into());
     }
-    let media_type = infer::get(&bytes).map_or("", |kind| kind.mime_type());
-    let kind = match media_type {
-        "image/png" | "image/jpeg" | "image/gif" | "image/webp" => "image",
-        "application/pdf" => "document",
-        _ => return Err("is not a PNG, JPEG, GIF, WebP or PDF; send text as `input`".into()),
-    };
+    let (kind, media_type) =
+        attachment_kind(&bytes).ok_or("is not a PNG, JPEG, GIF, WebP or PDF; send text as `input`")?;
     Ok(json!({"type": kind, "source": {"type": "base64", "media_type": media_type, "data": base64(&bytes)}}))
+}
+
+/// The type of the block and the media type, for bytes that the model can take.
+pub(crate) fn attachment_kind(bytes: &[u8]) -> Option<(&'static str, &'static str)> {
+    match infer::get(bytes)?.mime_type() {
+        image @ ("image/png" | "image/jpeg" | "image/gif" | "image/webp") => Some(("image", image)),
+        pdf @ "application/pdf" => Some(("document", pdf)),
+        _ => None,
+    }
 }
 
 fn read(path: &Path) -> std::io::Result<Vec<u8>> {

@@ -5,12 +5,17 @@ use semver::Version;
 use super::Launch;
 use crate::types::{Error, Failure, Result};
 
-const OLDEST: Version = Version::new(2, 1, 283);
+pub(crate) const OLDEST: Version = Version::new(2, 1, 283);
+
+/// A pre-release counts as its release.
+pub(crate) fn is_supported(version: &Version) -> bool {
+    Version::new(version.major, version.minor, version.patch) >= OLDEST
+}
 
 /// Refuses a CLI that is too old. `None` stands for one too old to tell its version.
 pub(crate) fn check_version(reported: Option<&str>, launch: &Launch) -> Result<()> {
     let version = reported.and_then(|text| Version::parse(text.split_whitespace().next()?).ok());
-    if version.is_some_and(|version| Version::new(version.major, version.minor, version.patch) >= OLDEST) {
+    if version.as_ref().is_some_and(is_supported) {
         return Ok(());
     }
     let executable = launch.executable.display().to_string();

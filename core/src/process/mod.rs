@@ -81,12 +81,16 @@ impl Tail {
         Self { bytes, reader: AbortOnDropHandle::new(reader) }
     }
 
-    /// The error for a process that has exited too early.
-    pub async fn explain(self, exit: SpawnExit, when: &str) -> Error {
+    /// For a process that has exited.
+    pub async fn text(self) -> String {
         // A grandchild may hold the pipe open.
         let _ = tokio::time::timeout(Duration::from_millis(200), self.reader).await;
-        let stderr = String::from_utf8_lossy(self.bytes.lock().make_contiguous()).trim().to_owned();
-        exit.error(stderr, when)
+        String::from_utf8_lossy(self.bytes.lock().make_contiguous()).trim().to_owned()
+    }
+
+    /// The error for a process that has exited too early.
+    pub async fn explain(self, exit: SpawnExit, when: &str) -> Error {
+        exit.error(self.text().await, when)
     }
 }
 

@@ -18,6 +18,24 @@ pub fn catalog() -> JsonObject {
     add!(BatchOptions, BatchOutcome, BudgetStatus, Tick, TelemetryRecord);
     add!(TerminalOptions, TerminalPromptOptions, TerminalInfo, TerminalEvent);
     add!(Reply, ModelRequest);
+    add!(
+        SubcommandOptions,
+        ConfigScope,
+        SubcommandOutput,
+        VersionInfo,
+        AuthStatus,
+        DoctorReport,
+        RunningAgent
+    );
+    add!(
+        McpServerSummary,
+        McpServerDetails,
+        InstalledPlugin,
+        AvailablePlugin,
+        PluginChange,
+        PluginValidation
+    );
+    add!(Marketplace, AgentProcOptions);
     add!(ProjectInfo, SessionInfo, SessionMessage, SessionToolCall, SubagentInfo, UsageReport, SearchHit);
     add!(HistoryOptions, ListSessionsOptions, SessionMessagesOptions, FollowSessionOptions);
     add!(UsageOptions, SearchSessionsOptions, ForkSessionOptions);

@@ -3,6 +3,7 @@
 mod batch;
 mod callback;
 mod catalog;
+mod commands;
 mod config;
 mod controls;
 mod error;
@@ -24,6 +25,7 @@ mod tool;
 pub use batch::*;
 pub use callback::*;
 pub use catalog::*;
+pub use commands::*;
 pub use config::*;
 pub use controls::*;
 pub use error::*;

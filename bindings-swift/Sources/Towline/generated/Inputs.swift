@@ -1535,7 +1535,7 @@ public struct TerminalPromptOptions: Codable, Sendable, Equatable {
 public struct Reply: Codable, Sendable, Equatable {
     /// Fits only if the latest message, tool results included, contains this.
     public var when: String?
-    /// Fits only if the latest message holds tool results (true) or holds none (false).
+    /// Fits only a request that follows tool results (true), or only one that does not (false).
     public var afterTool: Bool?
     /// Never used up.
     public var `repeat`: Bool?
@@ -1646,6 +1646,77 @@ public struct ScriptedCall: Codable, Sendable, Equatable {
         var fields = FieldWriter(encoder)
         try fields.put("name", self.name)
         try fields.put("input", self.input)
+    }
+}
+
+/// How to run subcommands. The client's `executable`, `cwd`, `env` and `timeout` apply too.
+public struct SubcommandOptions: Codable, Sendable, Equatable {
+    /// The project that the `local` and `project` scopes refer to.
+    public var cwd: String?
+    /// Variables added to the CLI's environment. A null value removes one.
+    public var env: [String: String?]?
+    /// The longest that each subcommand may take. Defaults to the client's, or else to 2 minutes.
+    public var timeout: Duration?
+
+    public init(
+        cwd: (any PathConvertible)? = nil,
+        env: [String: String?]? = nil,
+        timeout: Duration? = nil
+    ) {
+        self.cwd = cwd?.pathString
+        self.env = env
+        self.timeout = timeout
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.cwd = try fields.optional("cwd")
+        self.env = try fields.optional("env")
+        self.timeout = try fields.optionalDuration("timeoutMs")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("cwd", self.cwd)
+        try fields.put("env", self.env)
+        try fields.putDuration("timeoutMs", self.timeout)
+    }
+}
+
+/// What an AgentProc agent accepts and sends, beyond text.
+public struct AgentProcOptions: Codable, Sendable, Equatable {
+    /// The directories under which a local attachment may lie. With none, no local file is read.
+    public var attachmentDirs: [String]?
+    /// The hosts, as `name` or `name:port`, from which an attachment is downloaded.
+    /// Any other address is only named to Claude.
+    public var attachmentHosts: [String]?
+    /// Also stream the model's reasoning, as partials with the role `thinking`.
+    public var sendThinking: Bool?
+
+    public init(
+        attachmentDirs: [any PathConvertible]? = nil,
+        attachmentHosts: [String]? = nil,
+        sendThinking: Bool? = nil
+    ) {
+        self.attachmentDirs = attachmentDirs?.map { $0.pathString }
+        self.attachmentHosts = attachmentHosts
+        self.sendThinking = sendThinking
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.attachmentDirs = try fields.optional("attachmentDirs")
+        self.attachmentHosts = try fields.optional("attachmentHosts")
+        self.sendThinking = try fields.optional("sendThinking")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("attachmentDirs", self.attachmentDirs)
+        try fields.put("attachmentHosts", self.attachmentHosts)
+        try fields.put("sendThinking", self.sendThinking)
     }
 }
 

@@ -7068,6 +7068,734 @@ public struct ModelRequest: Codable, Sendable, Equatable {
     }
 }
 
+/// Where a server, a plugin or a marketplace is configured.
+public enum ConfigScope: String, Codable, Sendable, CaseIterable {
+    /// For this user, in every project.
+    case user = "user"
+    /// For everyone who works on the project.
+    case project = "project"
+    /// For this user, in this project.
+    case local = "local"
+}
+
+/// What a subcommand printed.
+public struct SubcommandOutput: Codable, Sendable, Equatable {
+    /// Its standard output.
+    public var stdout: String
+    /// The last 8 KB of its standard error.
+    public var stderr: String
+    /// Its exit code.
+    public var exitCode: Int
+
+    public init(
+        stdout: String = "",
+        stderr: String = "",
+        exitCode: Int = 0
+    ) {
+        self.stdout = stdout
+        self.stderr = stderr
+        self.exitCode = exitCode
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.stdout = try fields.required("stdout")
+        self.stderr = try fields.required("stderr")
+        self.exitCode = try fields.required("exitCode")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("stdout", self.stdout)
+        try fields.put("stderr", self.stderr)
+        try fields.put("exitCode", self.exitCode)
+    }
+}
+
+/// The CLI's version.
+public struct VersionInfo: Codable, Sendable, Equatable {
+    /// Such as `2.1.358`.
+    public var version: String
+    /// Its first number.
+    public var major: Int
+    /// Its second number.
+    public var minor: Int
+    /// Its third number.
+    public var patch: Int
+    /// Whether Towline can hold conversations with it.
+    public var supported: Bool
+    /// The oldest version that Towline supports.
+    public var oldestSupported: String
+    /// The CLI that was asked.
+    public var executable: String
+
+    public init(
+        version: String = "",
+        major: Int = 0,
+        minor: Int = 0,
+        patch: Int = 0,
+        supported: Bool = false,
+        oldestSupported: String = "",
+        executable: String = ""
+    ) {
+        self.version = version
+        self.major = major
+        self.minor = minor
+        self.patch = patch
+        self.supported = supported
+        self.oldestSupported = oldestSupported
+        self.executable = executable
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.version = try fields.required("version")
+        self.major = try fields.required("major")
+        self.minor = try fields.required("minor")
+        self.patch = try fields.required("patch")
+        self.supported = try fields.required("supported")
+        self.oldestSupported = try fields.required("oldestSupported")
+        self.executable = try fields.required("executable")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("version", self.version)
+        try fields.put("major", self.major)
+        try fields.put("minor", self.minor)
+        try fields.put("patch", self.patch)
+        try fields.put("supported", self.supported)
+        try fields.put("oldestSupported", self.oldestSupported)
+        try fields.put("executable", self.executable)
+    }
+}
+
+/// Whether the CLI has credentials. They are not tried against the API.
+public struct AuthStatus: Codable, Sendable, Equatable {
+    /// Whether it has any.
+    public var loggedIn: Bool
+    /// Such as `claude.ai`, `api_key`, `oauth_token` or `none`.
+    public var authMethod: String
+    /// `firstParty`, or a provider such as `bedrock`.
+    public var apiProvider: String?
+    /// Where the API key comes from, such as `ANTHROPIC_API_KEY`.
+    public var apiKeySource: String?
+    /// The account's address.
+    public var email: String?
+    /// The account's organisation.
+    public var orgName: String?
+    /// The subscription, such as `max`.
+    public var subscriptionType: String?
+    /// The CLI's whole answer.
+    public var raw: JSONValue
+
+    public init(
+        loggedIn: Bool = false,
+        authMethod: String = "",
+        apiProvider: String? = nil,
+        apiKeySource: String? = nil,
+        email: String? = nil,
+        orgName: String? = nil,
+        subscriptionType: String? = nil,
+        raw: JSONValue = .null
+    ) {
+        self.loggedIn = loggedIn
+        self.authMethod = authMethod
+        self.apiProvider = apiProvider
+        self.apiKeySource = apiKeySource
+        self.email = email
+        self.orgName = orgName
+        self.subscriptionType = subscriptionType
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.loggedIn = try fields.required("loggedIn")
+        self.authMethod = try fields.required("authMethod")
+        self.apiProvider = try fields.optional("apiProvider")
+        self.apiKeySource = try fields.optional("apiKeySource")
+        self.email = try fields.optional("email")
+        self.orgName = try fields.optional("orgName")
+        self.subscriptionType = try fields.optional("subscriptionType")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("loggedIn", self.loggedIn)
+        try fields.put("authMethod", self.authMethod)
+        try fields.put("apiProvider", self.apiProvider)
+        try fields.put("apiKeySource", self.apiKeySource)
+        try fields.put("email", self.email)
+        try fields.put("orgName", self.orgName)
+        try fields.put("subscriptionType", self.subscriptionType)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// The CLI's check of its own installation.
+public struct DoctorReport: Codable, Sendable, Equatable {
+    /// The opening facts by their labels, such as `Platform`.
+    public var details: [String: String]
+    /// The installation's faults and the invalid settings.
+    public var issues: [DoctorIssue]
+    /// The whole report.
+    public var text: String
+
+    public init(
+        details: [String: String] = [:],
+        issues: [DoctorIssue] = [],
+        text: String = ""
+    ) {
+        self.details = details
+        self.issues = issues
+        self.text = text
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.details = try fields.required("details")
+        self.issues = try fields.required("issues")
+        self.text = try fields.required("text")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("details", self.details)
+        try fields.put("issues", self.issues)
+        try fields.put("text", self.text)
+    }
+}
+
+/// A fault that the CLI found.
+public struct DoctorIssue: Codable, Sendable, Equatable {
+    /// What is wrong.
+    public var message: String
+    /// What to do about it.
+    public var fix: String?
+
+    public init(
+        message: String = "",
+        fix: String? = nil
+    ) {
+        self.message = message
+        self.fix = fix
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.message = try fields.required("message")
+        self.fix = try fields.optional("fix")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("message", self.message)
+        try fields.put("fix", self.fix)
+    }
+}
+
+/// A background agent, or another Claude Code that is running.
+public struct RunningAgent: Codable, Sendable, Equatable {
+    /// `background`, or `interactive` for any other.
+    public var kind: String
+    /// A background agent's short id, for `claude attach` and `claude stop`.
+    public var id: String?
+    /// Its conversation's id.
+    public var sessionId: String?
+    /// Its display name.
+    public var name: String?
+    /// Its working directory.
+    public var cwd: String
+    /// Its process, while it has one.
+    public var pid: Int?
+    /// What the process is doing, such as `idle`.
+    public var status: String?
+    /// How far a background agent's work has come, such as `blocked`.
+    public var state: String?
+    /// When it started, in milliseconds since 1970.
+    public var startedAt: Double?
+    /// The CLI's whole entry.
+    public var raw: JSONValue
+
+    public init(
+        kind: String = "",
+        id: String? = nil,
+        sessionId: String? = nil,
+        name: String? = nil,
+        cwd: String = "",
+        pid: Int? = nil,
+        status: String? = nil,
+        state: String? = nil,
+        startedAt: Double? = nil,
+        raw: JSONValue = .null
+    ) {
+        self.kind = kind
+        self.id = id
+        self.sessionId = sessionId
+        self.name = name
+        self.cwd = cwd
+        self.pid = pid
+        self.status = status
+        self.state = state
+        self.startedAt = startedAt
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.kind = try fields.required("kind")
+        self.id = try fields.optional("id")
+        self.sessionId = try fields.optional("sessionId")
+        self.name = try fields.optional("name")
+        self.cwd = try fields.required("cwd")
+        self.pid = try fields.optional("pid")
+        self.status = try fields.optional("status")
+        self.state = try fields.optional("state")
+        self.startedAt = try fields.optional("startedAt")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("kind", self.kind)
+        try fields.put("id", self.id)
+        try fields.put("sessionId", self.sessionId)
+        try fields.put("name", self.name)
+        try fields.put("cwd", self.cwd)
+        try fields.put("pid", self.pid)
+        try fields.put("status", self.status)
+        try fields.put("state", self.state)
+        try fields.put("startedAt", self.startedAt)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// A configured MCP server, as the CLI lists it.
+public struct McpServerSummary: Codable, Sendable, Equatable {
+    /// Its name.
+    public var name: String
+    /// Its command line or its URL.
+    public var target: String
+    /// `stdio`, `http`, `sse` or another transport.
+    public var transport: String
+    /// `connected`, `failed`, `needs-auth`, `needs-approval`, `not-checked`, `disabled` or `unknown`.
+    public var status: String
+    /// The status in the CLI's words, with its reason.
+    public var detail: String
+
+    public init(
+        name: String = "",
+        target: String = "",
+        transport: String = "",
+        status: String = "",
+        detail: String = ""
+    ) {
+        self.name = name
+        self.target = target
+        self.transport = transport
+        self.status = status
+        self.detail = detail
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.name = try fields.required("name")
+        self.target = try fields.required("target")
+        self.transport = try fields.required("transport")
+        self.status = try fields.required("status")
+        self.detail = try fields.required("detail")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("name", self.name)
+        try fields.put("target", self.target)
+        try fields.put("transport", self.transport)
+        try fields.put("status", self.status)
+        try fields.put("detail", self.detail)
+    }
+}
+
+/// One configured MCP server. In `env` and `headers`, the CLI masks only the values that it takes for secrets.
+public struct McpServerDetails: Codable, Sendable, Equatable {
+    /// Its name.
+    public var name: String
+    /// `user`, `project`, `local` or another source.
+    public var scope: String
+    /// `stdio`, `http`, `sse` or another transport.
+    public var transport: String
+    /// `connected`, `failed`, `needs-auth`, `needs-approval`, `not-checked`, `disabled` or `unknown`.
+    public var status: String
+    /// The status in the CLI's words, with its reason.
+    public var detail: String
+    /// The program to start.
+    public var command: String?
+    /// Its arguments, which the CLI joins with spaces.
+    public var args: String?
+    /// Its environment variables.
+    public var env: [String: String]
+    /// The address to call.
+    public var url: String?
+    /// Headers for each call.
+    public var headers: [String: String]
+
+    public init(
+        name: String = "",
+        scope: String = "",
+        transport: String = "",
+        status: String = "",
+        detail: String = "",
+        command: String? = nil,
+        args: String? = nil,
+        env: [String: String] = [:],
+        url: String? = nil,
+        headers: [String: String] = [:]
+    ) {
+        self.name = name
+        self.scope = scope
+        self.transport = transport
+        self.status = status
+        self.detail = detail
+        self.command = command
+        self.args = args
+        self.env = env
+        self.url = url
+        self.headers = headers
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.name = try fields.required("name")
+        self.scope = try fields.required("scope")
+        self.transport = try fields.required("transport")
+        self.status = try fields.required("status")
+        self.detail = try fields.required("detail")
+        self.command = try fields.optional("command")
+        self.args = try fields.optional("args")
+        self.env = try fields.required("env")
+        self.url = try fields.optional("url")
+        self.headers = try fields.required("headers")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("name", self.name)
+        try fields.put("scope", self.scope)
+        try fields.put("transport", self.transport)
+        try fields.put("status", self.status)
+        try fields.put("detail", self.detail)
+        try fields.put("command", self.command)
+        try fields.put("args", self.args)
+        try fields.put("env", self.env)
+        try fields.put("url", self.url)
+        try fields.put("headers", self.headers)
+    }
+}
+
+/// An installed plugin.
+public struct InstalledPlugin: Codable, Sendable, Equatable {
+    /// `name@marketplace`. The CLI's own plugins end in `@builtin`.
+    public var id: String
+    /// Its version.
+    public var version: String
+    /// Where it is installed, such as `user`.
+    public var scope: String
+    /// Whether it is loaded.
+    public var enabled: Bool
+    /// Its directory.
+    public var installPath: String?
+    /// The CLI's whole entry.
+    public var raw: JSONValue
+
+    public init(
+        id: String = "",
+        version: String = "",
+        scope: String = "",
+        enabled: Bool = false,
+        installPath: String? = nil,
+        raw: JSONValue = .null
+    ) {
+        self.id = id
+        self.version = version
+        self.scope = scope
+        self.enabled = enabled
+        self.installPath = installPath
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.version = try fields.required("version")
+        self.scope = try fields.required("scope")
+        self.enabled = try fields.required("enabled")
+        self.installPath = try fields.optional("installPath")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("version", self.version)
+        try fields.put("scope", self.scope)
+        try fields.put("enabled", self.enabled)
+        try fields.put("installPath", self.installPath)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// A plugin that a marketplace offers and that is not installed.
+public struct AvailablePlugin: Codable, Sendable, Equatable {
+    /// `name@marketplace`.
+    public var id: String
+    /// Its name.
+    public var name: String
+    /// The marketplace's name.
+    public var marketplace: String
+    /// What it does.
+    public var description: String?
+    /// Its version.
+    public var version: String?
+    /// The CLI's whole entry.
+    public var raw: JSONValue
+
+    public init(
+        id: String = "",
+        name: String = "",
+        marketplace: String = "",
+        description: String? = nil,
+        version: String? = nil,
+        raw: JSONValue = .null
+    ) {
+        self.id = id
+        self.name = name
+        self.marketplace = marketplace
+        self.description = description
+        self.version = version
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.name = try fields.required("name")
+        self.marketplace = try fields.required("marketplace")
+        self.description = try fields.optional("description")
+        self.version = try fields.optional("version")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("name", self.name)
+        try fields.put("marketplace", self.marketplace)
+        try fields.put("description", self.description)
+        try fields.put("version", self.version)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// What was done to a plugin.
+public struct PluginChange: Codable, Sendable, Equatable {
+    /// The plugin.
+    public var plugin: String
+    /// The scope that was changed.
+    public var scope: String?
+    /// The CLI's account of it.
+    public var message: String
+    /// The version before an update.
+    public var oldVersion: String?
+    /// The version after an update.
+    public var newVersion: String?
+    /// The CLI's whole answer.
+    public var raw: JSONValue
+
+    public init(
+        plugin: String = "",
+        scope: String? = nil,
+        message: String = "",
+        oldVersion: String? = nil,
+        newVersion: String? = nil,
+        raw: JSONValue = .null
+    ) {
+        self.plugin = plugin
+        self.scope = scope
+        self.message = message
+        self.oldVersion = oldVersion
+        self.newVersion = newVersion
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.plugin = try fields.required("plugin")
+        self.scope = try fields.optional("scope")
+        self.message = try fields.required("message")
+        self.oldVersion = try fields.optional("oldVersion")
+        self.newVersion = try fields.optional("newVersion")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("plugin", self.plugin)
+        try fields.put("scope", self.scope)
+        try fields.put("message", self.message)
+        try fields.put("oldVersion", self.oldVersion)
+        try fields.put("newVersion", self.newVersion)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// The CLI's check of a plugin or a marketplace.
+public struct PluginValidation: Codable, Sendable, Equatable {
+    /// Whether it passed.
+    public var valid: Bool
+    /// What stops it from loading.
+    public var errors: [PluginFinding]
+    /// What could be better.
+    public var warnings: [PluginFinding]
+    /// The CLI's whole answer.
+    public var raw: JSONValue
+
+    public init(
+        valid: Bool = false,
+        errors: [PluginFinding] = [],
+        warnings: [PluginFinding] = [],
+        raw: JSONValue = .null
+    ) {
+        self.valid = valid
+        self.errors = errors
+        self.warnings = warnings
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.valid = try fields.required("valid")
+        self.errors = try fields.required("errors")
+        self.warnings = try fields.required("warnings")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("valid", self.valid)
+        try fields.put("errors", self.errors)
+        try fields.put("warnings", self.warnings)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// One finding of a plugin's check.
+public struct PluginFinding: Codable, Sendable, Equatable {
+    /// The file.
+    public var file: String
+    /// The field in that file.
+    public var path: String
+    /// What is wrong.
+    public var message: String
+
+    public init(
+        file: String = "",
+        path: String = "",
+        message: String = ""
+    ) {
+        self.file = file
+        self.path = path
+        self.message = message
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.file = try fields.required("file")
+        self.path = try fields.required("path")
+        self.message = try fields.required("message")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("file", self.file)
+        try fields.put("path", self.path)
+        try fields.put("message", self.message)
+    }
+}
+
+/// A configured marketplace.
+public struct Marketplace: Codable, Sendable, Equatable {
+    /// Its name, which follows the `@` in a plugin's id.
+    public var name: String
+    /// The kind of source, such as `directory`, `github`, `git` or `url`.
+    public var source: String
+    /// The source's path, for a directory or a file.
+    public var path: String?
+    /// The source's `owner/name`, for GitHub.
+    public var repo: String?
+    /// The source's address.
+    public var url: String?
+    /// Where its copy is kept.
+    public var installLocation: String?
+    /// The CLI's whole entry.
+    public var raw: JSONValue
+
+    public init(
+        name: String = "",
+        source: String = "",
+        path: String? = nil,
+        repo: String? = nil,
+        url: String? = nil,
+        installLocation: String? = nil,
+        raw: JSONValue = .null
+    ) {
+        self.name = name
+        self.source = source
+        self.path = path
+        self.repo = repo
+        self.url = url
+        self.installLocation = installLocation
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.name = try fields.required("name")
+        self.source = try fields.required("source")
+        self.path = try fields.optional("path")
+        self.repo = try fields.optional("repo")
+        self.url = try fields.optional("url")
+        self.installLocation = try fields.optional("installLocation")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("name", self.name)
+        try fields.put("source", self.source)
+        try fields.put("path", self.path)
+        try fields.put("repo", self.repo)
+        try fields.put("url", self.url)
+        try fields.put("installLocation", self.installLocation)
+        try fields.put("raw", self.raw)
+    }
+}
+
 /// A working directory that has sessions.
 public struct ProjectInfo: Codable, Sendable, Equatable {
     /// The directory, as its sessions recorded it.

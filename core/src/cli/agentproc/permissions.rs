@@ -1,0 +1,77 @@
+//! The permission channel. Whatever is not a clear yes is a no.
+
+use std::collections::HashMap;
+
+use serde_json::{Value, json};
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{
+    cli::{stdio, text},
+    types::*,
+};
+
+pub(super) type Asked = (PermissionRequest, oneshot::Sender<Decision>);
+
+/// The callback, and the requests that it hands over.
+pub(super) fn channel() -> (Callback<PermissionRequest, Decision>, mpsc::UnboundedReceiver<Asked>) {
+    let (sender, requests) = mpsc::unbounded_channel();
+    let callback = Callback::inline(move |request, _| {
+        let (answer, decision) = oneshot::channel();
+        let _ = sender.send((request, answer));
+        async { Ok(decision.await.unwrap_or_else(|_| Decision::deny("Nobody is there to approve this."))) }
+    });
+    (callback, requests)
+}
+
+#[derive(Default)]
+pub(super) struct OpenRequests {
+    waiting: HashMap<String, oneshot::Sender<Decision>>,
+    count: u64,
+    pub is_closed: bool,
+}
+
+impl OpenRequests {
+    /// The event that puts a request to the runner, if it can still answer.
+    pub fn open(&mut self, (request, answer): Asked) -> Option<Value> {
+        if self.is_closed {
+            return None;
+        }
+        self.count += 1;
+        let id = format!("permission-{}", self.count);
+        let mut event = json!({
+            "type": "permission_request",
+            "request_id": id,
+            "tool_name": request.tool_name,
+            "input": request.tool_input,
+            "tool_use_id": request.tool_use_id,
+        });
+        // A tool's own `description` is the model's claim, which a runner may show in place of the input.
+        if let Some(reason) = request.decision_reason {
+            event["description"] = reason.into();
+        }
+        self.waiting.insert(id, answer);
+        Some(event)
+    }
+
+    pub fn answer(&mut self, line: &str) {
+        let response = text::parse(line).ok().filter(|response| response["type"] == "permission_response");
+        let response = response.unwrap_or_default();
+        let Some(waiting) = response["request_id"].as_str().and_then(|id| self.waiting.remove(id)) else {
+            return stdio::warn("ignored a line that answers no open permission request");
+        };
+        let _ = waiting.send(match (response["behavior"].as_str(), &response["updated_input"]) {
+            (Some("allow"), Value::Null) => Decision::allow(),
+            (Some("allow"), Value::Object(input)) => Allow::default().updated_input(input.clone()).into(),
+            _ => {
+                let reason = response["message"].as_str().filter(|reason| !reason.trim().is_empty());
+                Decision::deny(reason.unwrap_or("The user did not approve this."))
+            }
+        });
+    }
+
+    /// Denies the open requests and all later ones.
+    pub fn close(&mut self) {
+        self.is_closed = true;
+        self.waiting.clear();
+    }
+}

@@ -1,0 +1,179 @@
+//! The file of prompts. All of it is checked before any money is spent.
+
+use std::{
+    collections::HashMap,
+    fs::File,
+    io::{BufRead, BufReader},
+    path::Path,
+};
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use crate::{
+    cli::{
+        exit::{Exit, Outcome},
+        stdio, text,
+    },
+    launch::{Ambient, Prompt, validate, validate_call},
+    types::*,
+};
+
+/// How many faulty lines one error lists.
+const SHOWN: usize = 10;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Fields {
+    pub id: Option<Value>,
+    prompt: String,
+    input: Option<String>,
+    /// Kept as JSON, which is far smaller than `Options`.
+    options: Option<Value>,
+    pub metadata: Option<Value>,
+}
+
+pub(super) struct Entry {
+    /// The same in each run for as long as the line asks the same, wherever it moves to.
+    pub key: Uuid,
+    pub line: usize,
+    pub fields: Fields,
+}
+
+impl Fields {
+    fn parse(line: &str) -> Result<Self, String> {
+        let value = text::parse(line).map_err(|cause| {
+            let reason = cause.to_string().replace("at line 1 column", "at column");
+            format!("it is not one whole JSON value: {reason}")
+        })?;
+        let fields: Self = match value {
+            Value::String(prompt) => text::typed(&json!({"prompt": prompt}))?,
+            Value::Object(_) => text::typed(&value)?,
+            _ => return Err("expected a string or an object, with one on each line".into()),
+        };
+        match &fields.id {
+            None | Some(Value::String(_) | Value::Number(_)) => Ok(fields),
+            Some(_) => Err("`id` must be a string or a number".into()),
+        }
+    }
+
+    fn options(&self) -> Result<Options, String> {
+        let own: Options = self.options.as_ref().map(text::typed).transpose()?.unwrap_or_default();
+        if own.input.is_some() && self.input.is_some() {
+            return Err("`input` is given twice".into());
+        }
+        Ok(Options { input: self.input.clone().or(own.input.clone()), ..own })
+    }
+
+    fn check(&self, defaults: &Options, ambient: &Ambient) -> Result<(), String> {
+        let own = self.options()?;
+        let merged = defaults.merged(&own);
+        let check = || {
+            if self.options.is_some() {
+                validate_call(&own)?;
+                validate(&merged, Some(ambient))?;
+            }
+            Prompt::new(&self.prompt, &merged, &ambient.directory(&merged))
+        };
+        check().map(drop).map_err(|error| error.to_string())
+    }
+
+    fn digest(&self) -> Uuid {
+        let mut request = json!([self.id, self.prompt, self.input, self.options]);
+        request.sort_all_objects();
+        Uuid::new_v5(&Uuid::NAMESPACE_OID, request.to_string().as_bytes())
+    }
+}
+
+impl Entry {
+    pub fn job(&self) -> Job {
+        Job::new(&self.fields.prompt, self.fields.options().expect("the options were read once before"))
+    }
+
+    pub fn name(&self) -> String {
+        self.fields
+            .id
+            .as_ref()
+            .map_or_else(|| format!("line {}", self.line), |id| format!("id {}", text::json(id)))
+    }
+}
+
+pub(super) fn read(path: &Path, defaults: &Options, ambient: &Ambient) -> Outcome<Vec<Entry>> {
+    let read = if path == Path::new("-") {
+        parse(BufReader::new(stdio::input()), defaults, ambient)
+    } else {
+        parse(
+            BufReader::new(File::open(path).map_err(|cause| Exit::unreadable(path, cause))?),
+            defaults,
+            ambient,
+        )
+    };
+    read.map_err(|faults| Exit::unreadable(path, faults))
+}
+
+fn parse(mut source: impl BufRead, defaults: &Options, ambient: &Ambient) -> Result<Vec<Entry>, String> {
+    let (mut entries, mut faults) = (Vec::new(), Vec::new());
+    let (mut lines_by_id, mut repeats) = (HashMap::new(), HashMap::<Uuid, u64>::new());
+    for line in 1.. {
+        let content = match stdio::read_line(&mut source) {
+            Ok(Some(content)) if content.trim().is_empty() => continue,
+            Ok(Some(content)) => content,
+            Ok(None) => break,
+            Err(cause) => return Err(format!("line {line}: {cause}")),
+        };
+        let checked = Fields::parse(&content).and_then(|fields| {
+            fields.check(defaults, ambient)?;
+            match fields.id.as_ref().and_then(|id| lines_by_id.insert(id.to_string(), line)) {
+                Some(earlier) => Err(format!("line {earlier} has the same `id`")),
+                None => Ok(fields),
+            }
+        });
+        match checked {
+            Ok(fields) => {
+                // A prompt that is given three times is run three times.
+                let digest = fields.digest();
+                let repeat = repeats.entry(digest).and_modify(|count| *count += 1).or_default();
+                entries.push(Entry { key: Uuid::new_v5(&digest, &repeat.to_le_bytes()), line, fields });
+            }
+            Err(_) if faults.len() == SHOWN => {
+                faults.push("and more".into());
+                break;
+            }
+            Err(fault) => faults.push(format!("line {line}: {fault}")),
+        }
+    }
+    match faults.len() {
+        0 if entries.is_empty() => Err("it holds no prompt".into()),
+        0 => Ok(entries),
+        1 => Err(faults.concat()),
+        _ => Err(format!("several lines are wrong\n  {}", faults.join("\n  "))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn keys_are_distinct_and_do_not_depend_on_order_or_layout(
+            prompts in prop::collection::vec("[ab\"é\u{2028}]{0,2}x\n?", 1..8),
+            ending in "\r?\n( ?\r?\n)?",
+            mark in "\u{feff}?",
+        ) {
+            let keys = |content: String| {
+                let entries = parse(content.as_bytes(), &Options::new(), &Ambient::capture()).unwrap();
+                entries.into_iter().map(|entry| (entry.key, entry.fields.prompt)).collect::<HashMap<_, _>>()
+            };
+            let plain = keys(prompts.iter().map(|prompt| format!("{}\n", json!(prompt))).collect());
+            let objects: Vec<_> = prompts.iter().rev().map(|prompt| json!({"prompt": prompt}).to_string()).collect();
+            prop_assert_eq!(plain.len(), prompts.len());
+            prop_assert_eq!(keys(mark + &objects.join(&ending)), plain);
+        }
+    }
+}

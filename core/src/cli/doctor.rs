@@ -1,0 +1,133 @@
+//! `towline doctor`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint};
+use console::style;
+use serde::Serialize;
+use serde_json::json;
+
+use super::{
+    exit::{Exit, FAILURE, Outcome},
+    stdio, text,
+};
+use crate::{
+    Claude,
+    launch::{Ambient, OLDEST, places_tried},
+    runtime::runtime,
+    types::*,
+};
+
+#[derive(Args)]
+#[command(after_help = "No prompt is sent. The exit code is 1 if something stops Towline from working.")]
+pub(super) struct Arguments {
+    /// The claude to check [default: CLAUDE_CLI, then PATH, then the usual places]
+    #[arg(long, value_name = "PATH", value_hint = ValueHint::ExecutablePath)]
+    executable: Option<PathBuf>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    towline: &'static str,
+    executable: Option<String>,
+    looked_in: Vec<String>,
+    version: Option<String>,
+    oldest_supported: String,
+    account: Option<AccountInfo>,
+    problem: Option<String>,
+}
+
+pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
+    let options = Options { executable: arguments.executable.clone(), ..Options::new() };
+    let mut report = Report {
+        towline: env!("CARGO_PKG_VERSION"),
+        oldest_supported: OLDEST.to_string(),
+        ..Report::default()
+    };
+    let examined = stdio::with_spinner("Checking Claude Code", || {
+        let places = places_tried(&options, &Ambient::capture());
+        report.looked_in = places.iter().map(|place| place.replace("`executable`", "--executable")).collect();
+        runtime().block_on(examine(options, &mut report))
+    });
+    report.problem = examined.err().and_then(|exit| exit.message);
+    stdio::print(if json { vec![text::json(&report)] } else { report.lines() })?;
+    report.problem.map_or(Ok(()), |_| Err(Exit::silent(FAILURE)))
+}
+
+async fn examine(options: Options, report: &mut Report) -> Outcome {
+    let version = Claude::new(options.clone())?.commands().version().await.map_err(|error| match error {
+        Error::CliNotFound(_) if report.looked_in.len() > 1 => {
+            Exit::failure("Claude Code was not found. Run `towline setup`.")
+        }
+        error => Exit::failure(error.message.replace("`executable`", "--executable")),
+    })?;
+    (report.executable, report.version) = (Some(version.executable), Some(version.version));
+    if !version.supported {
+        return Err(Exit::failure("This Claude Code is too old. Run `claude update`."));
+    }
+    let account = report.account.insert(account(options.clone()).await?);
+    if account.billing == Some(Billing::Unknown)
+        && !Claude::new(options)?.commands().auth_status().await?.logged_in
+    {
+        return Err(Exit::failure(
+            "Claude Code has no credentials. Run `towline setup`, or set ANTHROPIC_API_KEY.",
+        ));
+    }
+    Ok(())
+}
+
+/// Asks a conversation, which sees the project's settings too. Its hooks and MCP servers do not start.
+pub(super) async fn account(options: Options) -> Result<AccountInfo> {
+    let quiet = JsonObject::from_iter([("disableAllHooks".into(), json!(true))]);
+    let claude = Claude::new(options.settings(quiet).strict_mcp_config(true).no_session_persistence(true))?;
+    let account = claude.account_info().await;
+    claude.close().await?;
+    account
+}
+
+/// Who pays, in a few words.
+pub(super) fn payer(account: &AccountInfo) -> String {
+    let named = |source: &Option<String>| source.clone().filter(|source| source != "none");
+    let who = match account.billing.unwrap_or(Billing::Unknown) {
+        Billing::Subscription => {
+            let details: Vec<_> = [&account.plan, &account.email].into_iter().flatten().cloned().collect();
+            let details = if details.is_empty() {
+                named(&account.token_source).unwrap_or_default()
+            } else {
+                details.join(", ")
+            };
+            format!("a Claude subscription ({details})")
+        }
+        Billing::ApiKey => {
+            let source = named(&account.api_key_source).or(named(&account.token_source)).unwrap_or_default();
+            format!("the API key from {source}, not a subscription")
+        }
+        Billing::Provider => {
+            format!("your account with {}", account.api_provider.as_deref().unwrap_or_default())
+        }
+        Billing::Unknown => "nobody that Towline can name".into(),
+    };
+    text::line(&who)
+}
+
+impl Report {
+    fn lines(&self) -> Vec<String> {
+        let row = |label: &str, value: String| format!("{} {value}", style(format!("{label:<12}")).bold());
+        let mut lines = vec![
+            row("Towline", self.towline.into()),
+            row("Claude Code", self.executable.as_deref().map_or("not found".into(), text::line)),
+        ];
+        let labels = std::iter::once("Looked in").chain(std::iter::repeat(""));
+        lines.extend(labels.zip(&self.looked_in).map(|(label, place)| row(label, text::path(place))));
+        lines.extend(self.version.iter().map(|version| {
+            row("Version", format!("{version} (Towline needs {} or newer)", self.oldest_supported))
+        }));
+        lines.extend(self.account.iter().map(|account| row("Billed to", payer(account))));
+        lines.push(match &self.problem {
+            Some(problem) => format!("\n{} {}", style("✘").red(), text::lines(problem)),
+            None => format!("\n{} Ready.", style("✔").green()),
+        });
+        lines
+    }
+}

@@ -1,0 +1,128 @@
+//! The standard streams, whatever mode the host has left them in.
+
+use std::{
+    fmt::Display,
+    io::{self, BufRead, Read, Write},
+    os::fd::AsFd,
+    sync::mpsc,
+    time::Duration,
+};
+
+use console::style;
+use indicatif::ProgressBar;
+use nix::{
+    errno::Errno,
+    poll::{PollFd, PollFlags, PollTimeout, poll},
+};
+
+use super::{exit::Outcome, text};
+use crate::types::HistoryProblem;
+
+const LINE_LIMIT: u64 = 256 << 20;
+/// Work that ends sooner shows no spinner.
+const SPINNER_DELAY: Duration = Duration::from_millis(300);
+
+/// An unbuffered stream that waits even if Node has made it non-blocking.
+pub(super) struct Blocking<F>(F);
+
+pub(super) fn input() -> Blocking<io::Stdin> {
+    Blocking(io::stdin())
+}
+
+pub(super) fn output() -> Blocking<io::Stdout> {
+    Blocking(io::stdout())
+}
+
+impl<F: AsFd> Blocking<F> {
+    fn retry(&self, ready: PollFlags, mut call: impl FnMut(&F) -> nix::Result<usize>) -> io::Result<usize> {
+        loop {
+            match call(&self.0) {
+                Err(Errno::EAGAIN) => _ = poll(&mut [PollFd::new(self.0.as_fd(), ready)], PollTimeout::NONE),
+                done => return Ok(done?),
+            }
+        }
+    }
+
+    /// Whether this is a pipe whose reader has gone.
+    pub fn is_abandoned(&self) -> bool {
+        let mut stream = [PollFd::new(self.0.as_fd(), PollFlags::POLLOUT)];
+        poll(&mut stream, PollTimeout::ZERO).is_ok()
+            && stream[0]
+                .revents()
+                .is_some_and(|events| events.intersects(PollFlags::POLLERR | PollFlags::POLLHUP))
+    }
+}
+
+impl<F: AsFd> Read for Blocking<F> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.retry(PollFlags::POLLIN, |stream| nix::unistd::read(stream, buffer))
+    }
+}
+
+impl<F: AsFd> Write for Blocking<F> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.retry(PollFlags::POLLOUT, |stream| nix::unistd::write(stream, bytes))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+/// The next line, without its ending or a byte order mark.
+pub(super) fn read_line(source: &mut impl BufRead) -> io::Result<Option<String>> {
+    let mut line = String::new();
+    match source.take(LINE_LIMIT).read_line(&mut line)? as u64 {
+        0 => Ok(None),
+        LINE_LIMIT => Err(io::Error::other("a line is longer than 256 MB")),
+        _ => Ok(Some(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())),
+    }
+}
+
+/// Writes lines to standard output.
+pub(super) fn print(lines: impl IntoIterator<Item = impl Display>) -> Outcome {
+    let mut output = io::BufWriter::new(output());
+    lines.into_iter().try_for_each(|line| writeln!(output, "{line}"))?;
+    Ok(output.flush()?)
+}
+
+/// Writes to standard error, whose loss stops nothing.
+pub(super) fn prompt(text: impl Display) {
+    let _ = Blocking(io::stderr()).write_all(text.to_string().as_bytes());
+}
+
+pub(super) fn note(line: impl Display) {
+    prompt(format!("{line}\n"));
+}
+
+pub(super) fn warn(message: &str) {
+    note(format!("{} {}", style("warning:").for_stderr().yellow().bold(), text::lines(message)));
+}
+
+pub(super) fn warn_of(problems: &[HistoryProblem]) {
+    const SHOWN: usize = 3;
+    for HistoryProblem { path, line, message, .. } in problems.iter().take(SHOWN) {
+        warn(&format!("{path}{}: {message}", line.map(|line| format!(":{line}")).unwrap_or_default()));
+    }
+    if problems.len() > SHOWN {
+        warn(&format!("and {} more", problems.len() - SHOWN));
+    }
+}
+
+/// Runs `work`, with a spinner on a terminal if it takes a while.
+pub(super) fn with_spinner<T>(message: &'static str, work: impl FnOnce() -> T) -> T {
+    std::thread::scope(|scope| {
+        let (_working, done) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let is_running = |wait| done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
+            if is_running(SPINNER_DELAY) {
+                let spinner = ProgressBar::new_spinner().with_message(message);
+                while is_running(Duration::from_millis(80)) {
+                    spinner.tick();
+                }
+                spinner.finish_and_clear();
+            }
+        });
+        work()
+    })
+}

@@ -1,0 +1,132 @@
+//! Text and numbers as they reach a terminal. All text from outside passes through here.
+
+use std::{fmt::Write, path::Path};
+
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+/// Whether a terminal would act on the character, or let it reorder the line.
+fn is_active(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Keeps line breaks and tabs, and spells out every other control character.
+pub(super) fn lines(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.replace("\r\n", "\n").chars() {
+        match character {
+            '\n' | '\t' => shown.push(character),
+            _ if is_active(character) => shown.extend(character.escape_default()),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// The same on one line.
+pub(super) fn line(text: &str) -> String {
+    lines(&text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+/// JSON that is safe to show. JSON itself lets the controls above U+007E through.
+pub(super) fn json(value: &impl Serialize) -> String {
+    escaped_json(value, is_active)
+}
+
+pub(super) fn ascii_json(value: &impl Serialize) -> String {
+    escaped_json(value, |character| character > '~')
+}
+
+fn escaped_json(value: &impl Serialize, is_escaped: fn(char) -> bool) -> String {
+    let plain = serde_json::to_string(value).unwrap_or_else(|_| "null".into());
+    let mut escaped = String::with_capacity(plain.len());
+    for character in plain.chars() {
+        if is_escaped(character) {
+            for unit in character.encode_utf16(&mut [0; 2]) {
+                let _ = write!(escaped, "\\u{unit:04x}");
+            }
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}
+
+/// JSON that JavaScript may have written, with half a surrogate pair in it.
+pub(super) fn parse(text: &str) -> serde_json::Result<Value> {
+    serde_json::from_str(text).or_else(|_| serde_json::from_str(&crate::json::repaired(text.as_bytes())))
+}
+
+/// The error names the field at fault, without the list of every field that there is.
+pub(super) fn typed<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
+    serde_path_to_error::deserialize(value).map_err(|problem| {
+        let (path, reason) = (problem.path().to_string(), problem.inner().to_string());
+        match &*path {
+            _ if reason.starts_with("unknown field") && reason.len() > 200 => {
+                format!("`{path}` is not an option")
+            }
+            "." => reason,
+            _ if reason.starts_with("unknown field") => reason,
+            _ => format!("`{path}`: {reason}"),
+        }
+    })
+}
+
+/// With `~` for the home directory.
+pub(super) fn path(path: impl AsRef<Path>) -> String {
+    let path = path.as_ref();
+    let home = std::env::home_dir().filter(|home| home.parent().is_some());
+    match home.and_then(|home| path.strip_prefix(home).ok()) {
+        Some(rest) if rest.as_os_str().is_empty() => "~".into(),
+        Some(rest) => line(&format!("~/{}", rest.display())),
+        None => line(&path.to_string_lossy()),
+    }
+}
+
+/// An ISO 8601 time on the local clock.
+pub(super) fn time(stamp: Option<&str>) -> String {
+    let instant = stamp.and_then(|stamp| stamp.parse::<jiff::Timestamp>().ok());
+    let local = instant.map(|instant| jiff::tz::TimeZone::system().to_datetime(instant));
+    local.map(|local| local.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+}
+
+pub(super) fn dollars(amount: Option<f64>) -> String {
+    match amount {
+        None => "-".into(),
+        Some(amount) if amount > 0.0 && amount < 0.01 => format!("${amount:.4}"),
+        Some(amount) => format!("${amount:.2}"),
+    }
+}
+
+/// Such as `950`, `12.3k` and `4.0M`.
+pub(super) fn count(number: u64) -> String {
+    match number {
+        0..1_000 => number.to_string(),
+        1_000..999_950 => format!("{:.1}k", number as f64 / 1e3),
+        999_950..999_950_000 => format!("{:.1}M", number as f64 / 1e6),
+        _ => format!("{:.1}B", number as f64 / 1e9),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn no_control_character_gets_through_and_json_keeps_them_all(text in "[\\x00-\u{ff}\u{202e}\u{2066}😀]{0,40}") {
+            let is_harmful = |c: char| c < ' ' || ('\u{7f}'..'\u{a0}').contains(&c) || "\u{202e}\u{2066}".contains(c);
+            prop_assert!(!lines(&text).replace(['\n', '\t'], "").contains(is_harmful));
+            prop_assert!(!line(&text).contains(is_harmful));
+            prop_assert!(ascii_json(&text).is_ascii());
+            for written in [json(&text), ascii_json(&text)] {
+                prop_assert!(!written.contains(is_harmful));
+                prop_assert_eq!(parse(&written).unwrap(), text.as_str());
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! `towline usage`.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum, ValueHint};
+use console::{measure_text_width, style};
+
+use super::{
+    exit::Outcome,
+    flags::Scope,
+    sessions::short,
+    stdio,
+    table::{self, Column},
+    text,
+};
+use crate::{history, types::*};
+
+const BAR_WIDTHS: std::ops::RangeInclusive<usize> = 10..=40;
+
+#[derive(Args)]
+#[command(after_help = "Cost is what Claude Code recorded, at API prices. A subscription is not charged it.")]
+pub(super) struct Arguments {
+    /// What each row stands for
+    #[arg(long, value_enum, default_value_t = Grouping::Day)]
+    by: Grouping,
+    /// What the bars show [default: cost if every row has one, else tokens]
+    #[arg(long, value_enum)]
+    chart: Option<Measure>,
+    #[command(flatten)]
+    scope: Scope,
+    /// The zone of days, such as Europe/Paris [default: the local one]
+    #[arg(long, value_name = "ZONE")]
+    time_zone: Option<String>,
+    /// Claude Code's directory [default: CLAUDE_CONFIG_DIR, or ~/.claude]
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    config_dir: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Grouping {
+    Day,
+    Project,
+    Model,
+    Session,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Measure {
+    Cost,
+    Tokens,
+}
+
+pub(super) fn run(Arguments { by, chart, scope, time_zone, config_dir }: Arguments, json: bool) -> Outcome {
+    let Scope { project, since, until } = scope;
+    let options = UsageOptions { config_dir, project, session_id: None, since, until, time_zone };
+    let report = stdio::with_spinner("Adding up usage", || history::get_usage(&options))?;
+    if json {
+        return stdio::print([text::json(&report)]);
+    }
+    if report.by_session.is_empty() {
+        stdio::note("No usage was found.");
+    } else {
+        stdio::print(lines(&report, by, chart))?;
+    }
+    stdio::warn_of(&report.problems);
+    Ok(())
+}
+
+fn lines(report: &UsageReport, by: Grouping, chart: Option<Measure>) -> Vec<String> {
+    let (groups, key, label): (_, _, fn(&str) -> String) = match by {
+        Grouping::Day => (&report.by_day, ("DAY", Column::Fixed), text::line),
+        Grouping::Project => (&report.by_project, ("PROJECT", Column::Path), |path| text::path(path)),
+        Grouping::Model => (&report.by_model, ("MODEL", Column::Prose), text::line),
+        Grouping::Session => (&report.by_session, ("SESSION", Column::Fixed), short),
+    };
+    let has_costs = groups.values().all(|totals| totals.cost.is_some());
+    let measure = chart.unwrap_or(if has_costs { Measure::Cost } else { Measure::Tokens });
+    let mut groups: Vec<_> =
+        groups.iter().map(|(key, totals)| (label(key), totals, measure.of(totals))).collect();
+    if by != Grouping::Day {
+        groups.sort_by(|(.., first), (.., second)| second.total_cmp(first));
+    }
+    let rows = groups.iter().map(|(label, totals, _)| row(label.clone(), totals));
+    let rows: Vec<_> = rows.chain([row("Total".into(), &report.total)]).collect();
+    let number = |title| (title, Column::Number);
+    let columns =
+        [key, number("INPUT"), number("OUTPUT"), number("CACHE WRITE"), number("CACHE READ"), number("COST")];
+    let width = table::width();
+    let mut lines =
+        table::render(columns, &rows, width.map(|width| width.saturating_sub(BAR_WIDTHS.start() + 2)));
+
+    let room = width.unwrap_or(100).saturating_sub(measure_text_width(&lines[0]) + 2);
+    let room = room.clamp(*BAR_WIDTHS.start(), *BAR_WIDTHS.end());
+    let most = groups.iter().map(|(.., amount)| *amount).fold(0.0, f64::max);
+    let legend = match measure {
+        Measure::Cost => "by cost",
+        Measure::Tokens => "by tokens",
+    };
+    lines[0] += &format!("  {}", style(legend).dim());
+    for (line, (.., amount)) in lines[1..].iter_mut().zip(&groups).filter(|(_, (.., amount))| *amount > 0.0) {
+        *line += &format!("  {}", style(bar(amount / most, room)).cyan());
+    }
+    if let Some(total) = lines.last_mut() {
+        *total = style(&total).bold().to_string();
+    }
+    lines
+}
+
+fn row(label: String, totals: &UsageTotals) -> [String; 6] {
+    let [input, output, written, read] = tokens(totals).map(text::count);
+    [label, input, output, written, read, text::dollars(totals.cost)]
+}
+
+fn tokens(totals: &UsageTotals) -> [u64; 4] {
+    [
+        totals.input_tokens,
+        totals.output_tokens,
+        totals.cache_creation_input_tokens,
+        totals.cache_read_input_tokens,
+    ]
+}
+
+impl Measure {
+    fn of(self, totals: &UsageTotals) -> f64 {
+        match self {
+            Self::Cost => totals.cost.unwrap_or_default(),
+            Self::Tokens => tokens(totals).iter().map(|count| *count as f64).sum(),
+        }
+    }
+}
+
+/// In eighths of a cell. Any share at all is visible.
+fn bar(share: f64, width: usize) -> String {
+    let eighths = ((share * width as f64 * 8.0).round() as usize).max(1);
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}

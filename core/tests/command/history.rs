@@ -1,0 +1,142 @@
+//! `towline sessions` and `towline usage`.
+
+use std::{io::Write, path::PathBuf};
+
+use nix::sys::signal::Signal;
+
+use crate::program::*;
+
+const FIRST: &str = "aaaa1111-0000-4000-8000-000000000001";
+const SECOND: &str = "aaaa2222-0000-4000-8000-000000000002";
+const HOSTILE: &str = "needle \u{1b}]0;title\u{7}\u{1b}[2J\r\u{9b}31m\u{202e}";
+
+fn exchange(id: &str, day: u32, prompt: &str, reply: &str, tokens: u64) -> String {
+    let entry = |role: &str, parent: Option<String>, message: Value| {
+        json!({
+            "type": role, "uuid": format!("{role}-{day}"), "parentUuid": parent, "sessionId": id, "message": message,
+            "cwd": format!("/work/{prompt}"), "timestamp": format!("2026-05-{day:02}T12:00:00.000Z"),
+        })
+    };
+    let content = json!([{"type": "text", "text": reply}, {"type": "tool_use", "id": "t", "name": reply, "input": {"a": reply}}]);
+    let usage = json!({"input_tokens": tokens, "output_tokens": 0});
+    let answer = json!({"role": "assistant", "id": format!("m{day}"), "model": reply, "content": content, "usage": usage});
+    let asked = entry("user", None, json!({"role": "user", "content": prompt}));
+    format!("{asked}\n{}\n", entry("assistant", Some(format!("user-{day}")), answer))
+}
+
+fn store(lab: &Lab, id: &str, content: &str) -> PathBuf {
+    let path = lab.model.home().join(format!(".claude/projects/-work/{id}.jsonl"));
+    std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+    std::fs::File::options()
+        .append(true)
+        .create(true)
+        .open(&path)
+        .unwrap()
+        .write_all(content.as_bytes())
+        .unwrap();
+    path
+}
+
+fn stocked() -> Lab {
+    let lab = Lab::new(json!([]));
+    store(&lab, FIRST, &exchange(FIRST, 1, "rivers", "The Nile", 4000));
+    store(&lab, SECOND, &exchange(SECOND, 2, HOSTILE, HOSTILE, 1000));
+    lab
+}
+
+#[tokio::test]
+async fn reads_what_the_real_cli_stored() {
+    let lab =
+        Lab::new(json!([{"tools": [{"name": "Bash", "input": {"command": "seq 10"}}]}, {"text": "Ten."}]));
+    run(&mut towline(&lab, &["sessions"]), "").expect(0).saying("Nothing was found");
+    let result = lab.claude.query_with("Count", Options::new().allowed_tools(["Bash"])).await.unwrap();
+    lab.claude.close().await.unwrap();
+    let says = |args: &[&str]| run(&mut towline(&lab, args), "").expect(0);
+
+    says(&["sessions"]).saying(&result.session_id[..8]).saying("Count");
+    says(&["sessions", "show"])
+        .saying(r#"→ Bash {"command":"seq 10"}"#)
+        .saying("… 7 more lines")
+        .saying("Ten.");
+    says(&["sessions", "show", "--verbose"]).saying("    10\n");
+    assert_eq!(says(&["sessions", "search", "ten.", "--json"]).json()[0]["sessionId"], result.session_id);
+    assert_eq!(says(&["usage", "--json"]).json()[0]["total"]["outputTokens"], result.usage.output_tokens);
+}
+
+#[test]
+fn finds_sessions_by_the_start_of_their_id_and_explains_what_it_cannot() {
+    let lab = stocked();
+    let says = |args: &[&str]| run(&mut towline(&lab, args), "");
+    says(&["sessions", "show", "aaaa1"]).expect(0).saying("The Nile");
+    says(&["sessions", "show", "aaaa"]).expect(2).saying(FIRST).saying(SECOND);
+    says(&["sessions", "show", "bbbb"]).expect(1).saying("bbbb");
+    assert_eq!(says(&["sessions", "list", "-n", "1", "--json"]).saying("--limit 0").json().len(), 1);
+    says(&["sessions", "search", "Amazon"]).expect(1);
+    says(&["sessions", "--since", "2026-05-02", "search", "Nile"]).expect(2);
+    says(&["usage", "--since", "soon"]).expect(2).saying("--since");
+    assert_eq!(json_lines(&says(&["usage", "--since", "soon", "--json"]).stderr)[0]["exitCode"], 2);
+    store(&lab, FIRST, "not json\n");
+    says(&["sessions", "show", FIRST]).expect(0).saying("The Nile").saying(".jsonl:3");
+}
+
+#[test]
+fn the_chart_is_to_scale() {
+    let output = run(&mut towline(&stocked(), &["usage"]), "").expect(0).stdout;
+    let rows: Vec<Vec<_>> = output.lines().skip(1).map(|row| row.split_whitespace().collect()).collect();
+    assert_eq!(rows[0], ["2026-05-01", "4.0k", "0", "0", "0", "-", &"█".repeat(40)]);
+    assert_eq!(rows[1], ["2026-05-02", "1.0k", "0", "0", "0", "-", &"█".repeat(10)]);
+    assert_eq!(rows[2][..2], ["Total", "5.0k"]);
+}
+
+#[test]
+fn a_terminal_gets_colour_and_rows_that_fit_but_no_control_character_of_a_transcript() {
+    let lab = stocked();
+    let tables: [&[&str]; 4] = [
+        &["sessions"],
+        &["sessions", "search", "needle"],
+        &["usage", "--by=project"],
+        &["usage", "--by=model"],
+    ];
+    let others: [&[&str]; 4] = [
+        &["sessions", "show", SECOND],
+        &["sessions", "show", SECOND, "--json"],
+        &["sessions", "follow", SECOND, "--idle-timeout=1ms"],
+        &["usage", "--json"],
+    ];
+    for args in tables.iter().chain(&others) {
+        let screen = Running::in_terminal(towline(&lab, args).env("NO_COLOR", "1")).finish().expect(0).stdout;
+        // A slow run shows a spinner, and then erases its line.
+        let screen = screen.rsplit("\u{1b}[2K").next().unwrap().replace("\r\n", "\n");
+        assert!(
+            screen.contains("u{202e}") || screen.contains("u202e") || screen.contains("needle"),
+            "{screen}"
+        );
+        assert!(!screen.contains(|c: char| (c.is_control() && c != '\n') || c == '\u{202e}'), "{screen:?}");
+        assert!(others.contains(args) || screen.lines().all(|row| row.chars().count() <= 80), "{screen}");
+    }
+    Running::in_terminal(&mut towline(&lab, &["sessions"])).finish().saying("\u{1b}[36maaaa1111");
+}
+
+#[test]
+fn follow_prints_what_is_added_until_a_signal() {
+    let lab = stocked();
+    let mut following = Running::start(&mut towline(&lab, &["sessions", "follow", FIRST, "--new"]));
+    following.wait_for("Following");
+    store(&lab, FIRST, &exchange(FIRST, 3, "more", "The Danube", 1));
+    assert!(!following.wait_for("The Danube").contains("Nile"));
+    following.signal(Signal::SIGINT);
+    following.finish().expect(130);
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let lab = stocked();
+    let closed: [&[&str]; 4] =
+        [&["sessions"], &["usage"], &["completions", "bash"], &["sessions", "follow", FIRST, "--new"]];
+    for args in closed {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let ended = run(towline(&lab, args).stdout(writer), "").expect(141);
+        assert!(ended.stderr.lines().all(|line| line.starts_with("Following")), "{ended:?}");
+    }
+}
