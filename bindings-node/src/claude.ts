@@ -7,11 +7,12 @@ import {
   parallelStream,
 } from './batch.js'
 import { ChatHandle } from './chat.js'
+import { Commands, type CommandsOptions } from './commands.js'
 import { Controls } from './controls.js'
 import { detached } from './errors.js'
 import type { IExecutor } from './executor.js'
-import { Feed } from './feed.js'
-import type { BudgetStatus } from './generated/types.js'
+import { Feed, request } from './feed.js'
+import type { AgentProcOptions, BudgetStatus } from './generated/types.js'
 import type { ClaudeOptions, QueryOptions } from './options.js'
 import type { TurnResult } from './results.js'
 import { ScheduledJob } from './schedule.js'
@@ -80,6 +81,16 @@ export class Claude<S = unknown> extends Controls implements AsyncDisposable {
   /** Starts a spare process now, so that the next call with these options begins sooner. */
   warm(options?: ClaudeOptions): Promise<void> {
     return detached('warm', () => new Feed<never, void>(this.scope.open('warm', options).link).finish())
+  }
+
+  /** The CLI's subcommands, run with this client's executable, directory and environment. */
+  commands(options?: CommandsOptions): Commands {
+    return new Commands(this.scope.link, options)
+  }
+
+  /** Answers one AgentProc turn on standard input and output, and gives the exit code for it. */
+  agentproc(options?: AgentProcOptions): Promise<number> {
+    return request(this.scope.link, 'agentproc', { options })
   }
 
   /** What this client has spent, and what it has set aside. */

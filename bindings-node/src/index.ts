@@ -4,6 +4,7 @@ export type { Job, Outcome, ParallelOptions, ParallelStreamOptions } from './bat
 export type * from './callbacks.js'
 export type { Answerable, ChatEvent, ChatHandle, SendOptions } from './chat.js'
 export { Claude } from './claude.js'
+export type { Commands, CommandsOptions, ScopeOptions } from './commands.js'
 export * from './constants.js'
 export type { Controls, ConversationControls } from './controls.js'
 export { ToolError } from './errors.js'

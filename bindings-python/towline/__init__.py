@@ -6,6 +6,7 @@ from . import _generated, _native
 from ._batch import AsyncBatch as AsyncBatch, Batch as Batch
 from ._chat import AsyncChatHandle as AsyncChatHandle, ChatHandle as ChatHandle
 from ._client import AsyncClaude as AsyncClaude, Claude as Claude
+from ._commands import AsyncCommands as AsyncCommands, Commands as Commands
 from ._context import (
     CallContext as CallContext,
     PermissionContext as PermissionContext,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 from ._batch import AsyncBatch, Batch, in_order, start_batch
 from ._call import open_client, start
 from ._chat import AsyncChatHandle, ChatHandle
+from ._commands import AsyncCommands, Commands
 from ._dual import Answer, Handle, dual, nothing
 from ._generated import BudgetStatus
 from ._schedule import AsyncScheduledJob, ScheduledJob
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Unpack
 
-    from ._generated import BatchOutcome, QueryResult
+    from ._generated import AgentProcOptions, BatchOutcome, QueryResult, SubcommandOptions
     from ._options import Job, Options, OptionsWithoutSchema
     from ._record import Structured
 
@@ -30,6 +31,11 @@ class _Client(Handle):
     def warm(self, **options: Unpack[Options]) -> Answer[None]:
         """Starts a spare process, so that the next prompt with these options does not wait for one."""
         return nothing(start(self._feed, "warm", options))
+
+    @dual
+    def agentproc(self, **options: Unpack[AgentProcOptions]) -> Answer[int]:
+        """Answers one AgentProc turn on standard input and output, and returns the exit code for it."""
+        return Answer(self._feed.open("agentproc", options=options), int)
 
     def budget(self) -> BudgetStatus:
         """What the client has spent, against its `budget`."""
@@ -49,6 +55,10 @@ class Claude(Prompts, _Client):
     def chat(self, **options: Unpack[Options]) -> ChatHandle:
         """A conversation as a live duplex, in which approvals and questions arrive as events."""
         return ChatHandle(start(self._feed, "chat", options))
+
+    def commands(self, **options: Unpack[SubcommandOptions]) -> Commands:
+        """The CLI's subcommands, run with this client's executable, directory and environment."""
+        return Commands(self._feed, options)
 
     @overload
     def parallel(
@@ -130,6 +140,10 @@ class AsyncClaude(AsyncPrompts, _Client):
     def chat(self, **options: Unpack[Options]) -> AsyncChatHandle:
         """A conversation as a live duplex, in which approvals and questions arrive as events."""
         return AsyncChatHandle(start(self._feed, "chat", options))
+
+    def commands(self, **options: Unpack[SubcommandOptions]) -> AsyncCommands:
+        """The CLI's subcommands, run with this client's executable, directory and environment."""
+        return AsyncCommands(self._feed, options)
 
     @overload
     async def parallel(

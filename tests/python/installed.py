@@ -2,7 +2,9 @@
 
 import asyncio
 import importlib.metadata
+import json
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -25,3 +27,9 @@ with ScriptedModel(["Hello.", "One two three.", "{history}", "Async."]) as model
         assert claude.session(resume=first.session_id).query("What did I say?").text == "Greet me"
     assert asyncio.run(towline.AsyncClaude(**options).query("And you?")).text == "Async."
 print("The installed package ran a query, a stream and a resumed session.")
+
+shared = Path(__file__).parents[1] / "command"
+with ScriptedModel(json.loads((shared / "script.json").read_text())) as model:
+    env = {**model.options["env"], "CLAUDE_CLI": os.environ["CLAUDE_CLI"]}
+    check = [shared / "check", "python", Path(sys.prefix) / "bin/towline"]
+    subprocess.run(check, cwd=model.cwd, env=env, stdin=subprocess.DEVNULL, check=True)
