@@ -4,6 +4,7 @@ import asyncio
 import importlib.metadata
 import json
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -32,4 +33,6 @@ shared = Path(__file__).parents[1] / "command"
 with ScriptedModel(json.loads((shared / "script.json").read_text())) as model:
     env = {**model.options["env"], "CLAUDE_CLI": os.environ["CLAUDE_CLI"]}
     check = [shared / "check", "python", Path(sys.prefix) / "bin/towline"]
+    # A background job ignores SIGINT, and a child would inherit that. It inherits no handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     subprocess.run(check, cwd=model.cwd, env=env, stdin=subprocess.DEVNULL, check=True)

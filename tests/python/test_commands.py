@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import signal
 import subprocess
 import sys
 
@@ -74,6 +75,7 @@ def test_an_agentproc_agent_has_the_hosts_tools_and_gives_its_signals_back(model
             "Counts an item."
             return f"3 of {item}"
 
+        signal.signal(signal.SIGINT, signal.default_int_handler)
         code = Claude(functions=[stock]).agentproc()
         try:
             signal.raise_signal(signal.SIGINT)
@@ -101,4 +103,6 @@ def test_the_command(model):
     model.add(*json.loads((ROOT / "tests/command/script.json").read_text()))
     env = {**model.options["env"], "CLAUDE_CLI": CLI, "PYTHONPATH": os.fspath(ROOT / "bindings-python")}
     check = [ROOT / "tests/command/check", "python", sys.executable, "-m", "towline"]
+    # A background job ignores SIGINT, and a child would inherit that. It inherits no handler.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     subprocess.run(check, cwd=model.cwd, env=env, stdin=subprocess.DEVNULL, check=True)

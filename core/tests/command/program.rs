@@ -3,12 +3,13 @@
 use std::{
     fs::File,
     io::{Read, Write},
+    os::unix::process::{CommandExt, ExitStatusExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     time::Instant,
 };
 
-use nix::sys::signal::{Signal, kill};
+use nix::sys::signal::{SigHandler, Signal, kill, signal};
 
 pub use crate::support::*;
 
@@ -35,6 +36,9 @@ pub fn sealed(lab: &Lab, program: impl AsRef<Path>) -> Command {
         .env("TZ", "UTC")
         .current_dir(lab.model.cwd());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    // Tests that run as a background job would pass on an ignored SIGINT.
+    // SAFETY: setting the default action is allowed between fork and exec.
+    unsafe { command.pre_exec(|| Ok(signal(Signal::SIGINT, SigHandler::SigDfl).map(drop)?)) };
     command
 }
 
@@ -183,7 +187,6 @@ impl Running {
     }
 
     pub fn finish(&mut self) -> Ended {
-        use std::os::unix::process::ExitStatusExt;
         self.input = None;
         until(|| self.child.try_wait().unwrap().is_some());
         let status = self.child.wait().unwrap();
