@@ -38,6 +38,7 @@ const POLL: Duration = Duration::from_millis(10);
 const POLL_AT_REST: Duration = Duration::from_millis(40);
 /// How long the status file and the screen may trail the hooks.
 const LAG: Duration = Duration::from_millis(750);
+const EDITOR_LIMIT: Duration = Duration::from_secs(15);
 /// Two quick presses of Escape would open the rewind dialog.
 const BETWEEN_ESCAPES: Duration = Duration::from_millis(1200);
 /// How long a start waits for a status file.
@@ -307,8 +308,9 @@ impl Driver {
     /// Whether a picker is open, or has to be assumed.
     pub fn is_blocked(&self) -> bool {
         let (is_obstructed, since) = self.obstruction;
-        let is_unexplained = is_obstructed && self.asks.open_since().is_none() && since.elapsed() > LAG;
-        // While a prompt is typed, the editor takes the box away.
+        // While a prompt is typed, the editor takes the box away, and may count as a dialog for as long as it runs.
+        let patience = if self.typist.is_typing() { EDITOR_LIMIT } else { LAG };
+        let is_unexplained = is_obstructed && self.asks.open_since().is_none() && since.elapsed() > patience;
         let is_dialog =
             !self.typist.is_typing() || self.reports.latest.as_ref().is_some_and(Report::is_waiting);
         self.has_started && (self.shared.audience.has_questions() || is_unexplained && is_dialog)
