@@ -67,8 +67,8 @@ import TowlineTesting
     }
 
     @Test func steeringJoinsTheRunningTurn() async throws {
-        let rig = try Rig(.report)
-        try rig.model.add([rig.write("a.txt")])
+        let rig = try Rig()
+        try rig.model.add([rig.write("a.txt"), .say("Briefly.")])
         let chat = rig.claude.chat(options: .init(permissionMode: .default))
         let turn = try chat.send("write")
         let approval = try await chat.next(\.approval)
