@@ -99,8 +99,10 @@ impl Driver {
     /// Takes the next step that is safe now.
     pub fn type_on(&mut self) {
         self.prune();
+        // Asked first, because the answer depends on whether a prompt is being typed.
+        let is_blocked = self.is_blocked();
         if let Some(active) = self.typist.active.take() {
-            self.typist.active = self.advance(active);
+            self.typist.active = self.advance(active, is_blocked);
         }
         if self.typist.is_typing() {
             return;
@@ -170,7 +172,7 @@ impl Driver {
         }
     }
 
-    fn advance(&mut self, Active { job, stage, since }: Active) -> Option<Active> {
+    fn advance(&mut self, Active { job, stage, since }: Active, is_blocked: bool) -> Option<Active> {
         let (shown, limit) = (self.input_box.clone(), self.options.startup_limit());
         let is_dialog = self.reports.latest.as_ref().is_some_and(|report| report.is_waiting());
         let stage = match (stage, shown) {
@@ -207,7 +209,7 @@ impl Driver {
                 self.taken(job, None);
                 return None;
             }
-            (Stage::Stashing | Stage::Editing(_) | Stage::Drawing, _) if self.is_blocked() => {
+            (Stage::Stashing | Stage::Editing(_) | Stage::Drawing, _) if is_blocked => {
                 let error = self.picker_open();
                 return self.give_up(job, error);
             }
