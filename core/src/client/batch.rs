@@ -27,6 +27,10 @@ use crate::{
 #[must_use = "dropping a batch cancels it"]
 pub struct Batch {
     pub(crate) reader: Reader<BatchOutcome>,
+    #[cfg_attr(
+        not(feature = "boundary"),
+        expect(dead_code, reason = "only the bindings cancel without dropping")
+    )]
     pub(crate) cancel: CancellationToken,
     _cancel_when_dropped: DropGuard,
 }
