@@ -6,6 +6,7 @@ import { copyFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
+import { buildSync } from 'esbuild'
 
 const here = dirname(fileURLToPath(import.meta.url))
 const dist = join(here, 'dist')
@@ -36,15 +37,36 @@ rmSync(dist, { recursive: true, force: true })
 const typescript = dirname(require.resolve('typescript/package.json'))
 // Standard output stays clean for `npm pack`, which prints the archive's name there.
 run(process.execPath, [join(typescript, 'bin', 'tsc')], process.stderr)
-copyFileSync(library, join(dist, require(join(dist, 'addon.js')).ADDON_FILE))
+
+// Node takes longer to find and open thirty files than to run them, so all the code is in one.
+const parts = ['addon', 'command', 'index', 'testing']
+buildSync({
+  stdin: {
+    contents: parts.map((part) => `export * as ${part} from './src/${part}.js'`).join('\n'),
+    resolveDir: here,
+  },
+  absWorkingDir: here,
+  outfile: join(dist, 'bundle.js'),
+  bundle: true,
+  packages: 'external',
+  platform: 'node',
+  target: 'node18',
+  keepNames: true,
+})
+const bundle = require(join(dist, 'bundle.js'))
+copyFileSync(library, join(dist, bundle.addon.ADDON_FILE))
+writeFileSync(join(dist, 'bin.js'), "#!/usr/bin/env node\nrequire('./bundle.js').command.main()\n", {
+  mode: 0o755,
+})
 
 // ES modules get the CommonJS build, so that there is one copy of each class.
 // Naming the exports here spares Node a scan of the source that doubles the import's time.
 for (const entry of ['index', 'testing']) {
-  const names = Object.keys(require(join(dist, `${entry}.js`))).join(', ')
+  const names = Object.keys(bundle[entry]).join(', ')
   const wrapper = `import { createRequire } from 'node:module'
-export const { ${names} } = createRequire(import.meta.url)('./${entry}.js')
+export const { ${names} } = createRequire(import.meta.url)('./bundle.js').${entry}
 `
+  writeFileSync(join(dist, `${entry}.js`), `module.exports = require('./bundle.js').${entry}\n`)
   writeFileSync(join(dist, `${entry}.mjs`), wrapper)
   writeFileSync(join(dist, `${entry}.d.mts`), `export * from './${entry}.js'\n`)
 }

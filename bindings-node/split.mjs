@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url'
 const require = createRequire(import.meta.url)
 const root = fileURLToPath(new URL('..', import.meta.url))
 const { scripts: _scripts, devDependencies: _tools, ...manifest } = require('../package.json')
-const { ADDON_FILE, ADDON_PACKAGES, PLATFORM } = require('./dist/addon.js')
+const { ADDON_FILE, ADDON_PACKAGES, PLATFORM } = require('./dist/bundle.js').addon
 const { version, license, engines } = manifest
 
 function layOut(manifest) {

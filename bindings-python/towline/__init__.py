@@ -2,7 +2,7 @@
 
 import typing as _typing
 
-from . import _generated, _native
+from . import _generated, _lazy, _native
 from ._batch import AsyncBatch as AsyncBatch, Batch as Batch
 from ._chat import AsyncChatHandle as AsyncChatHandle, ChatHandle as ChatHandle
 from ._client import AsyncClaude as AsyncClaude, Claude as Claude
@@ -12,10 +12,9 @@ from ._context import (
     PermissionContext as PermissionContext,
     ToolError as ToolError,
 )
-from ._generated import *
 from ._history import *
+from ._job import Job as Job
 from ._mcp_config import McpConfig as McpConfig
-from ._options import HookMatcher as HookMatcher, Job as Job, Options as Options
 from ._schedule import AsyncScheduledJob as AsyncScheduledJob, ScheduledJob as ScheduledJob
 from ._session import AsyncSession as AsyncSession, Session as Session
 from ._store import DirectoryStore as DirectoryStore, SessionStore as SessionStore
@@ -39,6 +38,8 @@ ResultEvent = _generated.QueryResult
 __version__ = _native.VERSION
 
 if _typing.TYPE_CHECKING:
+    from ._generated import *
+    from ._options import HookMatcher as HookMatcher, Options as Options
     from ._terminal import (
         AsyncTerminalHarness as AsyncTerminalHarness,
         AsyncTerminalSession as AsyncTerminalSession,
@@ -47,12 +48,14 @@ if _typing.TYPE_CHECKING:
         TerminalSession as TerminalSession,
     )
 else:
+    _homes = {
+        **dict.fromkeys(_generated.__all__, "_generated"),
+        **dict.fromkeys(["HookMatcher", "Options"], "_options"),
+        **dict.fromkeys(["AsyncTerminalHarness", "AsyncTerminalSession", "TerminalBlob"], "_terminal"),
+        **dict.fromkeys(["TerminalHarness", "TerminalSession"], "_terminal"),
+    }
+    __getattr__ = _lazy.loader(globals(), _homes)
+    __all__ = sorted({*(name for name in globals() if name[0] != "_"), *_homes})
 
-    def __getattr__(name: str) -> object:
-        """Loads the terminal's handles on first use, so that they add nothing to `import towline`."""
-        if "Terminal" in name:
-            from . import _terminal
-
-            if name in _terminal.__all__:
-                return getattr(_terminal, name)
-        raise AttributeError(f"module 'towline' has no attribute {name!r}")
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_homes})

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 
     from ._feed import Feed
-    from ._options import Job
+    from ._job import Job
 
 
 def start_batch(

@@ -6,14 +6,14 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from . import _generated as types
 from ._context import PermissionContext, caller
 from ._dual import is_blocking
 from ._feed import root
-from ._generated import Execution, PermissionRequest, decode_hook_input
 from ._host import TELEMETRY
 from ._invocation import Callback
+from ._job import Job
 from ._log import is_heard
-from ._options import Job
 from ._scope import Scope
 from ._tools import SdkMcpServer, as_tool
 from ._wire import as_dict, as_list, base64, invalid, milliseconds, with_durations
@@ -119,7 +119,7 @@ def _require_function(field: str, value: object) -> None:
 
 def _guard(scope: Scope, decide: Callable[..., Any]) -> int:
     def ask(data: Any, context: PermissionContext) -> Any:
-        request = context.request = PermissionRequest._decode(data)
+        request = context.request = types.PermissionRequest._decode(data)
         return decide(request.tool_name, request.tool_input, context)
 
     _require_function("can_use_tool", decide)
@@ -129,7 +129,7 @@ def _guard(scope: Scope, decide: Callable[..., Any]) -> int:
 def _executor(scope: Scope, execute: Callable[..., Any]) -> int:
     _require_function("executor", execute)
     return scope.register(
-        Callback(lambda data, context: execute(Execution._decode(data), context), may_block=True)
+        Callback(lambda data, context: execute(types.Execution._decode(data), context), may_block=True)
     )
 
 
@@ -143,7 +143,7 @@ def _store(scope: Scope, store: Any) -> int:
 
 def _hook(scope: Scope, field: str, run: Callable[..., Any]) -> int:
     _require_function(field, run)
-    return scope.register(Callback(lambda data, context: run(decode_hook_input(data), context)))
+    return scope.register(Callback(lambda data, context: run(types.decode_hook_input(data), context)))
 
 
 def _hooks(scope: Scope, by_event: Any) -> list[dict[str, Any]]:

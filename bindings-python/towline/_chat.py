@@ -6,11 +6,11 @@ import contextlib
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from . import _generated as types
 from ._call import start
 from ._controls import Closable, InConversation
 from ._dual import Async, Blocking, Handle
 from ._feed import Reader
-from ._generated import Allow, Deny, ElicitationEvent, decode_event
 from ._session import with_schema
 from ._turn import AsyncTurn, Turn
 
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
         ApprovalEvent,
         Decision,
         Delivery,
+        ElicitationEvent,
         Event,
         Grant,
         PermissionMode,
@@ -42,7 +43,7 @@ def event_reader(feed: Feed) -> Reader[Event]:
     assert scope
 
     def decode(data: Any) -> Event:
-        event = decode_event(data)
+        event = types.decode_event(data)
         if event.type in ("result", "error"):
             # An answer to a message with a schema of its own need not fit the chat's. It stays JSON here.
             with contextlib.suppress(TypeError, ValueError):
@@ -59,7 +60,11 @@ class Answering(Handle):
         A dict holds the chosen labels by question, or for an `ElicitationEvent` the form's values.
         """
         if isinstance(answer, Mapping):
-            answer = Allow(content=answer) if isinstance(request, ElicitationEvent) else Allow(answers=answer)
+            answer = (
+                types.Allow(content=answer)
+                if isinstance(request, types.ElicitationEvent)
+                else types.Allow(answers=answer)
+            )
         request_id = getattr(request, "request_id", request)
         return bool(self._feed.call("answer", requestId=request_id, decision=answer))
 
@@ -72,11 +77,11 @@ class Answering(Handle):
         permission_mode: PermissionMode | None = None,
     ) -> bool:
         """Says yes to a call or a plan. `grant` also allows calls like this one from now on."""
-        return self.answer(request, Allow(updated_input, grant=grant, permission_mode=permission_mode))
+        return self.answer(request, types.Allow(updated_input, grant=grant, permission_mode=permission_mode))
 
     def deny(self, request: Request, message: str | None = None, *, interrupt: bool | None = None) -> bool:
         """Says no, with a reason for the model. `interrupt` ends the turn as well."""
-        return self.answer(request, Deny(message, interrupt=interrupt))
+        return self.answer(request, types.Deny(message, interrupt=interrupt))
 
 
 class _Chat(Answering, InConversation, Closable):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal, overload
 
+from . import _generated as types
 from ._batch import AsyncBatch, Batch, in_order, start_batch
 from ._call import open_client, start
 from ._chat import AsyncChatHandle, ChatHandle
 from ._commands import AsyncCommands, Commands
 from ._dual import Answer, Handle, dual, nothing
-from ._generated import BudgetStatus
 from ._schedule import AsyncScheduledJob, ScheduledJob
 from ._session import AsyncPrompts, AsyncSession, Prompts, Session, with_schema
 from ._turn import finish_call, refuse_coroutine
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._generated import AgentProcOptions, BatchOutcome, QueryResult, SubcommandOptions
-    from ._options import Job, Options, OptionsWithoutSchema
+    from ._job import Job
+    from ._options import Options, OptionsWithoutSchema
     from ._record import Structured
 
 
@@ -37,9 +38,9 @@ class _Client(Handle):
         """Answers one AgentProc turn on standard input and output, and returns the exit code for it."""
         return Answer(self._feed.open("agentproc", options=options), int)
 
-    def budget(self) -> BudgetStatus:
+    def budget(self) -> types.BudgetStatus:
         """What the client has spent, against its `budget`."""
-        return BudgetStatus._decode(self._feed.call("budget"))
+        return types.BudgetStatus._decode(self._feed.call("budget"))
 
 
 class Claude(Prompts, _Client):

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from . import _generated as types
 from ._dual import Answer, Handle, dual, many, nothing
-from ._generated import (
-    AccountInfo,
-    AgentInfo,
-    CommandInfo,
-    ContextUsage,
-    McpServerStatus,
-    ModelInfo,
-    RewindResult,
-)
 
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from ._generated import McpServer, PermissionMode, Thinking
+    from ._generated import (
+        AccountInfo,
+        AgentInfo,
+        CommandInfo,
+        ContextUsage,
+        McpServer,
+        McpServerStatus,
+        ModelInfo,
+        PermissionMode,
+        RewindResult,
+        Thinking,
+    )
 
 
 class Controls(Handle):
@@ -67,17 +70,17 @@ class Controls(Handle):
     @dual
     def mcp_server_status(self) -> Answer[list[McpServerStatus]]:
         """The state and the tools of each MCP server."""
-        return many(self._feed.open("mcpServerStatus"), McpServerStatus._decode)
+        return many(self._feed.open("mcpServerStatus"), types.McpServerStatus._decode)
 
     @dual
     def context_usage(self) -> Answer[ContextUsage]:
         """How full the model's context is."""
-        return Answer(self._feed.open("contextUsage"), ContextUsage._decode)
+        return Answer(self._feed.open("contextUsage"), types.ContextUsage._decode)
 
     @dual
     def rewind_files(self, id: str, *, dry_run: bool = False) -> Answer[RewindResult]:
         """Restores files to before the turn or the session with this id. It needs `enable_file_checkpointing`."""
-        return Answer(self._feed.open("rewindFiles", id=id, dryRun=dry_run), RewindResult._decode)
+        return Answer(self._feed.open("rewindFiles", id=id, dryRun=dry_run), types.RewindResult._decode)
 
     @dual
     def control(self, subtype: str, fields: Mapping[str, Any] | None = None) -> Answer[Any]:
@@ -87,22 +90,22 @@ class Controls(Handle):
     @dual
     def account_info(self) -> Answer[AccountInfo]:
         """Who the CLI is signed in as, and who pays. It costs no model call."""
-        return Answer(self._feed.open("accountInfo"), AccountInfo._decode)
+        return Answer(self._feed.open("accountInfo"), types.AccountInfo._decode)
 
     @dual
     def supported_models(self) -> Answer[list[ModelInfo]]:
         """The models that the CLI offers. It costs no model call."""
-        return many(self._feed.open("supportedModels"), ModelInfo._decode)
+        return many(self._feed.open("supportedModels"), types.ModelInfo._decode)
 
     @dual
     def supported_agents(self) -> Answer[list[AgentInfo]]:
         """The subagents that the CLI offers. It costs no model call."""
-        return many(self._feed.open("supportedAgents"), AgentInfo._decode)
+        return many(self._feed.open("supportedAgents"), types.AgentInfo._decode)
 
     @dual
     def supported_commands(self) -> Answer[list[CommandInfo]]:
         """The commands and skills that the CLI offers. It costs no model call."""
-        return many(self._feed.open("supportedCommands"), CommandInfo._decode)
+        return many(self._feed.open("supportedCommands"), types.CommandInfo._decode)
 
 
 class Closable(Handle):

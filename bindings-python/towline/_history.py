@@ -4,19 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from . import _generated as types
 from ._call import open_alone
 from ._dual import Answer, nothing, twins
 from ._feed import Reader, root
-from ._generated import (
-    HistoryProblem,
-    ProjectInfo,
-    SearchHit,
-    SessionInfo,
-    SessionMessage,
-    SessionToolCall,
-    SubagentInfo,
-    UsageReport,
-)
 from ._wire import with_durations
 
 if TYPE_CHECKING:
@@ -29,11 +20,19 @@ if TYPE_CHECKING:
         FollowSessionOptions,
         ForkSessionOptions,
         HistoryOptions,
+        HistoryProblem,
         ListSessionsOptions,
+        ProjectInfo,
+        SearchHit,
         SearchSessionsOptions,
+        SessionInfo,
+        SessionMessage,
         SessionMessagesOptions,
+        SessionToolCall,
         StrPath,
+        SubagentInfo,
         UsageOptions,
+        UsageReport,
     )
 
 T = TypeVar("T")
@@ -49,22 +48,22 @@ def listing(feed: Feed, decode: Callable[[Any], T]) -> Answer[Listing[T]]:
     found: Listing[T] = Listing()
 
     def finish(problems: Any) -> Listing[T]:
-        found.problems = [HistoryProblem._decode(problem) for problem in problems]
+        found.problems = [types.HistoryProblem._decode(problem) for problem in problems]
         return found
 
     return Answer(feed, finish, lambda items: found.extend(map(decode, items)))
 
 
-class MessageStream(Reader[SessionMessage]):
+class MessageStream(Reader["SessionMessage"]):
     """Messages for `for` or `async for`. Closing it or dropping it stops the reading."""
 
     def __init__(self, feed: Feed) -> None:
-        super().__init__(feed, SessionMessage._decode, leave="cancel")
+        super().__init__(feed, types.SessionMessage._decode, leave="cancel")
 
     @property
     def problems(self) -> list[HistoryProblem]:
         """The damage that has been met so far."""
-        return [HistoryProblem._decode(problem) for problem in self._feed.call("problems")]
+        return [types.HistoryProblem._decode(problem) for problem in self._feed.call("problems")]
 
     def close(self) -> None:
         """Stops the reading. A loop that still waits gets an `AbortError`."""
@@ -79,7 +78,7 @@ class MessageStream(Reader[SessionMessage]):
 
 def _list_projects(**options: Unpack[HistoryOptions]) -> Answer[Listing[ProjectInfo]]:
     """The directories that have sessions, the most recently used first."""
-    return listing(open_alone("listProjects", options), ProjectInfo._decode)
+    return listing(open_alone("listProjects", options), types.ProjectInfo._decode)
 
 
 def _project_exists(project: StrPath, **options: Unpack[HistoryOptions]) -> Answer[bool]:
@@ -89,7 +88,7 @@ def _project_exists(project: StrPath, **options: Unpack[HistoryOptions]) -> Answ
 
 def _list_sessions(**options: Unpack[ListSessionsOptions]) -> Answer[Listing[SessionInfo]]:
     """Sessions, the most recently written first."""
-    return listing(open_alone("listSessions", options), SessionInfo._decode)
+    return listing(open_alone("listSessions", options), types.SessionInfo._decode)
 
 
 def _session_exists(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[bool]:
@@ -99,7 +98,7 @@ def _session_exists(session_id: str, **options: Unpack[HistoryOptions]) -> Answe
 
 def _get_session_info(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[SessionInfo]:
     """A summary of one session, from the whole of its transcript."""
-    return Answer(open_alone("getSessionInfo", options, sessionId=session_id), SessionInfo._decode)
+    return Answer(open_alone("getSessionInfo", options, sessionId=session_id), types.SessionInfo._decode)
 
 
 def _get_resume_command(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[str]:
@@ -112,7 +111,7 @@ def _get_session_messages(
 ) -> Answer[Listing[SessionMessage]]:
     """A session's messages, one for each line of its transcript."""
     feed = open_alone("getSessionMessages", options, sessionId=session_id)
-    return listing(feed, SessionMessage._decode)
+    return listing(feed, types.SessionMessage._decode)
 
 
 def _get_session_message(
@@ -120,19 +119,19 @@ def _get_session_message(
 ) -> Answer[SessionMessage]:
     """One message of a session or of its subagents, with its images, its whole output and its raw line."""
     feed = open_alone("getSessionMessage", options, sessionId=session_id, uuid=uuid)
-    return Answer(feed, SessionMessage._decode)
+    return Answer(feed, types.SessionMessage._decode)
 
 
 def _get_tool_calls(
     session_id: str, **options: Unpack[SessionMessagesOptions]
 ) -> Answer[Listing[SessionToolCall]]:
     """A session's tool calls, each with its result. `offset` and `limit` count calls."""
-    return listing(open_alone("getToolCalls", options, sessionId=session_id), SessionToolCall._decode)
+    return listing(open_alone("getToolCalls", options, sessionId=session_id), types.SessionToolCall._decode)
 
 
 def _list_subagents(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[Listing[SubagentInfo]]:
     """The subagents of a session, as a tree: each holds the ones that it started."""
-    return listing(open_alone("listSubagents", options, sessionId=session_id), SubagentInfo._decode)
+    return listing(open_alone("listSubagents", options, sessionId=session_id), types.SubagentInfo._decode)
 
 
 def _get_subagent_messages(
@@ -140,17 +139,17 @@ def _get_subagent_messages(
 ) -> Answer[Listing[SessionMessage]]:
     """The messages of one of a session's subagents."""
     feed = open_alone("getSubagentMessages", options, sessionId=session_id, agentId=agent_id)
-    return listing(feed, SessionMessage._decode)
+    return listing(feed, types.SessionMessage._decode)
 
 
 def _get_usage(**options: Unpack[UsageOptions]) -> Answer[UsageReport]:
     """Tokens and recorded dollars: in all, and by day, project, session and model."""
-    return Answer(open_alone("getUsage", options), UsageReport._decode)
+    return Answer(open_alone("getUsage", options), types.UsageReport._decode)
 
 
 def _search_sessions(query: str, **options: Unpack[SearchSessionsOptions]) -> Answer[Listing[SearchHit]]:
     """The messages whose text contains `query`, from the newest session on."""
-    return listing(open_alone("searchSessions", options, query=query), SearchHit._decode)
+    return listing(open_alone("searchSessions", options, query=query), types.SearchHit._decode)
 
 
 def _rename_session(session_id: str, title: str, **options: Unpack[HistoryOptions]) -> Answer[None]:
@@ -165,7 +164,7 @@ def _tag_session(session_id: str, tag: str | None, **options: Unpack[HistoryOpti
 
 def _fork_session(session_id: str, **options: Unpack[ForkSessionOptions]) -> Answer[SessionInfo]:
     """Copies one branch of the session to a new session that can be resumed."""
-    return Answer(open_alone("forkSession", options, sessionId=session_id), SessionInfo._decode)
+    return Answer(open_alone("forkSession", options, sessionId=session_id), types.SessionInfo._decode)
 
 
 def _delete_session(session_id: str, **options: Unpack[HistoryOptions]) -> Answer[None]:

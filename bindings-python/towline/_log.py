@@ -6,7 +6,7 @@ import contextlib
 import sys
 from typing import TYPE_CHECKING, Any
 
-from ._generated import TelemetryRecord
+from . import _generated as types
 
 if TYPE_CHECKING:
     import logging
@@ -38,6 +38,6 @@ def is_heard() -> bool:
 
 
 def log_telemetry(data: Any) -> None:
-    record = TelemetryRecord._decode(data)
+    record = types.TelemetryRecord._decode(data)
     log = logger().warning if record.kind == "warning" else logger().info
     log("%s", record.message, extra={"telemetry": record})

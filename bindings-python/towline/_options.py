@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable, Mapping, Sequence
     from datetime import timedelta
 
-    from typing_extensions import Required, Unpack
+    from typing_extensions import Required
 
     from ._context import CallContext, PermissionContext
     from ._generated import (
@@ -67,17 +67,3 @@ class Options(OptionsWithoutSchema, total=False):
 
     schema: type[Any] | Mapping[str, Any] | None
     """A type, or a JSON Schema, that the answer must meet. The value arrives in the result's `structured`."""
-
-
-class Job:
-    """One prompt of a batch, with options of its own."""
-
-    __slots__ = __match_args__ = ("prompt", "options")
-
-    def __init__(self, prompt: str, **options: Unpack[Options]) -> None:
-        self.prompt = prompt
-        self.options = options
-
-    def __repr__(self) -> str:
-        # Values may be secret.
-        return f"Job({self.prompt!r}{''.join(f', {name}=...' for name in self.options)})"

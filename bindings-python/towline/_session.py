@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from . import _generated as types
 from ._call import start
 from ._controls import Closable, Controls, InConversation
 from ._dual import Answer, Async, Blocking, dual
-from ._generated import SessionMessage
 from ._history import Listing, listing
 from ._turn import AsyncStreamHandle, StreamHandle, read_result
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._feed import Feed
-    from ._generated import QueryResult, SessionMessagesOptions
+    from ._generated import QueryResult, SessionMessage, SessionMessagesOptions
     from ._options import OptionsWithoutSchema
     from ._record import Structured
 
@@ -85,7 +85,7 @@ class _Stored(InConversation):
     @dual
     def history(self, **options: Unpack[SessionMessagesOptions]) -> Answer[Listing[SessionMessage]]:
         """The conversation's stored messages, from before it was resumed too. It starts no process."""
-        return listing(self._feed.open("history", options=options), SessionMessage._decode)
+        return listing(self._feed.open("history", options=options), types.SessionMessage._decode)
 
     @dual
     def resume_command(self) -> Answer[str]:

@@ -39,15 +39,6 @@ if TYPE_CHECKING:
         """The usual options, and a terminal's own."""
 
 
-__all__ = [
-    "AsyncTerminalHarness",
-    "AsyncTerminalSession",
-    "TerminalBlob",
-    "TerminalHarness",
-    "TerminalSession",
-]
-
-
 class TerminalBlob(NamedTuple):
     """The bytes of an image or a document."""
 

@@ -6,10 +6,11 @@ import contextlib
 from collections.abc import Awaitable, Coroutine
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
+from . import _generated as types
 from ._controls import InConversation
 from ._dual import Async, Blocking
 from ._feed import Reader
-from ._generated import EVENT_DECODERS, Event, QueryResult, TowlineError, decode_event
+from ._generated import QueryResult, TowlineError
 from ._record import Structured
 from ._wire import invalid
 
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
     from ._feed import Feed
+    from ._generated import Event
 
-E = TypeVar("E", bound=Event)
+E = TypeVar("E", bound="Event")
 
 
 def read_result(feed: Feed, data: Any) -> QueryResult[Any]:
@@ -30,10 +32,8 @@ def read_result(feed: Feed, data: Any) -> QueryResult[Any]:
 
 def event_decoder(feed: Feed) -> Callable[[Any], Event]:
     assert feed.scope
-    complete = feed.scope.complete
-    return lambda data: (
-        complete(decode_event(data)) if data["type"] in ("result", "error") else decode_event(data)
-    )
+    complete, decode = feed.scope.complete, types.decode_event
+    return lambda data: complete(decode(data)) if data["type"] in ("result", "error") else decode(data)
 
 
 class Turn(InConversation, Blocking, Generic[Structured]):
@@ -82,7 +82,7 @@ class _Events(InConversation):
     def on(self, kind: Any, handler: Callable[[Any], object]) -> Self:
         """Calls `handler` with each event of a class or a `type`, as `done` or a loop reads the events."""
         tag = getattr(kind, "type", kind)
-        if tag not in EVENT_DECODERS:
+        if tag not in types.EVENT_DECODERS:
             raise invalid("kind", f"no event has the type {tag!r}")
         self._handlers.setdefault(tag, []).append(handler)
         return self

@@ -22,11 +22,8 @@ def snake_case(name: str) -> str:
 
 def python() -> Surface:
     surface: Surface = defaultdict(set)
-    # These load on first use, so `dir` does not have them.
-    from towline._terminal import __all__ as lazy
-
-    for module, names in (towline, [*dir(towline), *lazy]), (towline.testing, towline.testing.__all__):
-        for name in (name for name in names if not name.startswith("_")):
+    for module in towline, towline.testing:
+        for name in module.__all__:
             value = getattr(module, name)
             if inspect.isfunction(value):
                 surface[FUNCTIONS].add(name)

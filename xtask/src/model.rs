@@ -41,6 +41,18 @@ pub struct Definition {
     pub shape: Shape,
 }
 
+impl Definition {
+    /// The definitions that it names.
+    pub fn parts(&self) -> Vec<&str> {
+        match &self.shape {
+            Shape::Struct(fields) => fields.iter().filter_map(|field| field.kind.named()).collect(),
+            Shape::Enum(_) => Vec::new(),
+            Shape::Tagged { variants, .. } => variants.iter().map(|variant| &*variant.name).collect(),
+            Shape::Untagged(kinds) => kinds.iter().filter_map(Type::named).collect(),
+        }
+    }
+}
+
 pub enum Shape {
     Struct(Vec<Field>),
     /// One of a set of strings.

@@ -3,6 +3,7 @@
 
 mod classes;
 mod hints;
+mod modules;
 
 use heck::ToSnakeCase;
 
@@ -11,27 +12,29 @@ use crate::{
     model::{Definition, Field, Model, STORE_DOCS, Shape, Type, Variant},
 };
 use hints::Direction;
+use modules::MODULES;
 
-const HEADER: &str = r#"# Written by `cargo xtask generate` from the core's types. Do not edit.
-from __future__ import annotations
+const NOTICE: &str = "# Written by `cargo xtask generate` from the core's types. Do not edit.\n";
+
+const IMPORTS: &str = "from __future__ import annotations
 
 import os
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAlias, TypedDict
 
-from ._record import Record, Structured
+from .._record import Record, Structured
+";
 
+const PRELUDE: &str = "
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from datetime import timedelta
 
     from typing_extensions import Required
 
-    from ._store import SessionStore
+    from .._store import SessionStore
 
 _new = object.__new__
-
-StrPath: TypeAlias = str | os.PathLike[str]
-"#;
+";
 
 /// Fields that take more in Python than in JSON. `_options.py` declares them.
 const DECLARED_BY_HAND: &[(&str, &str)] =
@@ -46,10 +49,61 @@ pub fn emit(model: &Model) -> Vec<File> {
         Shape::Tagged { .. } => 2,
         Shape::Untagged(_) => 3,
     });
-    let mut parts = vec![HEADER.to_owned()];
-    parts.extend(definitions.into_iter().map(|definition| define(model, definition)));
-    parts.extend([classes::errors(model), durations(model), exports(model)]);
-    vec![File { path: "bindings-python/towline/_generated.py".into(), text: parts.join("\n\n") }]
+    let homes = modules::homes(model);
+    let (mut files, mut defined) = (Vec::new(), Vec::<(&str, Vec<String>)>::new());
+    for module in MODULES {
+        let own = definitions.iter().filter(|definition| homes[&*definition.name] == module);
+        let mut parts: Vec<_> = own.map(|definition| define(model, definition)).collect();
+        if defined.is_empty() {
+            parts.insert(0, "StrPath: TypeAlias = str | os.PathLike[str]\n".into());
+            parts.extend([classes::errors(model), durations(model)]);
+        }
+        let body = parts.join("\n\n");
+        let imports = join(&defined, "", |(earlier, names)| {
+            let used = join(names.iter().filter(|name| mentions(&body, name)), "", |name| format!("    {name},\n"));
+            if used.is_empty() { used } else { format!("from .{earlier} import (\n{used})\n") }
+        });
+        defined.push((module, top_level_names(&body)));
+        files.push(file(module, format!("{IMPORTS}{imports}{PRELUDE}\n\n{body}")));
+    }
+    files.push(file("__init__", index(model, &defined)));
+    files
+}
+
+fn file(module: &str, text: String) -> File {
+    File { path: format!("bindings-python/towline/_generated/{module}.py"), text: format!("{NOTICE}{text}") }
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+}
+
+/// Docstrings do not count, since a name in one would load its module for nothing.
+fn mentions(body: &str, name: &str) -> bool {
+    body.split(r#"""""#).step_by(2).flat_map(words).any(|word| word == name)
+}
+
+fn top_level_names(body: &str) -> Vec<String> {
+    let code = body.split(r#"""""#).step_by(2).flat_map(str::lines);
+    let declared = code.filter_map(|line| match line.split_once(' ')? {
+        ("class" | "def", rest) => words(rest).next(),
+        (first, _) => first.strip_suffix(':'),
+    });
+    declared.map(str::to_owned).collect()
+}
+
+/// The package, which finds each name in its module.
+fn index(model: &Model, defined: &[(&str, Vec<String>)]) -> String {
+    let stars = join(MODULES, "", |module| format!("    from .{module} import *\n"));
+    let rows = join(defined, "", |(module, names)| {
+        join(names, "", |name| format!("            {name:?}: {module:?},\n"))
+    });
+    format!(
+        "from typing import TYPE_CHECKING\n\nif TYPE_CHECKING:\n{stars}else:\n    \
+         from .._lazy import loader\n\n    \
+         __getattr__ = loader(\n        globals(),\n        {{\n{rows}        }},\n    )\n\n{}",
+        exports(model)
+    )
 }
 
 fn define(model: &Model, definition: &Definition) -> String {

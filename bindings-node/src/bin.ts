@@ -1,6 +1,0 @@
-#!/usr/bin/env node
-// The `towline` command, which the core implements.
-
-import { Link } from './link.js'
-
-process.exitCode = Link.root().call<number>('main', { args: process.argv.slice(2) })

@@ -1,0 +1,848 @@
+# Written by `cargo xtask generate` from the core's types. Do not edit.
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAlias, TypedDict
+
+from .._record import Record, Structured
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping, Sequence
+    from datetime import timedelta
+
+    from typing_extensions import Required
+
+    from .._store import SessionStore
+
+_new = object.__new__
+
+
+StrPath: TypeAlias = str | os.PathLike[str]
+
+
+class TextBlock(Record):
+    """Text."""
+
+    __slots__ = ("text",)
+    __match_args__ = ("text",)
+    _keys = ("text",)
+    _tag = ("type", "text")
+    type: ClassVar[Literal["text"]] = "text"
+    text: str
+    """The text."""
+
+    def __init__(
+        self,
+        text: str = "",
+    ) -> None:
+        self.text = text
+
+    @staticmethod
+    def _decode(data: Any) -> TextBlock:
+        self = _new(TextBlock)
+        self.text = data["text"]
+        return self
+
+
+class ThinkingBlock(Record):
+    """The model's reasoning."""
+
+    __slots__ = ("text",)
+    __match_args__ = ("text",)
+    _keys = ("text",)
+    _tag = ("type", "thinking")
+    type: ClassVar[Literal["thinking"]] = "thinking"
+    text: str
+    """The reasoning."""
+
+    def __init__(
+        self,
+        text: str = "",
+    ) -> None:
+        self.text = text
+
+    @staticmethod
+    def _decode(data: Any) -> ThinkingBlock:
+        self = _new(ThinkingBlock)
+        self.text = data["text"]
+        return self
+
+
+class ToolUseBlock(Record):
+    """A call of a tool."""
+
+    __slots__ = ("tool_use_id", "tool_name", "tool_input")
+    __match_args__ = ("tool_use_id", "tool_name", "tool_input")
+    _keys = ("toolUseId", "toolName", "toolInput")
+    _tag = ("type", "tool_use")
+    type: ClassVar[Literal["tool_use"]] = "tool_use"
+    tool_use_id: str
+    """The call's id."""
+    tool_name: str
+    """The tool's name."""
+    tool_input: Any
+    """Its arguments."""
+
+    def __init__(
+        self,
+        tool_use_id: str = "",
+        *,
+        tool_name: str = "",
+        tool_input: Any = None,
+    ) -> None:
+        self.tool_use_id = tool_use_id
+        self.tool_name = tool_name
+        self.tool_input = tool_input
+
+    @staticmethod
+    def _decode(data: Any) -> ToolUseBlock:
+        self = _new(ToolUseBlock)
+        self.tool_use_id = data["toolUseId"]
+        self.tool_name = data["toolName"]
+        self.tool_input = data["toolInput"]
+        return self
+
+
+class ToolResultBlock(Record):
+    """What a tool returned."""
+
+    __slots__ = ("tool_use_id", "text", "extra", "is_error")
+    __match_args__ = ("tool_use_id", "text", "extra", "is_error")
+    _keys = ("toolUseId", "text", "extra", "isError")
+    _tag = ("type", "tool_result")
+    type: ClassVar[Literal["tool_result"]] = "tool_result"
+    tool_use_id: str
+    """The call's id."""
+    text: str
+    """The text that the model saw."""
+    extra: list[Block]
+    """The parts that are not text, such as images."""
+    is_error: bool
+    """Whether the call failed or was denied."""
+
+    def __init__(
+        self,
+        tool_use_id: str = "",
+        *,
+        text: str = "",
+        extra: list[Block] | None = None,
+        is_error: bool = False,
+    ) -> None:
+        self.tool_use_id = tool_use_id
+        self.text = text
+        self.extra = [] if extra is None else extra
+        self.is_error = is_error
+
+    @staticmethod
+    def _decode(data: Any) -> ToolResultBlock:
+        self = _new(ToolResultBlock)
+        self.tool_use_id = data["toolUseId"]
+        self.text = data["text"]
+        self.extra = [decode_block(item) for item in data["extra"]]
+        self.is_error = data["isError"]
+        return self
+
+
+class ImageBlock(Record):
+    """An image."""
+
+    __slots__ = ("media_type", "data")
+    __match_args__ = ("media_type", "data")
+    _keys = ("mediaType", "data")
+    _tag = ("type", "image")
+    type: ClassVar[Literal["image"]] = "image"
+    media_type: str
+    """Such as `image/png`."""
+    data: str
+    """The bytes, in base64."""
+
+    def __init__(
+        self,
+        media_type: str = "",
+        *,
+        data: str = "",
+    ) -> None:
+        self.media_type = media_type
+        self.data = data
+
+    @staticmethod
+    def _decode(data: Any) -> ImageBlock:
+        self = _new(ImageBlock)
+        self.media_type = data["mediaType"]
+        self.data = data["data"]
+        return self
+
+
+class BlobBlock(Record):
+    """In a terminal: an image or a document in a message. The terminal's `blob` gives its bytes."""
+
+    __slots__ = ("blob_id", "media_type", "bytes")
+    __match_args__ = ("blob_id", "media_type", "bytes")
+    _keys = ("blobId", "mediaType", "bytes")
+    _tag = ("type", "blob")
+    type: ClassVar[Literal["blob"]] = "blob"
+    blob_id: str
+    """The SHA-256 of the bytes, in hex."""
+    media_type: str
+    """Such as `image/png`."""
+    bytes: int
+    """Its size."""
+
+    def __init__(
+        self,
+        blob_id: str = "",
+        *,
+        media_type: str = "",
+        bytes: int = 0,
+    ) -> None:
+        self.blob_id = blob_id
+        self.media_type = media_type
+        self.bytes = bytes
+
+    @staticmethod
+    def _decode(data: Any) -> BlobBlock:
+        self = _new(BlobBlock)
+        self.blob_id = data["blobId"]
+        self.media_type = data["mediaType"]
+        self.bytes = data["bytes"]
+        return self
+
+
+class UnknownBlock(Record):
+    """A block that Towline has no type for."""
+
+    __slots__ = ("raw",)
+    __match_args__ = ("raw",)
+    _keys = ("raw",)
+    _tag = ("type", "unknown")
+    type: ClassVar[Literal["unknown"]] = "unknown"
+    raw: Any
+    """The block as the CLI wrote it."""
+
+    def __init__(
+        self,
+        raw: Any = None,
+    ) -> None:
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> UnknownBlock:
+        self = _new(UnknownBlock)
+        self.raw = data["raw"]
+        return self
+
+
+class Usage(Record):
+    """Token counts."""
+
+    __slots__ = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    __match_args__ = ("input_tokens", "output_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
+    _keys = ("inputTokens", "outputTokens", "cacheCreationInputTokens", "cacheReadInputTokens")
+    input_tokens: int
+    """Input that was not cached."""
+    output_tokens: int
+    """Output, thinking included."""
+    cache_creation_input_tokens: int
+    """Input written to the cache."""
+    cache_read_input_tokens: int
+    """Input read from the cache."""
+
+    def __init__(
+        self,
+        input_tokens: int = 0,
+        *,
+        output_tokens: int = 0,
+        cache_creation_input_tokens: int = 0,
+        cache_read_input_tokens: int = 0,
+    ) -> None:
+        self.input_tokens = input_tokens
+        self.output_tokens = output_tokens
+        self.cache_creation_input_tokens = cache_creation_input_tokens
+        self.cache_read_input_tokens = cache_read_input_tokens
+
+    @staticmethod
+    def _decode(data: Any) -> Usage:
+        self = _new(Usage)
+        self.input_tokens = data["inputTokens"]
+        self.output_tokens = data["outputTokens"]
+        self.cache_creation_input_tokens = data["cacheCreationInputTokens"]
+        self.cache_read_input_tokens = data["cacheReadInputTokens"]
+        return self
+
+
+class Message(Record):
+    """One message of a conversation."""
+
+    __slots__ = ("role", "content", "uuid", "model", "parent_tool_use_id")
+    __match_args__ = ("role", "content", "uuid", "model", "parent_tool_use_id")
+    _keys = ("role", "content", "uuid", "model", "parentToolUseId")
+    role: str
+    """`user` or `assistant`. Tool results come as `user`."""
+    content: list[Block]
+    """What it holds."""
+    uuid: str | None
+    """Its id in the transcript."""
+    model: str | None
+    """The model that wrote it."""
+    parent_tool_use_id: str | None
+    """The call that started the subagent, if a subagent is speaking."""
+
+    def __init__(
+        self,
+        role: str = "",
+        *,
+        content: list[Block] | None = None,
+        uuid: str | None = None,
+        model: str | None = None,
+        parent_tool_use_id: str | None = None,
+    ) -> None:
+        self.role = role
+        self.content = [] if content is None else content
+        self.uuid = uuid
+        self.model = model
+        self.parent_tool_use_id = parent_tool_use_id
+
+    @staticmethod
+    def _decode(data: Any) -> Message:
+        self = _new(Message)
+        self.role = data["role"]
+        self.content = [decode_block(item) for item in data["content"]]
+        self.uuid = data.get("uuid")
+        self.model = data.get("model")
+        self.parent_tool_use_id = data.get("parentToolUseId")
+        return self
+
+
+class PermissionDenial(Record):
+    """A call that was not allowed."""
+
+    __slots__ = ("tool_name", "tool_use_id", "tool_input")
+    __match_args__ = ("tool_name", "tool_use_id", "tool_input")
+    _keys = ("toolName", "toolUseId", "toolInput")
+    tool_name: str
+    """The tool's name."""
+    tool_use_id: str
+    """The call's id."""
+    tool_input: Any
+    """Its arguments."""
+
+    def __init__(
+        self,
+        tool_name: str = "",
+        *,
+        tool_use_id: str = "",
+        tool_input: Any = None,
+    ) -> None:
+        self.tool_name = tool_name
+        self.tool_use_id = tool_use_id
+        self.tool_input = tool_input
+
+    @staticmethod
+    def _decode(data: Any) -> PermissionDenial:
+        self = _new(PermissionDenial)
+        self.tool_name = data["toolName"]
+        self.tool_use_id = data["toolUseId"]
+        self.tool_input = data["toolInput"]
+        return self
+
+
+class QueryResult(Record, Generic[Structured]):
+    """The answer to one prompt."""
+
+    __slots__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "interrupted", "raw")
+    __match_args__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "interrupted", "raw")
+    _keys = ("text", "structured", "sessionId", "turnId", "usage", "cost", "sessionCost", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "interrupted", "raw")
+    _tag = ("type", "result")
+    type: ClassVar[Literal["result"]] = "result"
+    text: str
+    """The final answer, or as much as had arrived when the turn was interrupted."""
+    structured: Structured
+    """The value that meets `schema`."""
+    session_id: str
+    """The conversation's id, for `resume`. Empty if the turn was interrupted before a conversation began."""
+    turn_id: str | None
+    """The prompt's UUID, for `rewind_files`. Absent for a turn that Claude started itself."""
+    usage: Usage
+    """This turn's tokens, subagents included."""
+    cost: float | None
+    """This turn's cost in dollars, where it is known."""
+    session_cost: float | None
+    """The conversation's cost so far."""
+    duration_ms: int
+    """How long the turn took, in milliseconds."""
+    model: str | None
+    """The model that answered."""
+    num_turns: int
+    """The number of model round trips."""
+    stop_reason: str | None
+    """Why the model stopped, such as `end_turn`."""
+    messages: list[Message]
+    """The turn's messages. Only `query` collects them."""
+    permission_denials: list[PermissionDenial]
+    """The calls that were not allowed."""
+    interrupted: bool
+    """Whether the turn was cut short."""
+    raw: Any
+    """The CLI's last result line."""
+
+    def __init__(
+        self,
+        text: str = "",
+        *,
+        structured: Any = None,
+        session_id: str = "",
+        turn_id: str | None = None,
+        usage: Usage | None = None,
+        cost: float | None = None,
+        session_cost: float | None = None,
+        duration_ms: int = 0,
+        model: str | None = None,
+        num_turns: int = 0,
+        stop_reason: str | None = None,
+        messages: list[Message] | None = None,
+        permission_denials: list[PermissionDenial] | None = None,
+        interrupted: bool = False,
+        raw: Any = None,
+    ) -> None:
+        self.text = text
+        self.structured = structured
+        self.session_id = session_id
+        self.turn_id = turn_id
+        self.usage = Usage() if usage is None else usage
+        self.cost = cost
+        self.session_cost = session_cost
+        self.duration_ms = duration_ms
+        self.model = model
+        self.num_turns = num_turns
+        self.stop_reason = stop_reason
+        self.messages = [] if messages is None else messages
+        self.permission_denials = [] if permission_denials is None else permission_denials
+        self.interrupted = interrupted
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> QueryResult:
+        self = _new(QueryResult)
+        self.text = data["text"]
+        self.structured = data.get("structured")
+        self.session_id = data["sessionId"]
+        self.turn_id = data.get("turnId")
+        self.usage = Usage._decode(data["usage"])
+        self.cost = data.get("cost")
+        self.session_cost = data.get("sessionCost")
+        self.duration_ms = data["durationMs"]
+        self.model = data.get("model")
+        self.num_turns = data["numTurns"]
+        self.stop_reason = data.get("stopReason")
+        self.messages = [Message._decode(item) for item in data["messages"]]
+        self.permission_denials = [PermissionDenial._decode(item) for item in data["permissionDenials"]]
+        self.interrupted = data["interrupted"]
+        self.raw = data["raw"]
+        return self
+
+
+class BatchOutcome(Record):
+    """How one prompt of a batch ended, and how far the batch has come."""
+
+    __slots__ = ("index", "result", "error", "completed", "total")
+    __match_args__ = ("index", "result", "error", "completed", "total")
+    _keys = ("index", "result", "error", "completed", "total")
+    index: int
+    """The prompt's place in the input, from 0."""
+    result: QueryResult | None
+    """Its answer, if it succeeded."""
+    error: TowlineError | None
+    """Its error, if it failed."""
+    completed: int
+    """How many prompts have ended, this one included."""
+    total: int | None
+    """How many there are, where that is known."""
+
+    def __init__(
+        self,
+        index: int = 0,
+        *,
+        result: QueryResult | None = None,
+        error: TowlineError | None = None,
+        completed: int = 0,
+        total: int | None = None,
+    ) -> None:
+        self.index = index
+        self.result = result
+        self.error = error
+        self.completed = completed
+        self.total = total
+
+    @staticmethod
+    def _decode(data: Any) -> BatchOutcome:
+        self = _new(BatchOutcome)
+        self.index = data["index"]
+        self.result = None if data.get("result") is None else QueryResult._decode(data.get("result"))
+        self.error = None if data.get("error") is None else decode_error(data.get("error"))
+        self.completed = data["completed"]
+        self.total = data.get("total")
+        return self
+
+
+class ErrorEvent(Record):
+    """Something failed. If it ends a stream's turn, the stream raises the same error next."""
+
+    __slots__ = ("message", "error", "ends_turn")
+    __match_args__ = ("message", "error", "ends_turn")
+    _keys = ("message", "error", "endsTurn")
+    _tag = ("type", "error")
+    type: ClassVar[Literal["error"]] = "error"
+    message: str
+    """What went wrong."""
+    error: TowlineError
+    """The error."""
+    ends_turn: bool
+    """False when the turn goes on, as it does after a tool's exception."""
+
+    def __init__(
+        self,
+        message: str = "",
+        *,
+        error: TowlineError,
+        ends_turn: bool = False,
+    ) -> None:
+        self.message = message
+        self.error = error
+        self.ends_turn = ends_turn
+
+    @staticmethod
+    def _decode(data: Any) -> ErrorEvent:
+        self = _new(ErrorEvent)
+        self.message = data["message"]
+        self.error = decode_error(data["error"])
+        self.ends_turn = data["endsTurn"]
+        return self
+
+
+class Tick(Record):
+    """How one run of a scheduled job ended."""
+
+    __slots__ = ("index", "result", "error")
+    __match_args__ = ("index", "result", "error")
+    _keys = ("index", "result", "error")
+    index: int
+    """Which run it was, from 0."""
+    result: QueryResult | None
+    """Its answer, if it succeeded."""
+    error: TowlineError | None
+    """Its error, if it failed."""
+
+    def __init__(
+        self,
+        index: int = 0,
+        *,
+        result: QueryResult | None = None,
+        error: TowlineError | None = None,
+    ) -> None:
+        self.index = index
+        self.result = result
+        self.error = error
+
+    @staticmethod
+    def _decode(data: Any) -> Tick:
+        self = _new(Tick)
+        self.index = data["index"]
+        self.result = None if data.get("result") is None else QueryResult._decode(data.get("result"))
+        self.error = None if data.get("error") is None else decode_error(data.get("error"))
+        return self
+
+
+Block: TypeAlias = (
+    TextBlock
+    | ThinkingBlock
+    | ToolUseBlock
+    | ToolResultBlock
+    | ImageBlock
+    | BlobBlock
+    | UnknownBlock
+)
+"""One part of a message."""
+
+BLOCK_DECODERS: Final[dict[str, Callable[[Any], Block]]] = {
+    "text": TextBlock._decode,
+    "thinking": ThinkingBlock._decode,
+    "tool_use": ToolUseBlock._decode,
+    "tool_result": ToolResultBlock._decode,
+    "image": ImageBlock._decode,
+    "blob": BlobBlock._decode,
+    "unknown": UnknownBlock._decode,
+}
+
+
+def decode_block(data: Any) -> Block:
+    return BLOCK_DECODERS[data["type"]](data)
+
+
+class TowlineError(Exception):
+    """Why a call failed. Every kind carries the same details."""
+
+    _keys: ClassVar[tuple[str, ...]] = ("message", "field", "code", "transient", "status", "resetsAt", "executable", "exitCode", "signal", "stderr", "rawOutput", "timeoutMs", "sessionId", "cost", "partialText", "results")
+    _fields: ClassVar[tuple[str, ...]] = ("message", "field", "code", "transient", "status", "resets_at", "executable", "exit_code", "signal", "stderr", "raw_output", "timeout_ms", "session_id", "cost", "partial_text", "results")
+    _cause_id: int | None = None
+    kind: ClassVar[str]
+    message: str
+    """What went wrong."""
+    field: str | None
+    """The option or argument at fault."""
+    code: str | None
+    """`store_failed` when a session store raised or did not answer. For a terminal: `picker_open`,
+    `cwd_not_allowed`, or a start-up failure such as `auth_blocked`.
+    """
+    transient: bool | None
+    """For a failed turn: whether the same prompt may succeed later. It does not say that repeating it is safe."""
+    status: int | None
+    """The API's HTTP status."""
+    resets_at: float | None
+    """When the limit resets, in seconds since 1970."""
+    executable: str | None
+    """The CLI that was run or looked for."""
+    exit_code: int | None
+    """The CLI's exit code."""
+    signal: str | None
+    """The signal that ended the CLI, such as `SIGKILL`."""
+    stderr: str | None
+    """The end of the CLI's standard error."""
+    raw_output: str | None
+    """The start of the output that could not be read."""
+    timeout_ms: int | None
+    """The time limit that passed, in milliseconds."""
+    session_id: str | None
+    """The conversation's id."""
+    cost: float | None
+    """What the failed turn cost, in dollars."""
+    partial_text: str | None
+    """The text that had arrived."""
+    results: list[BatchOutcome] | None
+    """The jobs of a failed batch that had succeeded."""
+
+    def __init__(
+        self,
+        message: str = "",
+        *,
+        field: str | None = None,
+        code: str | None = None,
+        transient: bool | None = None,
+        status: int | None = None,
+        resets_at: float | None = None,
+        executable: str | None = None,
+        exit_code: int | None = None,
+        signal: str | None = None,
+        stderr: str | None = None,
+        raw_output: str | None = None,
+        timeout_ms: int | None = None,
+        session_id: str | None = None,
+        cost: float | None = None,
+        partial_text: str | None = None,
+        results: list[BatchOutcome] | None = None,
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.field = field
+        self.code = code
+        self.transient = transient
+        self.status = status
+        self.resets_at = resets_at
+        self.executable = executable
+        self.exit_code = exit_code
+        self.signal = signal
+        self.stderr = stderr
+        self.raw_output = raw_output
+        self.timeout_ms = timeout_ms
+        self.session_id = session_id
+        self.cost = cost
+        self.partial_text = partial_text
+        self.results = results
+
+
+class CliNotFoundError(TowlineError):
+    """No `claude` was found."""
+
+    kind = "CliNotFound"
+
+
+class CliVersionError(TowlineError):
+    """The CLI is too old."""
+
+    kind = "CliVersion"
+
+
+class CliExecutionError(TowlineError):
+    """The CLI failed, or ended without an answer."""
+
+    kind = "CliExecution"
+
+
+class CliTimeoutError(TowlineError):
+    """A time limit passed."""
+
+    kind = "CliTimeout"
+
+
+class ParseError(TowlineError):
+    """The CLI's output could not be read."""
+
+    kind = "Parse"
+
+
+class ValidationError(TowlineError):
+    """An option or an argument is wrong."""
+
+    kind = "Validation"
+
+
+class ApiError(TowlineError):
+    """The API refused or failed."""
+
+    kind = "Api"
+
+
+class AuthError(ApiError):
+    """An API error: the credentials are missing or were refused."""
+
+    kind = "Auth"
+
+
+class RateLimitError(ApiError):
+    """An API error: a rate limit or a usage limit was reached."""
+
+    kind = "RateLimit"
+
+
+class LimitError(TowlineError):
+    """A limit on turns or dollars was reached."""
+
+    kind = "Limit"
+
+
+class OutputError(TowlineError):
+    """The answer did not meet the schema, even after a repair turn."""
+
+    kind = "Output"
+
+
+class CallbackError(TowlineError):
+    """One of the host's callbacks failed."""
+
+    kind = "Callback"
+
+
+class SessionNotFoundError(TowlineError):
+    """There is no such conversation."""
+
+    kind = "SessionNotFound"
+
+
+class SessionBusyError(TowlineError):
+    """The conversation is open elsewhere."""
+
+    kind = "SessionBusy"
+
+
+class HistoryError(TowlineError):
+    """Stored history could not be read or changed."""
+
+    kind = "History"
+
+
+class PickerOpenError(TowlineError):
+    """A terminal shows a picker or a dialog, or its state is unknown, so the prompt was not typed."""
+
+    kind = "PickerOpen"
+
+
+class StartupError(TowlineError):
+    """A terminal did not get as far as its input box. `code` names the cause."""
+
+    kind = "Startup"
+
+
+class AbortError(TowlineError):
+    """The call was cancelled, or its handle was closed."""
+
+    kind = "Abort"
+
+
+ERRORS: Final[dict[str, type[TowlineError]]] = {
+    "CliNotFound": CliNotFoundError,
+    "CliVersion": CliVersionError,
+    "CliExecution": CliExecutionError,
+    "CliTimeout": CliTimeoutError,
+    "Parse": ParseError,
+    "Validation": ValidationError,
+    "Api": ApiError,
+    "Auth": AuthError,
+    "RateLimit": RateLimitError,
+    "Limit": LimitError,
+    "Output": OutputError,
+    "Callback": CallbackError,
+    "SessionNotFound": SessionNotFoundError,
+    "SessionBusy": SessionBusyError,
+    "History": HistoryError,
+    "PickerOpen": PickerOpenError,
+    "Startup": StartupError,
+    "Abort": AbortError,
+}
+
+# Tracebacks and pickles then use the public name.
+for _class in (TowlineError, *ERRORS.values()):
+    _class.__module__ = "towline"
+
+
+def decode_error(data: Any) -> TowlineError:
+    error = ERRORS[data["kind"]](
+        message=data["message"],
+        field=data.get("field"),
+        code=data.get("code"),
+        transient=data.get("transient"),
+        status=data.get("status"),
+        resets_at=data.get("resetsAt"),
+        executable=data.get("executable"),
+        exit_code=data.get("exitCode"),
+        signal=data.get("signal"),
+        stderr=data.get("stderr"),
+        raw_output=data.get("rawOutput"),
+        timeout_ms=data.get("timeoutMs"),
+        session_id=data.get("sessionId"),
+        cost=data.get("cost"),
+        partial_text=data.get("partialText"),
+        results=None if data.get("results") is None else [BatchOutcome._decode(item) for item in data.get("results")],
+    )
+    error._cause_id = data.get("causeId")
+    return error
+
+
+DURATIONS: Final[dict[str, dict[str, str]]] = {
+    "Options": {"timeout": "timeoutMs", "startup_timeout": "startupTimeoutMs", "stall_timeout": "stallTimeoutMs", "idle_timeout": "idleTimeoutMs", "retry_delay": "retryDelayMs", "retry_max_delay": "retryMaxDelayMs"},
+    "Attachment": {},
+    "Thinking": {},
+    "Sandbox": {},
+    "McpServer": {},
+    "AgentDefinition": {},
+    "CommandHookMatcher": {},
+    "CommandHook": {},
+    "Plugin": {},
+    "Allow": {},
+    "Deny": {},
+    "HookOutput": {},
+    "HookSpecificOutput": {},
+    "ToolOutput": {},
+    "BatchOptions": {},
+    "TerminalOptions": {},
+    "TerminalPromptOptions": {"timeout": "timeoutMs"},
+    "Reply": {},
+    "ScriptedCall": {},
+    "SubcommandOptions": {"timeout": "timeoutMs"},
+    "AgentProcOptions": {},
+    "HistoryOptions": {},
+    "ListSessionsOptions": {},
+    "SessionMessagesOptions": {},
+    "FollowSessionOptions": {"wait": "waitMs", "idle_timeout": "idleTimeoutMs"},
+    "UsageOptions": {},
+    "SearchSessionsOptions": {},
+    "ForkSessionOptions": {},
+}
