@@ -280,7 +280,11 @@ impl Driver {
         // A resumed conversation may quote a dialog, but then the input box is there too.
         let is_unobstructed =
             self.input_box.is_some() || self.tail.is_some() && self.last_output.elapsed() < LAG;
-        let step = if is_unobstructed { Step::Wait } else { self.dialogs.step(&screen, &self.terminal) };
+        let step = if is_unobstructed {
+            Step::Wait
+        } else {
+            self.dialogs.step(&screen, &self.terminal, &self.shared.places.lock())
+        };
         let has_failed = self.shared.usable.borrow().is_some();
         let (failure, cause) = match step {
             Step::Fail(failure, advice) => (failure, advice.to_owned()),

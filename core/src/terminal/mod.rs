@@ -12,6 +12,7 @@ mod channel;
 mod check;
 #[cfg(unix)]
 mod driver;
+mod emoji;
 mod harness;
 #[cfg(unix)]
 mod hooks;

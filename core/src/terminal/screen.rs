@@ -2,9 +2,13 @@
 
 use std::num::NonZeroU16;
 
+use super::emoji::Emoji;
 use crate::types::{Error, Result};
 
-pub(super) struct Screen(vt100::Parser);
+pub(super) struct Screen {
+    parser: vt100::Parser,
+    emoji: Emoji,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Size {
@@ -45,24 +49,24 @@ impl InputBox {
 
 impl Screen {
     pub fn new(size: Size) -> Self {
-        Self(vt100::Parser::new(size.rows, size.columns, 0))
+        Self { parser: vt100::Parser::new(size.rows, size.columns, 0), emoji: Emoji::default() }
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
-        self.0.process(bytes);
+        self.parser.process(self.emoji.narrowed(bytes).as_bytes());
     }
 
     pub fn resize(&mut self, size: Size) {
-        self.0.set_size(size.rows, size.columns);
+        self.parser.set_size(size.rows, size.columns);
     }
 
     pub fn size(&self) -> Size {
-        let (rows, columns) = self.0.screen().size();
+        let (rows, columns) = self.parser.screen().size();
         Size { columns, rows }
     }
 
     fn rows(&self) -> impl Iterator<Item = String> {
-        self.0.screen().rows(0, self.size().columns.get())
+        self.parser.screen().rows(0, self.size().columns.get())
     }
 
     pub fn text(&self) -> String {
@@ -72,7 +76,7 @@ impl Screen {
 
     /// The bytes that bring a fresh terminal to this state.
     pub fn snapshot(&self) -> Vec<u8> {
-        let screen = self.0.screen();
+        let screen = self.parser.screen();
         let alternate = if screen.alternate_screen() { "\x1b[?1049h" } else { "" };
         format!("{alternate}{}", screen.state_formatted()).into()
     }
@@ -90,7 +94,7 @@ impl Screen {
         if !is_scrolled && !is_shell && !rows[top + 1].starts_with("❯\u{a0}") {
             return None;
         }
-        let (screen, columns) = (self.0.screen(), self.size().columns.get());
+        let (screen, columns) = (self.parser.screen(), self.size().columns.get());
         let typed = |row: usize| {
             let cells = (2..columns).filter_map(|column| screen.cell(row as u16, column));
             let cells: Vec<_> = cells.filter(|cell| !cell.contents().trim().is_empty()).collect();

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use super::text::Places;
 use crate::types::{StartupFailure::*, *};
 
 const LOG_IN: &str = "Claude Code wants its onboarding or a login. Run `claude` once by hand";
@@ -63,9 +64,17 @@ pub(super) fn recognise(screen: &str) -> Option<(StartupFailure, &'static str)> 
     DIALOGS.iter().find(|(mark, ..)| words.contains(mark)).map(|(_, failure, advice)| (*failure, *advice))
 }
 
+/// Trust goes to the whole repository. The oldest CLI does not say so when that holds the home folder.
+fn reaches_home(Places { cwd, home }: &Places) -> bool {
+    let (Ok(cwd), Ok(home)) = (cwd.canonicalize(), home.canonicalize()) else { return false };
+    let repository = cwd.ancestors().find(|folder| folder.join(".git").exists());
+    repository.is_some_and(|root| root != cwd && home.starts_with(root))
+}
+
 impl Dialogs {
-    pub fn step(&mut self, screen: &str, options: &TerminalOptions) -> Step {
+    pub fn step(&mut self, screen: &str, options: &TerminalOptions, places: &Places) -> Step {
         let Some((dialog, advice)) = recognise(screen) else { return Step::Wait };
+        let advice = if dialog == WorkspaceTrustBlocked && reaches_home(places) { WITH_HOME } else { advice };
         let towards_yes = match dialog {
             WorkspaceTrustBlocked if on(options.trust_workspace) && advice != WITH_HOME => "\x1b[B",
             CustomApiKeyDetected if on(options.accept_api_key) => "\x1b[A",
