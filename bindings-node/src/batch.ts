@@ -1,3 +1,4 @@
+import { callable, record } from './checks.js'
 import { invalid } from './errors.js'
 import { Feed, owningReader } from './feed.js'
 import { TowlineError } from './generated/errors.js'
@@ -5,7 +6,7 @@ import type { BatchOptions, BatchOutcome } from './generated/types.js'
 import type { ClaudeOptions, QueryOptions } from './options.js'
 import { type Settled, settle } from './results.js'
 import type { StandardSchema } from './schema.js'
-import { callable, record, type Scope } from './scope.js'
+import type { Scope } from './scope.js'
 import { refuseAborted } from './signal.js'
 
 /** One prompt of a batch, alone or with options of its own. */

@@ -1,13 +1,14 @@
 import type { Duplex } from 'node:stream'
+import { record } from './checks.js'
 import { ConversationControls } from './controls.js'
-import { detached, throwUncaught } from './errors.js'
+import { detached } from './detached.js'
+import { throwUncaught } from './errors.js'
 import { Feed, Reader } from './feed.js'
 import type { Allow, Decision, Delivery, Deny, Event } from './generated/types.js'
 import type { Link } from './link.js'
 import { Listeners } from './listeners.js'
 import type { QueryOptions } from './options.js'
 import type { TurnResult } from './results.js'
-import { record } from './scope.js'
 import { duplex } from './streams.js'
 import { answer, EVENT_TYPES, reviveEvent } from './turn.js'
 
@@ -95,7 +96,8 @@ export class ChatHandle<S = unknown>
 
   /**
    * The chat as a Node stream. Each write is one message, and reading gives the replies' text, or with
-   * `events` every event. Ending or destroying the stream closes the chat.
+   * `events` every event. Ending or destroying the stream closes the chat, and so does a failed turn
+   * unless it can arrive as an event.
    */
   toDuplex(options?: { events?: boolean | undefined }): Duplex {
     return duplex(this[Symbol.asyncIterator](), options?.events === true, this)
@@ -124,7 +126,7 @@ export class ChatHandle<S = unknown>
         for (const event of events) {
           if (event.type === 'session_state_changed') working = event.state !== 'idle'
           reviveEvent(event, link)
-          makeAnswerable(event, this)
+          makeAnswerable(event, (params) => this.scope.link.call('answer', params))
           listeners?.emit(event.type, event)
         }
       },
@@ -132,23 +134,18 @@ export class ChatHandle<S = unknown>
   }
 }
 
-/** @internal */
-export function makeAnswerable(event: Event, chat: Pick<ChatHandle, 'answer'>): void {
+/** @internal `send` makes the call `answer` with these parameters. */
+export function makeAnswerable(event: Event, send: (params: object) => boolean): void {
   const { type } = event
   if (type !== 'approval' && type !== 'plan' && type !== 'question' && type !== 'elicitation') return
+  const { requestId } = event
   const allow: Answerable['allow'] = (options) =>
-    chat.answer(event.requestId, { ...options, behavior: 'allow' })
+    send({ requestId, decision: { ...record(options, 'options'), behavior: 'allow' } })
   const deny: Answerable['deny'] = (message, options) =>
-    chat.answer(event.requestId, { ...options, message, behavior: 'deny' })
-  const choose: Answers['question']['answer'] = (answers) =>
-    allow({ answers: Object.fromEntries(Object.entries(answers).map(joinLabels)) })
-  const fill: Answers['elicitation']['answer'] = (content) => allow({ content })
+    send({ requestId, decision: { ...record(options, 'options'), message, behavior: 'deny' } })
   // Not enumerable, so that the event can still be cloned or sent on as JSON.
   Object.defineProperties(event, { allow: { value: allow }, deny: { value: deny } })
-  if (type === 'question') Object.defineProperty(event, 'answer', { value: choose })
-  if (type === 'elicitation') Object.defineProperty(event, 'answer', { value: fill })
-}
-
-function joinLabels([question, labels]: [string, string | readonly string[]]): [string, string] {
-  return [question, Array.isArray(labels) ? labels.join(', ') : (labels as string)]
+  if (type === 'question' || type === 'elicitation') {
+    Object.defineProperty(event, 'answer', { value: (answer: object) => send({ requestId, answer }) })
+  }
 }

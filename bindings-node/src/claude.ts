@@ -9,7 +9,7 @@ import {
 import { ChatHandle } from './chat.js'
 import { Commands, type CommandsOptions } from './commands.js'
 import { Controls } from './controls.js'
-import { detached } from './errors.js'
+import { detached } from './detached.js'
 import type { IExecutor } from './executor.js'
 import { Feed, request } from './feed.js'
 import type { AgentProcOptions, BudgetStatus } from './generated/types.js'

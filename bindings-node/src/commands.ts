@@ -1,3 +1,4 @@
+import { record } from './checks.js'
 import { Feed } from './feed.js'
 import type {
   AuthStatus,
@@ -17,7 +18,6 @@ import type {
   VersionInfo,
 } from './generated/types.js'
 import type { Link } from './link.js'
-import { record } from './scope.js'
 import { refuseAborted } from './signal.js'
 
 /** How to run subcommands. */

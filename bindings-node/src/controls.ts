@@ -1,4 +1,4 @@
-import { detached } from './errors.js'
+import { detached } from './detached.js'
 import { request } from './feed.js'
 import type {
   AccountInfo,
@@ -52,7 +52,7 @@ export abstract class Controls {
     return this.ask('setMcpServers', { servers })
   }
 
-  /** Restarts an MCP server. */
+  /** Restarts an MCP server. With no process running, it does nothing. */
   reconnectMcpServer(name: string): Promise<void> {
     return this.ask('reconnectMcpServer', { name })
   }
@@ -62,7 +62,7 @@ export abstract class Controls {
     return this.ask('toggleMcpServer', { name, enabled })
   }
 
-  /** Stops a subagent or a background command. */
+  /** Stops a subagent or a background command. With no process running, it does nothing. */
   stopTask(taskId: string): Promise<void> {
     return this.ask('stopTask', { taskId })
   }
@@ -79,7 +79,7 @@ export abstract class Controls {
 
   /** Restores files to how they were before a turn or a session, by its id. It needs `enableFileCheckpointing`. */
   rewindFiles(id: string, options?: { dryRun?: boolean | undefined }): Promise<RewindResult> {
-    return this.ask('rewindFiles', { ...options, id })
+    return this.ask('rewindFiles', { id, options })
   }
 
   /** Sends a control request that Towline has no method for, and gives the CLI's answer. */

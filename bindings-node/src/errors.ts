@@ -1,6 +1,5 @@
-import { setImmediate } from 'node:timers'
 import * as classes from './generated/errors.js'
-import { AbortError, TowlineError, ValidationError } from './generated/errors.js'
+import { TowlineError, ValidationError } from './generated/errors.js'
 
 declare module './generated/errors.js' {
   interface ParseError {
@@ -31,7 +30,7 @@ export type Causes = ReadonlyMap<number, unknown>
 export function revive({ kind, message, causeId, ...details }: Failure, causes?: Causes): TowlineError {
   const cause = causeId !== undefined && causes?.has(causeId) ? { cause: causes.get(causeId) } : undefined
   const Class = CLASSES[`${kind}Error`] ?? TowlineError
-  return Object.assign(new Class(message, cause), details)
+  return Object.assign(new Class(message, cause), kind === 'Parse' && { rawOutput: '' }, details)
 }
 
 /** @internal For a value that cannot even be handed to the core, which checks all others. */
@@ -57,33 +56,4 @@ export function throwUncaught(error: unknown): void {
   process.nextTick(() => {
     throw error
   })
-}
-
-class Watched<T> extends Promise<T> {
-  observed = false
-
-  static override get [Symbol.species](): PromiseConstructor {
-    return Promise
-  }
-
-  // biome-ignore lint/suspicious/noThenProperty: it is a promise
-  override then<A = T, B = never>(
-    fulfilled?: ((value: T) => A | PromiseLike<A>) | null,
-    rejected?: ((reason: unknown) => B | PromiseLike<B>) | null,
-  ): Promise<A | B> {
-    this.observed = true
-    return super.then(fulfilled, rejected)
-  }
-}
-
-/** @internal Starts work that need not be awaited. A failure that nobody handles is a warning, not a crash. */
-export function detached<T>(what: string, start: () => Promise<T>): Promise<T> {
-  const promise = new Watched<T>((resolve) => resolve(start()))
-  promise.catch((error: unknown) =>
-    setImmediate(() => {
-      if (!promise.observed && !(error instanceof AbortError)) warn(`${what} failed`, error)
-    }),
-  )
-  promise.observed = false
-  return promise
 }

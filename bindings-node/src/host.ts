@@ -1,6 +1,7 @@
 // Runs the caller's functions when the core asks for them.
 
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks'
+import { setTimeout } from 'node:timers'
 import type { CallContext } from './callbacks.js'
 import { messageOf, ToolError } from './errors.js'
 import { Link } from './link.js'
@@ -26,6 +27,7 @@ const CAUSES_KEPT = 1024
 
 const callers = new AsyncLocalStorage<{ conversation: number | undefined }>()
 let callersRunning = 0
+let disabling: NodeJS.Timeout | undefined
 let nextNumber = 0
 
 /** The conversation that waits for the callback in which this code runs. */
@@ -41,9 +43,15 @@ async function asCaller(conversation: number, run: () => unknown): Promise<unkno
   } finally {
     // Work that the callback left behind holds nobody up.
     caller.conversation = undefined
-    // While it is enabled, every promise in the process is slower.
-    if (--callersRunning === 0) callers.disable()
+    callersRunning -= 1
+    // While it is enabled, every promise in the process is slower, and so is turning it on for each call.
+    if (!disabling) disabling = setTimeout(disableIfUnused, 10).unref()
   }
+}
+
+function disableIfUnused(): void {
+  disabling = undefined
+  if (callersRunning === 0) callers.disable()
 }
 
 interface Registered {
@@ -103,7 +111,14 @@ export class Host implements Waiter {
     this.#running.set(request, controller)
     try {
       const { callback, nests, origin } = this.#registered.get(number) as Registered
-      const context = { signal: controller.signal, sessionId, toolUseId }
+      const context = {
+        // Node makes the signal when it is first asked for, which costs more than the rest of a call.
+        get signal() {
+          return controller.signal
+        },
+        sessionId,
+        toolUseId,
+      }
       const run = () => callback(input, context, (event) => this.link.call('emit', { request, event }))
       const value = await origin.runInAsyncScope(nests ? () => asCaller(conversation, run) : run)
       this.link.call('respond', { request, value: value ?? null })

@@ -1,6 +1,6 @@
 // The addon, and waiting on its handles. This file alone decides whether a wait keeps Node alive.
 
-import { clearInterval, setImmediate, setInterval } from 'node:timers'
+import { setImmediate, setInterval } from 'node:timers'
 import { loadAddon } from './addon.js'
 
 /** The core's handle, as docs/boundary.md describes it. */
@@ -47,6 +47,7 @@ export function wait(waiter: Waiter, hold: Hold): void {
   } else if (hold === 'busy') {
     busy.add(id)
     keepAlive ??= setInterval(() => {}, 2 ** 30)
+    keepAlive.ref()
   }
 }
 
@@ -63,10 +64,7 @@ function weakly(waiter: Waiter): WeakRef<Waiter> {
 function wake(id: number): void {
   const waiter = waiting.get(id)?.deref()
   waiting.delete(id)
-  if (busy.delete(id) && busy.size === 0) {
-    clearInterval(keepAlive)
-    keepAlive = undefined
-  }
+  if (busy.delete(id) && busy.size === 0) keepAlive?.unref()
   waiter?.resume()
 }
 

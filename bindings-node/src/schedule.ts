@@ -1,11 +1,13 @@
+import { record } from './checks.js'
 import { SCHED_ERROR, SCHED_RESULT } from './constants.js'
-import { detached, throwUncaught, warn } from './errors.js'
+import { detached } from './detached.js'
+import { throwUncaught, warn } from './errors.js'
 import { Feed, owningReader, request } from './feed.js'
 import { AbortError, type TowlineError } from './generated/errors.js'
 import { Listeners } from './listeners.js'
 import type { QueryOptions } from './options.js'
 import { type Settled, settle, type TurnResult } from './results.js'
-import { record, type Scope } from './scope.js'
+import type { Scope } from './scope.js'
 import { refuseAborted } from './signal.js'
 
 /** How one run of a scheduled job ended. `index` counts the runs from 0. */

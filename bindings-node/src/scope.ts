@@ -2,6 +2,7 @@
 
 import { channel } from 'node:diagnostics_channel'
 import type { HookCallback, HookCallbackMatcher, HookCallbacks } from './callbacks.js'
+import { callable, isSet, list, record } from './checks.js'
 import { TELEMETRY_CHANNEL } from './constants.js'
 import { invalid } from './errors.js'
 import { executing, type IExecutor } from './executor.js'
@@ -17,10 +18,9 @@ import { SdkMcpServer, Tool } from './tools.js'
 
 const telemetry = channel(TELEMETRY_CHANNEL)
 
-/** The options that cross as two parts, where an override of one part must override the other too. */
+/** What the calls below a level need to know of its options. */
 interface Inherited {
   schema?: StandardSchema | undefined
-  toolServers?: boolean
 }
 
 interface StoreCall {
@@ -55,7 +55,7 @@ export class Layer {
     if (isSet(canUseTool)) {
       callable(canUseTool, 'canUseTool')
       this.callbacks.canUseTool = registry.add((request: PermissionRequest, context) =>
-        canUseTool(request.toolName, request.toolInput, { ...context, ...request }),
+        canUseTool(request.toolName, request.toolInput, Object.assign(context, request)),
       )
     }
     if (isSet(sessionStore)) this.#store(sessionStore)
@@ -72,11 +72,9 @@ export class Layer {
 
   #schema(given: object): void {
     const schema = isStandard(given) ? given : undefined
-    if (schema) this.options.schema = toJsonSchema(schema, 'schema')
-    if (schema || this.inherited.schema) {
-      this.callbacks.checkOutput = this.#registry.add(
-        async (value) => schema && (await check(schema, value)).problem,
-      )
+    if (schema) {
+      this.options.schema = toJsonSchema(schema, 'schema')
+      this.callbacks.checkOutput = this.#registry.add(async (value) => (await check(schema, value)).problem)
     }
     this.inherited.schema = schema
   }
@@ -100,8 +98,7 @@ export class Layer {
       else external.push([name, server])
     }
     this.options.mcpServers = Object.fromEntries(external)
-    this.inherited.toolServers ||= inProcess.length > 0
-    if (this.inherited.toolServers) this.callbacks.toolServers = Object.fromEntries(inProcess)
+    this.callbacks.toolServers = Object.fromEntries(inProcess)
   }
 
   #tools(tools: readonly Tool[], field: string): object[] {
@@ -197,25 +194,4 @@ function publish(record: unknown): void {
 function attachment(given: unknown): unknown {
   if (typeof given === 'string' || given instanceof URL) return { path: given }
   return given instanceof Uint8Array ? { data: base64(given) } : given
-}
-
-function isSet<T>(value: T | null | undefined): value is T {
-  return value !== undefined && value !== null
-}
-
-// Functions cannot cross, so the core cannot check the values that hold them.
-
-export function record<T extends object>(value: T | undefined, field: string): T {
-  if (isSet(value) && !isRecord(value)) throw invalid(field, 'expected an object')
-  return value ?? ({} as T)
-}
-
-function list<T>(value: readonly T[], field: string): readonly T[] {
-  if (!Array.isArray(value)) throw invalid(field, 'expected an array')
-  return value
-}
-
-export function callable<T>(value: T, field: string): T {
-  if (typeof value !== 'function') throw invalid(field, 'expected a function')
-  return value
 }

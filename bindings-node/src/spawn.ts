@@ -1,11 +1,24 @@
 import type { Readable, Writable } from 'node:stream'
-import type { SpawnRequest } from './generated/types.js'
 import type { Callback } from './host.js'
 
 /** The process that Towline wants started. */
-export interface SpawnOptions extends Pick<SpawnRequest, 'command' | 'args' | 'cwd' | 'env'> {
+export interface SpawnOptions {
+  /** The CLI. */
+  command: string
+  /** Its arguments. */
+  args: string[]
+  /** Its working directory. */
+  cwd: string
+  /** Its whole environment. */
+  env: Record<string, string>
   /** Aborted when the process must end. Towline then kills it too. */
   signal: AbortSignal
+}
+
+/** Where the core waits for the process's input and output. */
+interface Sockets {
+  stdioSocket: string
+  stderrSocket: string
 }
 
 /** What Towline needs of a process. A `ChildProcess` with piped stdio has it all. */
@@ -32,7 +45,7 @@ function endChildren(): void {
 
 /** @internal */
 export function spawning(spawn: SpawnClaudeCodeProcess): Callback {
-  return async ({ command, args, cwd, env, ...sockets }: SpawnRequest, { signal }) => {
+  return async ({ command, args, cwd, env, ...sockets }: SpawnOptions & Sockets, { signal }) => {
     const child = spawn({ command, args, cwd, env, signal })
     const exit = exited(child, signal)
     if (children.size === 0) process.on('exit', endChildren)
@@ -70,7 +83,7 @@ function exited(
   })
 }
 
-function join(child: SpawnedProcess, paths: Pick<SpawnRequest, 'stdioSocket' | 'stderrSocket'>): void {
+function join(child: SpawnedProcess, paths: Sockets): void {
   const { stdin, stdout, stderr } = child
   if (!stdin || !stdout) {
     child.kill('SIGTERM')

@@ -45,7 +45,11 @@ export function duplex(
     ...source(events, whole),
     ...(whole ? { readableObjectMode: true } : { encoding: 'utf8' }),
     write(chunk: Buffer, _encoding, done) {
-      chat.send(chunk.toString()).then(() => done(), done)
+      // Among events, a failure is one of them.
+      chat.send(chunk.toString()).then(
+        () => done(),
+        (error) => done(whole ? null : error),
+      )
     },
     final(done) {
       chat.close().then(() => done(), done)

@@ -1,5 +1,7 @@
 import { type ChatEvent, makeAnswerable } from './chat.js'
-import { detached, throwUncaught } from './errors.js'
+import { callable, record } from './checks.js'
+import { detached } from './detached.js'
+import { throwUncaught } from './errors.js'
 import { Feed, Reader, request } from './feed.js'
 import { SessionNotFoundError } from './generated/errors.js'
 import type {
@@ -17,7 +19,7 @@ import { base64 } from './json.js'
 import type { Link } from './link.js'
 import { Listeners } from './listeners.js'
 import type { ClaudeOptions } from './options.js'
-import { callable, record, Scope } from './scope.js'
+import { Scope } from './scope.js'
 import { refuseAborted } from './signal.js'
 import { reviveEvent } from './turn.js'
 
@@ -95,7 +97,12 @@ export class TerminalSession implements AsyncIterable<ChatEvent>, AsyncDisposabl
 
   /** Answers a request by its id. Gives false if it no longer waits. */
   answer(requestId: string, decision: Decision): boolean {
-    return this.#link.call('answer', { requestId, decision })
+    return this.reply({ requestId, decision })
+  }
+
+  /** @internal */
+  reply(params: object): boolean {
+    return this.#link.call('answer', params)
   }
 
   /** Cuts the running turn short, or closes an open picker. */
@@ -172,7 +179,7 @@ export class TerminalSession implements AsyncIterable<ChatEvent>, AsyncDisposabl
     const receive = (events: Event[]) => {
       for (const event of events) {
         reviveEvent(event, link)
-        makeAnswerable(event, this)
+        makeAnswerable(event, (params) => this.reply(params))
       }
     }
     return new Feed<ChatEvent, void>(link, { receive, busy: () => isWorking(this) })
@@ -194,7 +201,13 @@ export class TerminalHarness implements AsyncDisposable {
   /** Starts a terminal in `cwd`, and returns while it is `starting`. */
   createSession(options?: TerminalSessionOptions): TerminalSession {
     const { columns, rows, trustWorkspace, acceptBypass, acceptApiKey, ...usual } = record(options, 'options')
-    const terminal = { columns, rows, trustWorkspace, acceptBypass, acceptApiKey }
+    const terminal: Record<keyof TerminalOptions, unknown> = {
+      columns,
+      rows,
+      trustWorkspace,
+      acceptBypass,
+      acceptApiKey,
+    }
     return new TerminalSession(this.#scope.open('createSession', usual, () => ({ terminal })).link)
   }
 
@@ -248,7 +261,7 @@ export class TerminalHarness implements AsyncDisposable {
     const receive = (heard: TerminalEvent[]) => {
       for (const { id, event } of heard) {
         reviveEvent(event, link)
-        makeAnswerable(event, { answer: (...answer) => this.get(id)?.answer(...answer) ?? false })
+        makeAnswerable(event, (params) => this.get(id)?.reply(params) ?? false)
         const args = event.type === 'terminal_status' ? [event.status, event.failure] : [event]
         this.#listeners.emit(topic, [id, ...args])
       }

@@ -124,6 +124,7 @@ export class SdkMcpServer {
 /** Groups tools as an in-process MCP server. */
 export function createSdkMcpServer(server: {
   name: string
+  /** Not used. It lets a call that was written for the official SDK stand. */
   version?: string | undefined
   tools?: readonly Tool[] | undefined
 }): SdkMcpServer {

@@ -32,9 +32,14 @@ class _Listener:
         return self._task is None or not self._task.done()
 
     def _read(self) -> None:
-        with contextlib.suppress(BlockingIOError):
-            self._socket.recv(64)
-        self._wake()
+        try:
+            with contextlib.suppress(BlockingIOError):
+                self._socket.recv(64)
+            self._wake()
+        except BaseException:
+            # After Ctrl-C the byte is gone, and the bell writes no other until it has been heard.
+            self._settle([*self._bell.take(), *self._waiters])
+            raise
 
     async def _receive(self) -> None:
         """For a loop that cannot watch sockets, such as the default one on Windows."""

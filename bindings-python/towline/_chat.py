@@ -57,16 +57,10 @@ class Answering(Handle):
     def answer(self, request: Request, answer: Decision | Mapping[str, Any]) -> bool:
         """Answers an event, or its `request_id`, from any thread. False means that it no longer waits.
 
-        A dict holds the chosen labels by question, or for an `ElicitationEvent` the form's values.
+        A dict holds the chosen label or labels by question, or for an `ElicitationEvent` the form's values.
         """
-        if isinstance(answer, Mapping):
-            answer = (
-                types.Allow(content=answer)
-                if isinstance(request, types.ElicitationEvent)
-                else types.Allow(answers=answer)
-            )
-        request_id = getattr(request, "request_id", request)
-        return bool(self._feed.call("answer", requestId=request_id, decision=answer))
+        given = {"answer" if isinstance(answer, Mapping) else "decision": answer}
+        return bool(self._feed.call("answer", requestId=getattr(request, "request_id", request), **given))
 
     def allow(
         self,

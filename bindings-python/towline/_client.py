@@ -10,9 +10,9 @@ from ._call import open_client, start
 from ._chat import AsyncChatHandle, ChatHandle
 from ._commands import AsyncCommands, Commands
 from ._dual import Answer, Handle, dual, nothing
+from ._handlers import finish_call, refuse_coroutine
 from ._schedule import AsyncScheduledJob, ScheduledJob
 from ._session import AsyncPrompts, AsyncSession, Prompts, Session, with_schema
-from ._turn import finish_call, refuse_coroutine
 from ._wire import milliseconds
 
 if TYPE_CHECKING:

@@ -54,7 +54,7 @@ class Controls(Handle):
 
     @dual
     def reconnect_mcp_server(self, name: str) -> Answer[None]:
-        """Starts or calls an MCP server afresh."""
+        """Starts or calls an MCP server afresh. With no process running, it does nothing."""
         return nothing(self._feed.open("reconnectMcpServer", name=name))
 
     @dual
@@ -64,7 +64,7 @@ class Controls(Handle):
 
     @dual
     def stop_task(self, task_id: str) -> Answer[None]:
-        """Ends a subagent or a background command."""
+        """Ends a subagent or a background command. With no process running, it does nothing."""
         return nothing(self._feed.open("stopTask", taskId=task_id))
 
     @dual
@@ -80,7 +80,9 @@ class Controls(Handle):
     @dual
     def rewind_files(self, id: str, *, dry_run: bool = False) -> Answer[RewindResult]:
         """Restores files to before the turn or the session with this id. It needs `enable_file_checkpointing`."""
-        return Answer(self._feed.open("rewindFiles", id=id, dryRun=dry_run), types.RewindResult._decode)
+        return Answer(
+            self._feed.open("rewindFiles", id=id, options={"dryRun": dry_run}), types.RewindResult._decode
+        )
 
     @dual
     def control(self, subtype: str, fields: Mapping[str, Any] | None = None) -> Answer[Any]:

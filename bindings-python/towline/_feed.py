@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import json
+import sys
 import threading
 from collections import deque
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from ._generated import decode_error
-from ._native import Handle, Refusal
+from ._native import Bell, Handle, Refusal
 from ._wire import encode
 
 if TYPE_CHECKING:
@@ -68,8 +69,11 @@ class Feed:
     def wait(self) -> bool:
         """Blocks until there is an item, or gives False at the end."""
         while (found := self._poll()) is None:
-            main = threading.current_thread() is threading.main_thread()
-            self._handle.wait(_SIGNAL_CHECK_MS if main else _LONG_WAIT_MS)
+            if _threads_are_greenlets():
+                _wait_in_turn(self._handle)
+            else:
+                main = threading.current_thread() is threading.main_thread()
+                self._handle.wait(_SIGNAL_CHECK_MS if main else _LONG_WAIT_MS)
         return found
 
     async def wait_async(self) -> bool:
@@ -130,6 +134,22 @@ class Feed:
             self._handle.call(method, b"{}")
         except Refusal:
             pass
+
+
+def _threads_are_greenlets() -> bool:
+    monkey = sys.modules.get("gevent.monkey")
+    return monkey is not None and monkey.is_module_patched("threading")
+
+
+def _wait_in_turn(handle: Handle) -> None:
+    """A native wait would stop every greenlet, and a wait on one of gevent's sockets lets them run."""
+    import importlib
+
+    reader, writer = importlib.import_module("gevent.socket").socketpair()
+    with reader:
+        bell = Bell(writer.detach())
+        if not handle.ready(bell, 0):
+            reader.recv(1)
 
 
 root = Feed(Handle.root())

@@ -8,6 +8,7 @@ import threading
 import weakref
 from typing import TYPE_CHECKING, Any
 
+from ._crew import Crew
 from ._feed import root
 from ._invocation import Invocation
 from ._log import log_telemetry, logger
@@ -28,6 +29,7 @@ class Host:
         self._numbers = itertools.count(TELEMETRY + 1)
         self._owners: weakref.WeakValueDictionary[int, Scope] = weakref.WeakValueDictionary()
         self._running: dict[int, Invocation] = {}
+        self._crew = Crew()
         self._threads: dict[int, threading.Thread] = {}
 
     def assign(self, owner: Scope) -> int:
@@ -46,9 +48,13 @@ class Host:
         if self.needed and process not in self._threads:
             thread = threading.Thread(target=self._pump, name="towline-host", daemon=True)
             if self._threads.setdefault(process, thread) is thread:
-                self._running = {}
+                self._running, self._crew = {}, Crew()
                 self.feed.forget_reader()
-                thread.start()
+                try:
+                    thread.start()
+                except RuntimeError:
+                    del self._threads[process]
+                    raise
 
     def _pump(self) -> None:
         while self.feed.wait():
@@ -84,4 +90,4 @@ class Host:
         callback = owner.callbacks[call["callback"]]
         invocation = Invocation(self.feed, call, callback, owner, lambda: running.pop(request, None))
         running[request] = invocation
-        invocation.begin()
+        invocation.begin(self._crew)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import contextvars
-import threading
 from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +15,7 @@ if TYPE_CHECKING:
     import asyncio
     from collections.abc import Callable
 
+    from ._crew import Crew
     from ._feed import Feed
     from ._scope import Scope
 
@@ -53,17 +53,14 @@ class Invocation:
         self._loop = scope.loop()
         self._task: asyncio.Task[Any] | None = None
 
-    def begin(self) -> None:
+    def begin(self, crew: Crew) -> None:
         variables = self._callback.variables.copy()
         variables.run(running.set, self._context)
         try:
             if self._loop and not self._callback.may_block:
                 self._loop.call_soon_threadsafe(self._run, context=variables)
             else:
-                # A thread for each call: a pool would deadlock on nested work, and delay the exit.
-                threading.Thread(
-                    target=variables.run, args=[self._run], name="towline-call", daemon=True
-                ).start()
+                crew.run(lambda: variables.run(self._run))
         except RuntimeError as problem:  # The loop has just closed, or no thread can start.
             self._fail(problem)
 
@@ -78,6 +75,8 @@ class Invocation:
             answer = self._callback.start(self._input, self._context)
             if not isinstance(answer, Awaitable):
                 self._succeed(answer)
+            elif self._loop and not self._callback.may_block:
+                self._start_task(answer)
             elif self._loop:
                 self._loop.call_soon_threadsafe(self._start_task, answer)
             else:

@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
-import threading
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, overload
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 from ._dual import Answer, Async, Blocking, Handle, dual, nothing
 from ._feed import Reader
-from ._generated import AbortError, Tick
-from ._log import logging_failure
-from ._turn import finish_call, refuse_coroutine
+from ._generated import Tick
+from ._handlers import deliver_in_task, deliver_on_thread
 from ._wire import invalid
 
 if TYPE_CHECKING:
-    import asyncio
     from collections.abc import AsyncIterator, Callable, Iterator
 
     from typing_extensions import Self
 
     from ._feed import Feed
     from ._generated import QueryResult, TowlineError
+    from ._handlers import Calls
 
 
 class _Job(Handle):
@@ -51,19 +49,22 @@ class _Job(Handle):
     def _deliver_in_background(self) -> None:
         raise NotImplementedError
 
-    def _ticks(self) -> Reader[Tick]:
-        scope = self._feed.scope
-        assert scope
-        return Reader(self._feed, lambda data: scope.complete(Tick._decode(data)))
+    def _tick(self, data: Any) -> Tick:
+        assert self._feed.scope
+        return self._feed.scope.complete(Tick._decode(data))
 
     def _own_ticks(self) -> Reader[Tick]:
         if self._handlers:
             raise invalid("job", "its ticks go to the handlers given to `on`; use `on('tick', ...)`")
-        return self._ticks()
+        return Reader(self._feed, self._tick)
 
-    def _calls(self, tick: Tick) -> list[tuple[Callable[[Any], object], object]]:
-        values = {"tick": tick, "result": tick.result, "error": tick.error}
-        return [(handler, values[kind]) for kind, handler in self._handlers if values[kind] is not None]
+    def _calls(self) -> Calls:
+        def calls(data: Any) -> list[Callable[[], object]]:
+            tick = self._tick(data)
+            values = {"tick": tick, "result": tick.result, "error": tick.error}
+            return [partial(run, values[kind]) for kind, run in self._handlers if values[kind] is not None]
+
+        return Reader(self._feed, calls)
 
 
 class ScheduledJob(_Job, Blocking):
@@ -73,39 +74,16 @@ class ScheduledJob(_Job, Blocking):
         return self._own_ticks()
 
     def _deliver_in_background(self) -> None:
-        threading.Thread(target=self._deliver, name="towline-job", daemon=True).start()
-
-    def _deliver(self) -> None:
-        with contextlib.suppress(AbortError):
-            for tick in self._ticks():
-                for handler, value in self._calls(tick):
-                    with logging_failure("A handler of a scheduled job"):
-                        refuse_coroutine("handler", handler(value))
+        deliver_on_thread(self._calls(), "a scheduled job")
 
 
 class AsyncScheduledJob(_Job, Async):
     """Iterate its ticks, or give `on` a handler. Dropping a job that has no handler stops it."""
 
-    # A loop holds its tasks only weakly.
-    _tasks: ClassVar[set[asyncio.Task[None]]] = set()
-
     def __aiter__(self) -> AsyncIterator[Tick]:
         return self._own_ticks()
 
     def _deliver_in_background(self) -> None:
-        import asyncio
-
-        task = asyncio.get_running_loop().create_task(self._deliver())
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
-
-    async def _deliver(self) -> None:
-        try:
-            with contextlib.suppress(AbortError):
-                async for tick in self._ticks():
-                    for handler, value in self._calls(tick):
-                        with logging_failure("A handler of a scheduled job"):
-                            await finish_call(handler(value))
-        finally:
-            # If the loop is ending, nobody would see the answers that the job goes on paying for.
-            self._feed.stop("release")
+        task = deliver_in_task(self._calls(), "a scheduled job")
+        # If the loop is ending, nobody would see the answers that the job goes on paying for.
+        task.add_done_callback(lambda _: self._feed.stop("release"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import binascii
 import contextlib
-import threading
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Literal, NamedTuple, TypeVar, overload
 
 from ._call import open_client, start
@@ -21,13 +21,11 @@ from ._generated import (
     TerminalStatusEvent,
     decode_event,
 )
-from ._log import logging_failure
+from ._handlers import deliver_in_task, deliver_on_thread
 from ._options import Options
-from ._turn import finish_call, refuse_coroutine
 from ._wire import base64, with_durations
 
 if TYPE_CHECKING:
-    import asyncio
     from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 
     from typing_extensions import Self, Unpack
@@ -195,7 +193,9 @@ class _Harness(Closable, Generic[S]):
     ) -> Self: ...
     def on(self, topic: str, listener: Callable[..., object]) -> Self:
         """Calls `listener` in the background for every terminal, with its id, until the harness is closed."""
-        self._deliver(Reader(self._feed.open("listen", topic=topic), self._arguments), listener)
+        deliver = deliver_in_task if isinstance(self, Async) else deliver_on_thread
+        heard = self._feed.open("listen", topic=topic)
+        deliver(Reader(heard, lambda data: [partial(listener, *self._arguments(data))]), "a terminal harness")
         return self
 
     def _arguments(self, data: Any) -> tuple[object, ...]:
@@ -205,41 +205,14 @@ class _Harness(Closable, Generic[S]):
         assert self._feed.scope
         return heard.id, self._feed.scope.complete(heard.event)
 
-    def _deliver(self, calls: Reader[tuple[object, ...]], listener: Callable[..., object]) -> None:
-        raise NotImplementedError
-
 
 class TerminalHarness(_Harness[TerminalSession], Blocking):
     """Runs the interactive Claude Code UI on pseudo-terminals. Each listener runs on a thread of its own."""
 
     _session = TerminalSession
 
-    def _deliver(self, calls: Reader[tuple[object, ...]], listener: Callable[..., object]) -> None:
-        def deliver() -> None:
-            for arguments in calls:
-                with logging_failure("A listener of a terminal harness"):
-                    refuse_coroutine("listener", listener(*arguments))
-
-        threading.Thread(target=deliver, name="towline-terminal", daemon=True).start()
-
-
-# A loop holds its tasks only weakly.
-_listening: set[asyncio.Task[None]] = set()
-
 
 class AsyncTerminalHarness(_Harness[AsyncTerminalSession], Async):
     """`TerminalHarness` for asyncio. Each listener runs in a task of its own, and may be a coroutine."""
 
     _session = AsyncTerminalSession
-
-    def _deliver(self, calls: Reader[tuple[object, ...]], listener: Callable[..., object]) -> None:
-        import asyncio
-
-        async def deliver() -> None:
-            async for arguments in calls:
-                with logging_failure("A listener of a terminal harness"):
-                    await finish_call(listener(*arguments))
-
-        task = asyncio.get_running_loop().create_task(deliver())
-        _listening.add(task)
-        task.add_done_callback(_listening.discard)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Awaitable, Coroutine
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, overload
 
 from . import _generated as types
@@ -11,6 +10,7 @@ from ._controls import InConversation
 from ._dual import Async, Blocking
 from ._feed import Reader
 from ._generated import QueryResult, TowlineError
+from ._handlers import finish_call, refuse_coroutine
 from ._record import Structured
 from ._wire import invalid
 
@@ -141,16 +141,3 @@ class _AsyncEvents:
             self._reader._depart()
             raise
         return event
-
-
-async def finish_call(outcome: object) -> None:
-    """Finishes the call of a handler that may be async."""
-    if isinstance(outcome, Awaitable):
-        await outcome
-
-
-def refuse_coroutine(field: str, outcome: object) -> None:
-    """A blocking handle calls handlers in the caller's thread, where a coroutine would never run."""
-    if isinstance(outcome, Coroutine):
-        outcome.close()
-        raise invalid(field, "an async handler needs `AsyncClaude`")

@@ -30,15 +30,52 @@ struct State<T, V> {
     weight: usize,
     end: Option<Result<V>>,
     readers: Vec<Waker>,
-    demand: Demand,
+    demand: Demand<T, V>,
 }
 
-#[derive(PartialEq)]
-enum Demand {
-    /// There may never be a reader, so old items give way to new ones.
-    Doubtful,
+enum Demand<T, V> {
+    /// There may never be a reader, so this function makes room for new items.
+    Doubtful(fn(&mut State<T, V>)),
     Certain,
     Gone,
+}
+
+/// An item that may wait for a reader who never comes.
+pub(crate) trait Backlog: Sized {
+    /// Takes in the item after it, if one can stand for both. Gives the weight that this adds.
+    fn absorb(&mut self, _next: &Self) -> Option<usize> {
+        None
+    }
+
+    /// What tells a late reader that items were dropped, unless the others show it.
+    fn gap() -> Option<Self> {
+        None
+    }
+}
+
+impl<T: Backlog, V> State<T, V> {
+    /// Joins what can be joined, and drops the oldest items if that is not enough.
+    fn make_room(&mut self) {
+        let waiting = std::mem::take(&mut self.items).into_iter().zip(std::mem::take(&mut self.weights));
+        for (item, weight) in waiting {
+            if let Some((last, last_weight)) = self.items.back_mut().zip(self.weights.back_mut())
+                && let Some(added) = last.absorb(&item)
+            {
+                *last_weight += added;
+            } else {
+                self.items.push_back(item);
+                self.weights.push_back(weight);
+            }
+        }
+        self.weight = self.weights.iter().sum();
+        if self.weight > HIGH_WATER * 3 / 4 {
+            self.take(self.weight - HIGH_WATER / 2);
+            if let Some(gap) = T::gap() {
+                self.items.push_front(gap);
+                self.weights.push_front(0);
+            }
+        }
+    }
 }
 
 impl<T, V> State<T, V> {
@@ -65,11 +102,14 @@ impl<T, V: Clone> Feed<T, V> {
     }
 
     /// A feed that holds up nobody until it is first read.
-    pub fn optional() -> Self {
-        Self::with(Demand::Doubtful)
+    pub fn optional() -> Self
+    where
+        T: Backlog,
+    {
+        Self::with(Demand::Doubtful(State::make_room))
     }
 
-    fn with(demand: Demand) -> Self {
+    fn with(demand: Demand<T, V>) -> Self {
         let (items, weights) = Default::default();
         let state = State { items, weights, weight: 0, end: None, readers: Vec::new(), demand };
         Self(Arc::new(Shared { state: Mutex::new(state), drained: Notify::new() }))
@@ -78,11 +118,13 @@ impl<T, V: Clone> Feed<T, V> {
     /// Queues an item of about `weight` bytes. Readers hear of it at the next `flush`.
     pub fn stage(&self, item: T, weight: usize) {
         let mut state = self.0.state.lock();
-        if state.demand == Demand::Gone || state.end.is_some() {
+        if matches!(state.demand, Demand::Gone) || state.end.is_some() {
             return;
         }
-        if state.demand == Demand::Doubtful && state.weight >= HIGH_WATER {
-            state.take(HIGH_WATER / 2);
+        if let Demand::Doubtful(make_room) = state.demand
+            && state.weight >= HIGH_WATER
+        {
+            make_room(&mut state);
         }
         state.items.push_back(item);
         state.weights.push_back(weight);
@@ -120,12 +162,12 @@ impl<T, V: Clone> Feed<T, V> {
     }
 
     pub fn is_abandoned(&self) -> bool {
-        self.0.state.lock().demand == Demand::Gone
+        matches!(self.0.state.lock().demand, Demand::Gone)
     }
 
     pub fn has_room(&self, limit: usize) -> bool {
         let state = self.0.state.lock();
-        state.weight < limit || state.demand != Demand::Certain || state.end.is_some()
+        state.weight < limit || !matches!(state.demand, Demand::Certain) || state.end.is_some()
     }
 
     pub async fn room(&self, limit: usize) {
@@ -140,7 +182,7 @@ impl<T, V: Clone> Feed<T, V> {
 
     pub fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()> {
         let mut state = self.0.state.lock();
-        if state.demand == Demand::Doubtful {
+        if matches!(state.demand, Demand::Doubtful(_)) {
             state.demand = Demand::Certain;
         }
         if !state.items.is_empty() || state.end.is_some() {

@@ -17,6 +17,7 @@ pub mod history;
 mod json;
 mod launch;
 mod lock;
+mod mcp_config;
 mod packet;
 mod process;
 mod protocol;
@@ -30,6 +31,7 @@ mod types;
 
 pub use client::*;
 pub use commands::Commands;
+pub use mcp_config::McpConfig;
 pub use storage::DirectoryStore;
 #[cfg(feature = "terminal")]
 pub use terminal::*;

@@ -46,3 +46,28 @@ impl Packet {
         (self.count, self.text_bytes) = (self.count + later.count, self.text_bytes + later.text_bytes);
     }
 }
+
+/// The same JSON, with every other character as an escape.
+#[cfg(feature = "cli")]
+pub(crate) fn ascii(json: String) -> String {
+    const STRIDE: usize = 64;
+    if json.is_ascii() {
+        return json;
+    }
+    let (mut out, mut rest) = (String::with_capacity(json.len() + json.len() / 16), json.as_str());
+    loop {
+        let skipped =
+            rest.as_bytes().chunks_exact(STRIDE).take_while(|bytes| bytes.is_ascii()).count() * STRIDE;
+        let length = skipped + rest.as_bytes()[skipped..].iter().take_while(|byte| byte.is_ascii()).count();
+        let mut characters = rest[length..].chars();
+        out.push_str(&rest[..length]);
+        let Some(character) = characters.next() else { return out };
+        for unit in character.encode_utf16(&mut [0; 2]) {
+            out.push_str("\\u");
+            out.extend(
+                [12, 8, 4, 0].iter().filter_map(|shift| char::from_digit(u32::from(*unit >> shift & 15), 16)),
+            );
+        }
+        rest = characters.as_str();
+    }
+}

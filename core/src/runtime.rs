@@ -2,7 +2,11 @@
 
 use std::sync::atomic::{AtomicPtr, Ordering};
 
-use tokio::{runtime::Runtime, task::JoinHandle};
+use tokio::{
+    runtime::Runtime,
+    sync::{Semaphore, mpsc::UnboundedReceiver},
+    task::JoinHandle,
+};
 
 /// A lazy static that starts afresh after `fork`, where the parent's threads are gone and its locks may be held.
 pub(crate) struct PerProcess<T> {
@@ -58,11 +62,38 @@ pub(crate) async fn when<T>(work: Option<impl Future<Output = T>>) -> T {
 }
 
 /// Starts work that blocks. It runs to its end even if the future is dropped.
-pub(crate) fn off_thread<T: Send + 'static>(
-    work: impl FnOnce() -> T + Send + 'static,
-) -> impl Future<Output = T> {
-    let task = runtime().spawn_blocking(work);
-    async { task.await.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic())) }
+pub(crate) fn off_thread<T: Send + 'static, W: FnOnce() -> T + Send + 'static>(
+    work: W,
+) -> impl Future<Output = T> + use<T, W> {
+    // Such work may wait for a store, whose answer needs another of tokio's 512 threads.
+    static PLACES: PerProcess<Semaphore> = PerProcess::new(|| Semaphore::new(256));
+    let start = |place| {
+        runtime().spawn_blocking(move || {
+            let _place = place;
+            work()
+        })
+    };
+    let task = match PLACES.get().try_acquire() {
+        Ok(place) => start(Some(place)),
+        Err(_) => spawn(async move { joined(start(PLACES.get().acquire().await.ok())).await }),
+    };
+    joined(task)
+}
+
+async fn joined<T>(task: JoinHandle<T>) -> T {
+    task.await.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()))
+}
+
+/// Drops every message that was or will be sent. Dropping the receiver can miss one that is just being sent.
+pub(crate) async fn shut<T>(inbox: &mut UnboundedReceiver<T>) {
+    inbox.close();
+    while inbox.recv().await.is_some() {}
+}
+
+/// What a caught panic said.
+pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
 }
 
 /// For work that waits for child processes.

@@ -30,9 +30,9 @@ pub fn data(arguments: TokenStream, item: TokenStream) -> TokenStream {
 /// `#[input(overlay)]` adds `overlay`, for a struct whose fields are all optional.
 #[proc_macro_attribute]
 pub fn input(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let derives = derives();
     let mut item = parse_macro_input!(item as ItemStruct);
     item.fields.iter_mut().for_each(|field| annotate(field, true));
+    let deserialize = deserialize_from_object(&item);
     let name = &item.ident;
     let optional: Vec<_> =
         item.fields.iter().filter(|field| wrapped(&field.ty, "Option").is_some()).collect();
@@ -48,9 +48,12 @@ pub fn input(arguments: TokenStream, item: TokenStream) -> TokenStream {
     });
     let takes_store = names.iter().any(|name| name.as_ref().is_some_and(|name| name == "session_store"));
     quote! {
-        #derives #[derive(Default)] #[serde(deny_unknown_fields)]
+        #[derive(Clone, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
+        #[serde(deny_unknown_fields)]
         #[schemars(extend("x-input" = true, "x-session-store" = #takes_store))]
         #item
+
+        #deserialize
 
         impl #name {
             #(#setters)*
@@ -77,6 +80,27 @@ pub fn input(arguments: TokenStream, item: TokenStream) -> TokenStream {
 pub fn choice(_: TokenStream, item: TokenStream) -> TokenStream {
     let (derives, item) = (derives(), Tokens::from(item));
     quote!(#derives #[derive(Debug, Copy, Eq)] #[serde(rename_all = "camelCase")] #item).into()
+}
+
+/// serde's own derive would also read a list, as the fields in order.
+fn deserialize_from_object(item: &ItemStruct) -> Tokens {
+    let (name, mut twin) = (&item.ident, item.clone());
+    let remote = name.to_string();
+    twin.ident = parse_quote!(Fields);
+    for attributes in twin.fields.iter_mut().map(|field| &mut field.attrs).chain([&mut twin.attrs]) {
+        attributes.retain(|attribute| attribute.path().is_ident("serde"));
+    }
+    quote! {
+        impl<'de> serde::Deserialize<'de> for #name {
+            fn deserialize<D: serde::Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
+                #[derive(serde::Deserialize)]
+                #[serde(remote = #remote, rename = #remote, deny_unknown_fields)]
+                #twin
+
+                Fields::deserialize(crate::types::object::Only(source))
+            }
+        }
+    }
 }
 
 fn derives() -> Tokens {

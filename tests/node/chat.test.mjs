@@ -100,6 +100,22 @@ test('a Duplex takes prompts and gives text or events', async (t) => {
   assert.equal(events.find((event) => event.type === 'result').text, 'three')
 })
 
+test('a Duplex of events goes on after a failed turn', async (t) => {
+  const { claude } = start(t, [{ when: 'bad', status: 400, repeat: true }, ECHO])
+  const events = await collect(Readable.from(['bad', 'good']).pipe(claude.chat().toDuplex({ events: true })))
+  const ends = events.filter(({ type }) => type === 'error' || type === 'result')
+  assert.deepEqual(
+    ends.map((end) => end.error?.status ?? end.text),
+    [400, 'good'],
+  )
+})
+
+test('a dry run that is misspelt rewinds nothing', async (t) => {
+  const { claude } = start(t)
+  await assert.rejects(claude.rewindFiles('id', { dry_run: true }), /Did you mean `dryRun`/)
+  await assert.rejects(claude.rewindFiles('id', true), { field: 'options' })
+})
+
 test('the controls work on a client, a session, a chat and a turn', async (t) => {
   const { claude } = start(t, [SLOW, { text: '{model}', repeat: true }])
   const [session, chat, turn] = [claude.session(), claude.chat(), claude.stream('slowly')]

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict'
+import { randomUUID } from 'node:crypto'
 import { join } from 'node:path'
 import * as towline from 'towline'
 import { checkSessionStore } from 'towline/testing'
@@ -50,4 +51,10 @@ test('stores are checked', async () => {
   await checkSessionStore(memory())
   await assert.rejects(checkSessionStore({ ...memory(), read: () => null }), /as soon as it is created/)
   await assert.rejects(towline.listSessions({ sessionStore: '/a/path' }), { field: 'sessionStore.create' })
+})
+
+test('more calls at once than the core has threads all get their answers', async (t) => {
+  const sessionStore = new towline.DirectoryStore(lab(t).path('store'))
+  const asked = Array.from({ length: 700 }, () => towline.sessionExists(randomUUID(), { sessionStore }))
+  assert.deepEqual(new Set(await Promise.all(asked)), new Set([false]))
 })

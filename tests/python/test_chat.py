@@ -54,15 +54,28 @@ def test_questions_take_a_dict_of_answers(model, sealed):
     with Claude(**sealed).chat() as chat:
         turn = chat.send("Ask me")
         event = next(event for event in chat if event.type == "question")
-        chat.answer(event, {event.questions[0].question: event.questions[0].options[1].label})
-        assert "Coffee" in turn.text()
+        with pytest.raises(ValidationError, match="not one of the questions"):
+            chat.answer(event, {"behavior": "deny"})
+        chat.answer(event, {event.questions[0].question: ["Coffee", "Tea"]})
+        assert "Coffee, Tea" in turn.text()
+
+
+def test_a_dict_allows_a_call_only_if_it_says_so(model, sealed):
+    model.add(write(model), REPORT)
+    with Claude(**sealed).chat() as chat:
+        turn = chat.send("Write")
+        event = next(event for event in chat if event.type == "approval")
+        with pytest.raises(ValidationError, match="behavior"):
+            chat.answer(event, {"allowed": False})
+        assert chat.answer(event, {"behavior": "deny", "message": "not today"})
+        assert "not today" in turn.text() and not (model.cwd / "note.txt").exists()
 
 
 def test_an_elicitation_takes_a_dict_of_values(model, sealed):
     model.add(call("mcp__db__sign_in"), REPORT)
     with Claude(**sealed).chat(mcp_servers={"db": MCP_SERVER}, allowed_tools=["mcp__db"]) as chat:
         turn = chat.send("Sign in")
-        chat.answer(next(event for event in chat if event.type == "elicitation"), {"user": "ada"})
+        chat.answer(next(event.request_id for event in chat if event.type == "elicitation"), {"user": "ada"})
         assert json.loads(turn.text()) == {"action": "accept", "content": {"user": "ada"}}
 
 

@@ -1,6 +1,7 @@
 """Cancellation, Ctrl-C, garbage, exits, forks and event loops."""
 
 import asyncio
+import contextlib
 import gc
 import logging
 import os
@@ -31,6 +32,9 @@ def test_the_import_loads_nothing_heavy(model):
     source = """
         import sys, towline
         print(*sorted({"asyncio", "logging", "inspect", "pydantic", "dataclasses", "socket"} & sys.modules.keys()))
+        assert [name for name in sys.modules if "_generated." in name] == ["towline._generated.results"]
+        from towline import *
+        assert {"TextEvent", "Options", "TerminalHarness", "list_sessions"} <= set(dir()) & set(dir(towline))
     """
     assert run_python(model, source) == "\n"
 
@@ -257,3 +261,60 @@ async def test_dropped_handles_end_their_processes(model, sealed):
     await eventually(lambda: len(model.requests) == 3)
     handles.clear()
     await eventually(lambda: not processes_in(model.cwd))
+
+
+def test_greenlets_run_while_a_call_waits_under_gevent(model):
+    model.add(use("release"), REPORT)
+    source = """
+        from gevent import event, monkey, spawn
+        monkey.patch_all()
+        import towline
+        asked, answered = event.Event(), event.AsyncResult()
+        def release():
+            "Waits for another greenlet."
+            asked.set()
+            return answered.get()
+        spawn(lambda: asked.wait() and answered.set("from a greenlet"))
+        with towline.Claude(functions=[release]) as claude:
+            print(claude.query("Go").text)
+    """
+    assert run_python(model, source) == "from a greenlet\n"
+
+
+def test_a_loop_still_hears_the_core_after_ctrl_c_fell_on_a_wake_up(model, sealed, monkeypatch):
+    from towline import _bell
+
+    def interrupted(_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    model.add(ECHO)
+    session = AsyncClaude(**sealed).session()
+    with contextlib.closing(asyncio.new_event_loop()) as loop:
+        monkeypatch.setattr(_bell._Listener, "_wake", interrupted)
+        first = loop.create_task(session.query("first"))
+        with pytest.raises(KeyboardInterrupt):
+            loop.run_until_complete(first)
+        assert loop.run_until_complete(first).text == "first"
+        assert loop.run_until_complete(session.query("next")).text == "next"
+        loop.run_until_complete(session.close())
+
+
+def test_running_out_of_descriptors_and_ignoring_sigchld_give_errors_that_say_so(model):
+    source = """
+        import os, resource, signal, towline
+        def attempt(call):
+            try:
+                call()
+            except towline.CliExecutionError as error:
+                print(error)
+        usual = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (3, usual[1]))
+        os.dup2(0, 2)  # Rust reports the panic there.
+        attempt(lambda: towline.Claude().query("hi"))
+        resource.setrlimit(resource.RLIMIT_NOFILE, usual)
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        attempt(towline.Claude().commands().version)
+    """
+    first, second = run_python(model, source).splitlines()
+    assert "Too many open files" in first and "ignores SIGCHLD" in second

@@ -91,3 +91,11 @@ async def test_failures_are_named(kind, model, sealed):
 def test_importing_towline_does_not_load_the_terminal():
     check = "import sys, towline; sys.exit('towline._terminal' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], cwd=Path(towline.__file__).parents[1], check=True)
+
+
+def test_a_terminal_takes_mcp_servers(model, sealed):
+    server = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))]}
+    model.add({"text": "Here."})
+    with TerminalHarness(**sealed) as harness:
+        terminal = harness.create_session(trust_workspace=True, mcp_servers={"db": server})
+        assert terminal.query("Hello").text == "Here."

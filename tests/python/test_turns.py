@@ -240,3 +240,11 @@ def test_the_cli_does_not_inherit_the_hosts_blocked_signals(model):
             print(error.stderr.strip())
     """
     assert run_python(model, source) == "[]\n"
+
+
+@pytest.mark.parametrize(
+    "option", [{"sandbox": [True]}, {"agents": {"critic": ["a", "b"]}}, {"thinking": []}]
+)
+def test_a_list_is_not_read_as_an_options_fields(sealed, option):
+    with pytest.raises(ValidationError, match=next(iter(option))):
+        Claude(**sealed, **option)

@@ -60,7 +60,8 @@ pub fn emit(model: &Model) -> Vec<File> {
         }
         let body = parts.join("\n\n");
         let imports = join(&defined, "", |(earlier, names)| {
-            let used = join(names.iter().filter(|name| mentions(&body, name)), "", |name| format!("    {name},\n"));
+            let used =
+                join(names.iter().filter(|name| mentions(&body, name)), "", |name| format!("    {name},\n"));
             if used.is_empty() { used } else { format!("from .{earlier} import (\n{used})\n") }
         });
         defined.push((module, top_level_names(&body)));

@@ -135,35 +135,9 @@ fn default(model: &Model, owner: &Definition, field: &Field) -> Option<&'static 
     }
 }
 
-/// Closures cannot be compared, so neither can `Options` or anything that holds it.
-fn holds_options<'a>(model: &'a Model, kind: &'a Type, seen: &mut Vec<&'a str>) -> bool {
-    match kind {
-        Type::List(item) | Type::Map(item) | Type::Nullable(item) => holds_options(model, item, seen),
-        Type::Named(name) => names_options(model, name, seen),
-        _ => false,
-    }
-}
-
-fn names_options<'a>(model: &'a Model, name: &'a str, seen: &mut Vec<&'a str>) -> bool {
-    if name == "Options" || name == "Failure" || seen.contains(&name) {
-        return name == "Options";
-    }
-    seen.push(name);
-    match &model.get(name).shape {
-        Shape::Struct(fields) => fields.iter().any(|field| holds_options(model, &field.kind, seen)),
-        Shape::Tagged { variants, .. } => variants.iter().any(|one| names_options(model, &one.name, seen)),
-        Shape::Untagged(kinds) => kinds.iter().any(|kind| holds_options(model, kind, seen)),
-        Shape::Enum(_) => false,
-    }
-}
-
-fn opening(
-    model: &Model,
-    keyword: &str,
-    Definition { name, docs: text, takes_store, .. }: &Definition,
-) -> String {
-    let equatable =
-        if *takes_store || names_options(model, name, &mut Vec::new()) { "" } else { ", Equatable" };
+fn opening(keyword: &str, Definition { name, docs: text, takes_store, .. }: &Definition) -> String {
+    // Stores and closures cannot be compared.
+    let equatable = if *takes_store { "" } else { ", Equatable" };
     format!("{}public {keyword} {name}: Codable, Sendable{equatable} {{\n", docs(text, ""))
 }
 
@@ -242,7 +216,7 @@ fn structure(model: &Model, definition: &Definition, fields: &[Field]) -> String
 {writes}    }}
 }}
 ",
-        opening = opening(model, "struct", definition),
+        opening = opening("struct", definition),
         properties = each(&members, |member| member.property.clone()),
         parameters = parameters.join(","),
         assignments = each(&members, |one| format!("        self.{} = {}\n", escape(&one.label), one.value)),

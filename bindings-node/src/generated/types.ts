@@ -259,10 +259,12 @@ export interface Thinking {
 
 /** Whether the model thinks before it answers. */
 export type ThinkingMode =
-  | 'enabled'
-  | 'disabled'
   /** The model decides. */
   | 'adaptive'
+  /** It thinks. */
+  | 'enabled'
+  /** It does not think. */
+  | 'disabled'
 
 /** How thinking is shown. */
 export type ThinkingDisplay =
@@ -286,6 +288,7 @@ export type PermissionMode =
 
 /** Who answers permission prompts. */
 export type PermissionPrompts =
+  /** The callback or the chat. */
   | 'host'
   /** Nobody: whatever would ask is denied. */
   | 'none'
@@ -1549,8 +1552,11 @@ export type HookInput =
 /** Before a tool runs, whether or not it needs permission. */
 export interface PreToolUseInput {
   hook_event_name: 'PreToolUse'
+  /** The tool's name. */
   tool_name: string
+  /** Its arguments. */
   tool_input: Record<string, unknown>
+  /** The call's id. */
   tool_use_id: string
   /** The conversation's id. */
   session_id: string
@@ -1571,9 +1577,13 @@ export interface PreToolUseInput {
 /** After a tool has succeeded. */
 export interface PostToolUseInput {
   hook_event_name: 'PostToolUse'
+  /** The tool's name. */
   tool_name: string
+  /** Its arguments. */
   tool_input: Record<string, unknown>
+  /** What it returned. */
   tool_response: unknown
+  /** The call's id. */
   tool_use_id: string
   /** The conversation's id. */
   session_id: string
@@ -1594,10 +1604,15 @@ export interface PostToolUseInput {
 /** After a tool has failed. */
 export interface PostToolUseFailureInput {
   hook_event_name: 'PostToolUseFailure'
+  /** The tool's name. */
   tool_name: string
+  /** Its arguments. */
   tool_input: Record<string, unknown>
+  /** The call's id. */
   tool_use_id: string
+  /** What went wrong. */
   error: string
+  /** Whether an interrupt caused it. */
   is_interrupt: boolean
   /** The conversation's id. */
   session_id: string
@@ -1618,6 +1633,7 @@ export interface PostToolUseFailureInput {
 /** After all the calls of one reply. */
 export interface PostToolBatchInput {
   hook_event_name: 'PostToolBatch'
+  /** Each call, with its result. */
   tool_calls: Array<unknown>
   /** The conversation's id. */
   session_id: string
@@ -1638,8 +1654,11 @@ export interface PostToolBatchInput {
 /** When a call is about to ask for permission. */
 export interface PermissionRequestInput {
   hook_event_name: 'PermissionRequest'
+  /** The tool's name. */
   tool_name: string
+  /** Its arguments. */
   tool_input: Record<string, unknown>
+  /** What a grant could add. */
   permission_suggestions: Array<unknown>
   /** The conversation's id. */
   session_id: string
@@ -1660,9 +1679,13 @@ export interface PermissionRequestInput {
 /** When the mode `auto` has denied a call. */
 export interface PermissionDeniedInput {
   hook_event_name: 'PermissionDenied'
+  /** The tool's name. */
   tool_name: string
+  /** Its arguments. */
   tool_input: Record<string, unknown>
+  /** The call's id. */
   tool_use_id: string
+  /** Why. */
   reason: string
   /** The conversation's id. */
   session_id: string
@@ -1683,10 +1706,15 @@ export interface PermissionDeniedInput {
 /** Before a skill runs a shell command of its own. */
 export interface PreSkillShellCommandInput {
   hook_event_name: 'PreSkillShellCommand'
+  /** The tool's name. */
   tool_name: string
+  /** Its arguments. */
   tool_input: Record<string, unknown>
+  /** The call's id. */
   tool_use_id: string
+  /** The command's name. */
   command_name: string
+  /** Who ran the skill. */
   invoked_by: string
   /** The conversation's id. */
   session_id: string
@@ -1707,6 +1735,7 @@ export interface PreSkillShellCommandInput {
 /** Before a prompt reaches the model. */
 export interface UserPromptSubmitInput {
   hook_event_name: 'UserPromptSubmit'
+  /** The prompt. */
   prompt: string
   /** The conversation's id. */
   session_id: string
@@ -1727,9 +1756,13 @@ export interface UserPromptSubmitInput {
 /** When a command is expanded into a prompt. */
 export interface UserPromptExpansionInput {
   hook_event_name: 'UserPromptExpansion'
+  /** The kind of command. */
   expansion_type: string
+  /** The command's name. */
   command_name: string
+  /** Its arguments. */
   command_args: string
+  /** The prompt. */
   prompt: string
   /** The conversation's id. */
   session_id: string
@@ -1750,9 +1783,13 @@ export interface UserPromptExpansionInput {
 /** When a piece of the reply is about to be shown. */
 export interface MessageDisplayInput {
   hook_event_name: 'MessageDisplay'
+  /** The turn's id. */
   turn_id: string
+  /** The reply's id. */
   message_id: string
+  /** The piece's place in the reply. */
   index: number
+  /** The piece's text. */
   delta: string
   /** The conversation's id. */
   session_id: string
@@ -1773,8 +1810,11 @@ export interface MessageDisplayInput {
 /** When the terminal UI would notify the user. */
 export interface NotificationInput {
   hook_event_name: 'Notification'
+  /** Its text. */
   message: string
+  /** Its heading. */
   title?: string
+  /** Its kind. */
   notification_type: string
   /** The conversation's id. */
   session_id: string
@@ -1795,7 +1835,9 @@ export interface NotificationInput {
 /** When Claude is about to end its turn. */
 export interface StopInput {
   hook_event_name: 'Stop'
+  /** Whether a hook has already made it go on. */
   stop_hook_active: boolean
+  /** The text of the last reply. */
   last_assistant_message?: string
   /** The conversation's id. */
   session_id: string
@@ -1816,7 +1858,9 @@ export interface StopInput {
 /** When an API error ends the turn. */
 export interface StopFailureInput {
   hook_event_name: 'StopFailure'
+  /** What went wrong. */
   error: string
+  /** More about it. */
   error_details?: string
   /** The conversation's id. */
   session_id: string
@@ -1837,7 +1881,9 @@ export interface StopFailureInput {
 /** When the turn is interrupted. */
 export interface InterruptInput {
   hook_event_name: 'Interrupt'
+  /** What caused it. */
   source: string
+  /** Why. */
   reason: string
   /** The conversation's id. */
   session_id: string
@@ -1877,8 +1923,11 @@ export interface SubagentStartInput {
 /** When a subagent is about to end. */
 export interface SubagentStopInput {
   hook_event_name: 'SubagentStop'
+  /** Whether a hook has already made it go on. */
   stop_hook_active: boolean
+  /** The subagent's transcript. */
   agent_transcript_path: string
+  /** The text of the last reply. */
   last_assistant_message?: string
   /** The conversation's id. */
   session_id: string
@@ -1899,7 +1948,9 @@ export interface SubagentStopInput {
 /** When a conversation starts over, as after `/clear` or `/compact`. */
 export interface SessionStartInput {
   hook_event_name: 'SessionStart'
+  /** What caused it. */
   source: string
+  /** The model. */
   model?: string
   /** The conversation's id. */
   session_id: string
@@ -1920,6 +1971,7 @@ export interface SessionStartInput {
 /** When a conversation ends by `/clear`. */
 export interface SessionEndInput {
   hook_event_name: 'SessionEnd'
+  /** Why. */
   reason: string
   /** The conversation's id. */
   session_id: string
@@ -1940,6 +1992,7 @@ export interface SessionEndInput {
 /** When the CLI runs a repository's set-up. */
 export interface SetupInput {
   hook_event_name: 'Setup'
+  /** What caused it. */
   trigger: string
   /** The conversation's id. */
   session_id: string
@@ -1960,7 +2013,9 @@ export interface SetupInput {
 /** Before a compaction. */
 export interface PreCompactInput {
   hook_event_name: 'PreCompact'
+  /** What caused it. */
   trigger: string
+  /** What the summary is asked to keep. */
   custom_instructions?: string
   /** The conversation's id. */
   session_id: string
@@ -1981,7 +2036,9 @@ export interface PreCompactInput {
 /** After a compaction. */
 export interface PostCompactInput {
   hook_event_name: 'PostCompact'
+  /** What caused it. */
   trigger: string
+  /** The summary. */
   compact_summary: string
   /** The conversation's id. */
   session_id: string
@@ -2002,8 +2059,11 @@ export interface PostCompactInput {
 /** Before the model is changed. */
 export interface PreModelSwitchInput {
   hook_event_name: 'PreModelSwitch'
+  /** The model before. */
   from_model: string
+  /** The model after. */
   to_model: string
+  /** What caused it. */
   source: string
   /** The conversation's id. */
   session_id: string
@@ -2024,8 +2084,11 @@ export interface PreModelSwitchInput {
 /** After the model was changed. */
 export interface PostModelSwitchInput {
   hook_event_name: 'PostModelSwitch'
+  /** The model before. */
   from_model: string
+  /** The model after. */
   to_model: string
+  /** What caused it. */
   source: string
   /** The conversation's id. */
   session_id: string
@@ -2046,7 +2109,9 @@ export interface PostModelSwitchInput {
 /** When a teammate runs out of work. */
 export interface TeammateIdleInput {
   hook_event_name: 'TeammateIdle'
+  /** The teammate. */
   teammate_name: string
+  /** Its team. */
   team_name: string
   /** The conversation's id. */
   session_id: string
@@ -2067,8 +2132,11 @@ export interface TeammateIdleInput {
 /** When an entry is added to the task list. */
 export interface TaskCreatedInput {
   hook_event_name: 'TaskCreated'
+  /** The entry's id. */
   task_id: string
+  /** Its title. */
   task_subject: string
+  /** Its details. */
   task_description?: string
   /** The conversation's id. */
   session_id: string
@@ -2089,8 +2157,11 @@ export interface TaskCreatedInput {
 /** When an entry of the task list is marked done. */
 export interface TaskCompletedInput {
   hook_event_name: 'TaskCompleted'
+  /** The entry's id. */
   task_id: string
+  /** Its title. */
   task_subject: string
+  /** Its details. */
   task_description?: string
   /** The conversation's id. */
   session_id: string
@@ -2111,9 +2182,13 @@ export interface TaskCompletedInput {
 /** When an MCP server asks the user for something. */
 export interface ElicitationInput {
   hook_event_name: 'Elicitation'
+  /** The server's name. */
   mcp_server_name: string
+  /** Its text. */
   message: string
+  /** An address for the user to open. */
   url?: string
+  /** The JSON Schema of the form. */
   requested_schema?: unknown
   /** The conversation's id. */
   session_id: string
@@ -2134,8 +2209,11 @@ export interface ElicitationInput {
 /** When that request has been answered. */
 export interface ElicitationResultInput {
   hook_event_name: 'ElicitationResult'
+  /** The server's name. */
   mcp_server_name: string
+  /** `accept`, `decline` or `cancel`. */
   action: string
+  /** The form's values. */
   content?: unknown
   /** The conversation's id. */
   session_id: string
@@ -2156,7 +2234,9 @@ export interface ElicitationResultInput {
 /** When a settings file or a skill changes. */
 export interface ConfigChangeInput {
   hook_event_name: 'ConfigChange'
+  /** What caused it. */
   source: string
+  /** The file. */
   file_path?: string
   /** The conversation's id. */
   session_id: string
@@ -2177,8 +2257,11 @@ export interface ConfigChangeInput {
 /** When a CLAUDE.md or a rules file is loaded. */
 export interface InstructionsLoadedInput {
   hook_event_name: 'InstructionsLoaded'
+  /** The file. */
   file_path: string
+  /** Whose instructions they are. */
   memory_type: string
+  /** Why they were loaded. */
   load_reason: string
   /** The conversation's id. */
   session_id: string
@@ -2199,6 +2282,7 @@ export interface InstructionsLoadedInput {
 /** When a worktree is wanted. The hook makes it. */
 export interface WorktreeCreateInput {
   hook_event_name: 'WorktreeCreate'
+  /** The worktree's name. */
   name: string
   /** The conversation's id. */
   session_id: string
@@ -2219,6 +2303,7 @@ export interface WorktreeCreateInput {
 /** When a worktree is to be removed. */
 export interface WorktreeRemoveInput {
   hook_event_name: 'WorktreeRemove'
+  /** Its directory. */
   worktree_path: string
   /** The conversation's id. */
   session_id: string
@@ -2239,7 +2324,9 @@ export interface WorktreeRemoveInput {
 /** When the working directory changes. */
 export interface CwdChangedInput {
   hook_event_name: 'CwdChanged'
+  /** The directory before. */
   old_cwd: string
+  /** The directory after. */
   new_cwd: string
   /** The conversation's id. */
   session_id: string
@@ -2260,7 +2347,9 @@ export interface CwdChangedInput {
 /** When a watched file changes. */
 export interface FileChangedInput {
   hook_event_name: 'FileChanged'
+  /** The file. */
   file_path: string
+  /** What happened to it. */
   event: string
   /** The conversation's id. */
   session_id: string
@@ -2281,7 +2370,9 @@ export interface FileChangedInput {
 /** When a working directory is added. */
 export interface DirectoryAddedInput {
   hook_event_name: 'DirectoryAdded'
+  /** The directory. */
   directory: string
+  /** What caused it. */
   source: string
   /** The conversation's id. */
   session_id: string
@@ -2319,7 +2410,9 @@ export interface HookOutput {
 
 /** A hook's verdict on what is about to happen. */
 export type HookDecision =
+  /** It may happen. */
   | 'approve'
+  /** It does not happen. */
   | 'block'
 
 /** The part of a hook's answer that depends on the event. */
@@ -2364,9 +2457,13 @@ export interface HookSpecificOutput {
 
 /** A hook's verdict on a call. */
 export type PermissionDecision =
+  /** It runs without a question. */
   | 'allow'
+  /** It does not run. */
   | 'deny'
+  /** It asks for permission. */
   | 'ask'
+  /** The CLI's `defer`: it is put off. */
   | 'defer'
 
 /** What a tool returns. The model sees every part that is set. */
@@ -2397,25 +2494,6 @@ export interface Execution {
   options: unknown
   /** Whether the caller reads events. */
   streaming: boolean
-}
-
-/**
- * A process for a custom spawn to start. The callback joins the process to the two Unix sockets,
- * returns when it has exited, and kills it on cancellation.
- */
-export interface SpawnRequest {
-  /** The CLI. */
-  command: string
-  /** Its arguments. */
-  args: Array<string>
-  /** Its working directory. */
-  cwd: string
-  /** Its whole environment. */
-  env: Record<string, string>
-  /** The socket for its standard input and output. */
-  stdioSocket: string
-  /** The socket for its standard error. */
-  stderrSocket: string
 }
 
 /** Who the CLI is signed in as. */

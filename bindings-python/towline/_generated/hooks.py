@@ -26,8 +26,11 @@ class PreToolUseInput(Record):
     _tag = ("hook_event_name", "PreToolUse")
     hook_event_name: ClassVar[Literal["PreToolUse"]] = "PreToolUse"
     tool_name: str
+    """The tool's name."""
     tool_input: dict[str, Any]
+    """Its arguments."""
     tool_use_id: str
+    """The call's id."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -93,9 +96,13 @@ class PostToolUseInput(Record):
     _tag = ("hook_event_name", "PostToolUse")
     hook_event_name: ClassVar[Literal["PostToolUse"]] = "PostToolUse"
     tool_name: str
+    """The tool's name."""
     tool_input: dict[str, Any]
+    """Its arguments."""
     tool_response: Any
+    """What it returned."""
     tool_use_id: str
+    """The call's id."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -164,10 +171,15 @@ class PostToolUseFailureInput(Record):
     _tag = ("hook_event_name", "PostToolUseFailure")
     hook_event_name: ClassVar[Literal["PostToolUseFailure"]] = "PostToolUseFailure"
     tool_name: str
+    """The tool's name."""
     tool_input: dict[str, Any]
+    """Its arguments."""
     tool_use_id: str
+    """The call's id."""
     error: str
+    """What went wrong."""
     is_interrupt: bool
+    """Whether an interrupt caused it."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -239,6 +251,7 @@ class PostToolBatchInput(Record):
     _tag = ("hook_event_name", "PostToolBatch")
     hook_event_name: ClassVar[Literal["PostToolBatch"]] = "PostToolBatch"
     tool_calls: list[Any]
+    """Each call, with its result."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -298,8 +311,11 @@ class PermissionRequestInput(Record):
     _tag = ("hook_event_name", "PermissionRequest")
     hook_event_name: ClassVar[Literal["PermissionRequest"]] = "PermissionRequest"
     tool_name: str
+    """The tool's name."""
     tool_input: dict[str, Any]
+    """Its arguments."""
     permission_suggestions: list[Any]
+    """What a grant could add."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -365,9 +381,13 @@ class PermissionDeniedInput(Record):
     _tag = ("hook_event_name", "PermissionDenied")
     hook_event_name: ClassVar[Literal["PermissionDenied"]] = "PermissionDenied"
     tool_name: str
+    """The tool's name."""
     tool_input: dict[str, Any]
+    """Its arguments."""
     tool_use_id: str
+    """The call's id."""
     reason: str
+    """Why."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -436,10 +456,15 @@ class PreSkillShellCommandInput(Record):
     _tag = ("hook_event_name", "PreSkillShellCommand")
     hook_event_name: ClassVar[Literal["PreSkillShellCommand"]] = "PreSkillShellCommand"
     tool_name: str
+    """The tool's name."""
     tool_input: dict[str, Any]
+    """Its arguments."""
     tool_use_id: str
+    """The call's id."""
     command_name: str
+    """The command's name."""
     invoked_by: str
+    """Who ran the skill."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -511,6 +536,7 @@ class UserPromptSubmitInput(Record):
     _tag = ("hook_event_name", "UserPromptSubmit")
     hook_event_name: ClassVar[Literal["UserPromptSubmit"]] = "UserPromptSubmit"
     prompt: str
+    """The prompt."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -570,9 +596,13 @@ class UserPromptExpansionInput(Record):
     _tag = ("hook_event_name", "UserPromptExpansion")
     hook_event_name: ClassVar[Literal["UserPromptExpansion"]] = "UserPromptExpansion"
     expansion_type: str
+    """The kind of command."""
     command_name: str
+    """The command's name."""
     command_args: str
+    """Its arguments."""
     prompt: str
+    """The prompt."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -641,9 +671,13 @@ class MessageDisplayInput(Record):
     _tag = ("hook_event_name", "MessageDisplay")
     hook_event_name: ClassVar[Literal["MessageDisplay"]] = "MessageDisplay"
     turn_id: str
+    """The turn's id."""
     message_id: str
+    """The reply's id."""
     index: int
+    """The piece's place in the reply."""
     delta: str
+    """The piece's text."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -712,8 +746,11 @@ class NotificationInput(Record):
     _tag = ("hook_event_name", "Notification")
     hook_event_name: ClassVar[Literal["Notification"]] = "Notification"
     message: str
+    """Its text."""
     title: str | None
+    """Its heading."""
     notification_type: str
+    """Its kind."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -779,7 +816,9 @@ class StopInput(Record):
     _tag = ("hook_event_name", "Stop")
     hook_event_name: ClassVar[Literal["Stop"]] = "Stop"
     stop_hook_active: bool
+    """Whether a hook has already made it go on."""
     last_assistant_message: str | None
+    """The text of the last reply."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -842,7 +881,9 @@ class StopFailureInput(Record):
     _tag = ("hook_event_name", "StopFailure")
     hook_event_name: ClassVar[Literal["StopFailure"]] = "StopFailure"
     error: str
+    """What went wrong."""
     error_details: str | None
+    """More about it."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -905,7 +946,9 @@ class InterruptInput(Record):
     _tag = ("hook_event_name", "Interrupt")
     hook_event_name: ClassVar[Literal["Interrupt"]] = "Interrupt"
     source: str
+    """What caused it."""
     reason: str
+    """Why."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1023,8 +1066,11 @@ class SubagentStopInput(Record):
     _tag = ("hook_event_name", "SubagentStop")
     hook_event_name: ClassVar[Literal["SubagentStop"]] = "SubagentStop"
     stop_hook_active: bool
+    """Whether a hook has already made it go on."""
     agent_transcript_path: str
+    """The subagent's transcript."""
     last_assistant_message: str | None
+    """The text of the last reply."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1090,7 +1136,9 @@ class SessionStartInput(Record):
     _tag = ("hook_event_name", "SessionStart")
     hook_event_name: ClassVar[Literal["SessionStart"]] = "SessionStart"
     source: str
+    """What caused it."""
     model: str | None
+    """The model."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1153,6 +1201,7 @@ class SessionEndInput(Record):
     _tag = ("hook_event_name", "SessionEnd")
     hook_event_name: ClassVar[Literal["SessionEnd"]] = "SessionEnd"
     reason: str
+    """Why."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1212,6 +1261,7 @@ class SetupInput(Record):
     _tag = ("hook_event_name", "Setup")
     hook_event_name: ClassVar[Literal["Setup"]] = "Setup"
     trigger: str
+    """What caused it."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1271,7 +1321,9 @@ class PreCompactInput(Record):
     _tag = ("hook_event_name", "PreCompact")
     hook_event_name: ClassVar[Literal["PreCompact"]] = "PreCompact"
     trigger: str
+    """What caused it."""
     custom_instructions: str | None
+    """What the summary is asked to keep."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1334,7 +1386,9 @@ class PostCompactInput(Record):
     _tag = ("hook_event_name", "PostCompact")
     hook_event_name: ClassVar[Literal["PostCompact"]] = "PostCompact"
     trigger: str
+    """What caused it."""
     compact_summary: str
+    """The summary."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1397,8 +1451,11 @@ class PreModelSwitchInput(Record):
     _tag = ("hook_event_name", "PreModelSwitch")
     hook_event_name: ClassVar[Literal["PreModelSwitch"]] = "PreModelSwitch"
     from_model: str
+    """The model before."""
     to_model: str
+    """The model after."""
     source: str
+    """What caused it."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1464,8 +1521,11 @@ class PostModelSwitchInput(Record):
     _tag = ("hook_event_name", "PostModelSwitch")
     hook_event_name: ClassVar[Literal["PostModelSwitch"]] = "PostModelSwitch"
     from_model: str
+    """The model before."""
     to_model: str
+    """The model after."""
     source: str
+    """What caused it."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1531,7 +1591,9 @@ class TeammateIdleInput(Record):
     _tag = ("hook_event_name", "TeammateIdle")
     hook_event_name: ClassVar[Literal["TeammateIdle"]] = "TeammateIdle"
     teammate_name: str
+    """The teammate."""
     team_name: str
+    """Its team."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1594,8 +1656,11 @@ class TaskCreatedInput(Record):
     _tag = ("hook_event_name", "TaskCreated")
     hook_event_name: ClassVar[Literal["TaskCreated"]] = "TaskCreated"
     task_id: str
+    """The entry's id."""
     task_subject: str
+    """Its title."""
     task_description: str | None
+    """Its details."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1661,8 +1726,11 @@ class TaskCompletedInput(Record):
     _tag = ("hook_event_name", "TaskCompleted")
     hook_event_name: ClassVar[Literal["TaskCompleted"]] = "TaskCompleted"
     task_id: str
+    """The entry's id."""
     task_subject: str
+    """Its title."""
     task_description: str | None
+    """Its details."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1728,9 +1796,13 @@ class ElicitationInput(Record):
     _tag = ("hook_event_name", "Elicitation")
     hook_event_name: ClassVar[Literal["Elicitation"]] = "Elicitation"
     mcp_server_name: str
+    """The server's name."""
     message: str
+    """Its text."""
     url: str | None
+    """An address for the user to open."""
     requested_schema: Any
+    """The JSON Schema of the form."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1799,8 +1871,11 @@ class ElicitationResultInput(Record):
     _tag = ("hook_event_name", "ElicitationResult")
     hook_event_name: ClassVar[Literal["ElicitationResult"]] = "ElicitationResult"
     mcp_server_name: str
+    """The server's name."""
     action: str
+    """`accept`, `decline` or `cancel`."""
     content: Any
+    """The form's values."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1866,7 +1941,9 @@ class ConfigChangeInput(Record):
     _tag = ("hook_event_name", "ConfigChange")
     hook_event_name: ClassVar[Literal["ConfigChange"]] = "ConfigChange"
     source: str
+    """What caused it."""
     file_path: str | None
+    """The file."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1929,8 +2006,11 @@ class InstructionsLoadedInput(Record):
     _tag = ("hook_event_name", "InstructionsLoaded")
     hook_event_name: ClassVar[Literal["InstructionsLoaded"]] = "InstructionsLoaded"
     file_path: str
+    """The file."""
     memory_type: str
+    """Whose instructions they are."""
     load_reason: str
+    """Why they were loaded."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1996,6 +2076,7 @@ class WorktreeCreateInput(Record):
     _tag = ("hook_event_name", "WorktreeCreate")
     hook_event_name: ClassVar[Literal["WorktreeCreate"]] = "WorktreeCreate"
     name: str
+    """The worktree's name."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -2055,6 +2136,7 @@ class WorktreeRemoveInput(Record):
     _tag = ("hook_event_name", "WorktreeRemove")
     hook_event_name: ClassVar[Literal["WorktreeRemove"]] = "WorktreeRemove"
     worktree_path: str
+    """Its directory."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -2114,7 +2196,9 @@ class CwdChangedInput(Record):
     _tag = ("hook_event_name", "CwdChanged")
     hook_event_name: ClassVar[Literal["CwdChanged"]] = "CwdChanged"
     old_cwd: str
+    """The directory before."""
     new_cwd: str
+    """The directory after."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -2177,7 +2261,9 @@ class FileChangedInput(Record):
     _tag = ("hook_event_name", "FileChanged")
     hook_event_name: ClassVar[Literal["FileChanged"]] = "FileChanged"
     file_path: str
+    """The file."""
     event: str
+    """What happened to it."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -2240,7 +2326,9 @@ class DirectoryAddedInput(Record):
     _tag = ("hook_event_name", "DirectoryAdded")
     hook_event_name: ClassVar[Literal["DirectoryAdded"]] = "DirectoryAdded"
     directory: str
+    """The directory."""
     source: str
+    """What caused it."""
     session_id: str
     """The conversation's id."""
     transcript_path: str

@@ -30,7 +30,7 @@ Effort: TypeAlias = Literal["low", "medium", "high", "xhigh", "max"]
 """How hard the model works."""
 
 
-ThinkingMode: TypeAlias = Literal["enabled", "disabled", "adaptive"]
+ThinkingMode: TypeAlias = Literal["adaptive", "enabled", "disabled"]
 """Whether the model thinks before it answers."""
 
 

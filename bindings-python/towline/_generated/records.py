@@ -229,56 +229,6 @@ class Execution(Record):
         return self
 
 
-class SpawnRequest(Record):
-    """A process for a custom spawn to start. The callback joins the process to the two Unix sockets,
-    returns when it has exited, and kills it on cancellation.
-    """
-
-    __slots__ = ("command", "args", "cwd", "env", "stdio_socket", "stderr_socket")
-    __match_args__ = ("command", "args", "cwd", "env", "stdio_socket", "stderr_socket")
-    _keys = ("command", "args", "cwd", "env", "stdioSocket", "stderrSocket")
-    command: str
-    """The CLI."""
-    args: list[str]
-    """Its arguments."""
-    cwd: str
-    """Its working directory."""
-    env: dict[str, str]
-    """Its whole environment."""
-    stdio_socket: str
-    """The socket for its standard input and output."""
-    stderr_socket: str
-    """The socket for its standard error."""
-
-    def __init__(
-        self,
-        command: str = "",
-        *,
-        args: list[str] | None = None,
-        cwd: str = "",
-        env: dict[str, str] | None = None,
-        stdio_socket: str = "",
-        stderr_socket: str = "",
-    ) -> None:
-        self.command = command
-        self.args = [] if args is None else args
-        self.cwd = cwd
-        self.env = {} if env is None else env
-        self.stdio_socket = stdio_socket
-        self.stderr_socket = stderr_socket
-
-    @staticmethod
-    def _decode(data: Any) -> SpawnRequest:
-        self = _new(SpawnRequest)
-        self.command = data["command"]
-        self.args = data["args"]
-        self.cwd = data["cwd"]
-        self.env = data["env"]
-        self.stdio_socket = data["stdioSocket"]
-        self.stderr_socket = data["stderrSocket"]
-        return self
-
-
 class AccountInfo(Record):
     """Who the CLI is signed in as."""
 

@@ -3,27 +3,13 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use tokio_util::sync::{CancellationToken, DropGuard};
+use tokio_util::sync::CancellationToken;
 
-use super::{Language, Object, Opened, Params, no_such};
+use super::{Cancellable, Language, Opened, Params, no_such};
 use crate::{Claude, Commands, cli, types::*};
 
-/// Work that stops when it is cancelled or released.
-struct Running {
-    cancel: CancellationToken,
-    _cancel_when_dropped: DropGuard,
-}
-
-impl Object for Running {
-    fn cancel(&self) -> bool {
-        self.cancel.cancel();
-        true
-    }
-}
-
 fn running(cancel: CancellationToken, work: impl Future<Output = Result<Value>> + Send + 'static) -> Opened {
-    let object = std::sync::Arc::new(Running { _cancel_when_dropped: cancel.clone().drop_guard(), cancel });
-    Opened { object, ..Opened::task(work) }
+    Opened { object: std::sync::Arc::new(Cancellable::new(cancel)), ..Opened::task(work) }
 }
 
 /// The optional parameters of all subcommands.

@@ -3,6 +3,12 @@
 use super::{Opened, Params, no_such};
 use crate::{Controls, types::*};
 
+#[derive(Default, serde::Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct Rewind {
+    dry_run: Option<bool>,
+}
+
 pub(super) fn open(controls: &Controls, method: &str, params: &Params) -> Result<Opened> {
     let text = |name: &str| params.get::<String>(name);
     Ok(match method {
@@ -16,7 +22,10 @@ pub(super) fn open(controls: &Controls, method: &str, params: &Params) -> Result
         "stopTask" => Opened::task(controls.stop_task(&text("taskId")?)),
         "mcpServerStatus" => Opened::task(controls.mcp_server_status()),
         "contextUsage" => Opened::task(controls.context_usage()),
-        "rewindFiles" => Opened::task(controls.rewind_files(&text("id")?, on(params.get("dryRun")?))),
+        "rewindFiles" => {
+            let Rewind { dry_run } = params.spread("options")?;
+            Opened::task(controls.rewind_files(&text("id")?, on(dry_run)))
+        }
         "control" => Opened::task(controls.control(&text("subtype")?, params.spread("fields")?)),
         "accountInfo" => Opened::task(controls.account_info()),
         "supportedModels" => Opened::task(controls.supported_models()),

@@ -3,9 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use serde_json::Value;
-use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Holding, Object, Opened, Params, controls, host::Line, json, no_such};
+use super::{Cancellable, Holding, Object, Opened, Params, controls, host::Line, json, no_such};
 use crate::{client::*, feed::Feed, runtime::spawn, types::*};
 
 pub(super) struct Client {
@@ -141,9 +140,7 @@ impl Object for Chat {
 
     fn call(&self, method: &str, params: &Params) -> Result<String> {
         match method {
-            "answer" => json(
-                &self.chat.answer(&params.get::<String>("requestId")?, params.get::<Decision>("decision")?),
-            ),
+            "answer" => super::answers::answer(&self.chat.audience, params),
             _ => call_on(method, self.chat.session_id(), || self.chat.interrupt()),
         }
     }
@@ -207,15 +204,6 @@ impl Object for Batch {
     }
 }
 
-struct Collecting(CancellationToken, #[expect(dead_code, reason = "cancels when dropped")] DropGuard);
-
-impl Object for Collecting {
-    fn cancel(&self) -> bool {
-        self.0.cancel();
-        true
-    }
-}
-
 fn collect(batch: Batch, reports_progress: bool) -> Opened {
     let (feed, cancel) = (Feed::new(), batch.cancel.clone());
     let filled = feed.clone();
@@ -227,7 +215,7 @@ fn collect(batch: Batch, reports_progress: bool) -> Opened {
         };
         filled.finish(batch.outcomes(progress).await);
     });
-    Opened::new(Collecting(cancel.clone(), cancel.drop_guard()), feed)
+    Opened::new(Cancellable::new(cancel), feed)
 }
 
 impl Object for ScheduledJob {

@@ -169,7 +169,7 @@ impl Line {
                 };
                 let value = answer.map_err(|_| "the host no longer runs callbacks")??;
                 drop(call);
-                serde_path_to_error::deserialize(value)
+                crate::cli::misfit::typed(value)
                     .map_err(|cause| format!("it returned the wrong thing: {cause}").into())
             }
         })

@@ -6,7 +6,10 @@ use heck::{ToLowerCamelCase, ToSnakeCase};
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
-use crate::types::{Error, Result};
+use crate::{
+    cli::misfit::{self, UNKNOWN},
+    types::{Error, Result},
+};
 
 /// The options that Node names with `Ms`.
 const DURATIONS: &[&str] = &[
@@ -63,8 +66,6 @@ impl Language {
     }
 }
 
-const UNKNOWN: &str = "is not a known name";
-
 /// The parameters of one call, each read on demand.
 pub(super) struct Params<'a> {
     fields: HashMap<&'a str, &'a RawValue>,
@@ -75,6 +76,10 @@ impl<'a> Params<'a> {
     pub fn new(text: &'a str, language: Language) -> Result<Self> {
         let fields = serde_json::from_str(text).map_err(|cause| Error::invalid("arguments", cause))?;
         Ok(Self { fields, language })
+    }
+
+    pub fn has(&self, name: &str) -> bool {
+        self.fields.contains_key(name)
     }
 
     /// A missing parameter reads as null.
@@ -116,27 +121,7 @@ impl<'a> Params<'a> {
             let parts: Vec<_> =
                 [prefix, path.trim_matches(['.', '?'])].into_iter().filter(|part| !part.is_empty()).collect();
             let field = if parts.is_empty() { name.into() } else { parts.join(".").replace(".[", "[") };
-            Error::invalid(field, self.explain(&problem.inner().to_string()))
+            Error::invalid(field, misfit::explain(problem.inner(), |name| self.language.spell(name)))
         })
-    }
-
-    fn explain(&self, problem: &str) -> String {
-        let problem = problem.rsplit_once(" at line ").map_or(problem, |(problem, _)| problem);
-        if let Some(names) = problem.strip_prefix("unknown field ") {
-            let mut names = names.split('`').skip(1).step_by(2);
-            let given = names.next().unwrap_or_default();
-            let likeness = |name: &&str| {
-                (strsim::jaro_winkler(&given.to_snake_case(), &name.to_snake_case()) * 100.0) as u8
-            };
-            let closest = names.max_by_key(likeness).filter(|name| likeness(name) >= 80);
-            return closest.map_or(UNKNOWN.into(), |name| {
-                format!("{UNKNOWN}. Did you mean `{}`?", self.language.spell(name))
-            });
-        }
-        // The message quotes a misplaced string, which may be a secret.
-        match problem.strip_prefix("invalid type: string ").and_then(|rest| rest.rsplit_once(", expected ")) {
-            Some((_, expected)) => format!("expected {expected}, not a string"),
-            None => problem.replace('`', "\""),
-        }
     }
 }

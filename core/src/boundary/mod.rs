@@ -1,22 +1,26 @@
 //! The one JSON surface that the Python, Node and Swift bindings call. `docs/boundary.md` lists its methods.
 
+mod answers;
 mod commands;
 mod controls;
 mod conversations;
 mod history;
 mod host;
 mod language;
+mod pump;
 mod root;
 mod source;
 mod terminal;
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     task::{Context, Poll, Wake, Waker},
     time::{Duration, Instant},
 };
 
 use parking_lot::Mutex;
+use tokio_util::sync::{CancellationToken, DropGuard};
 
 pub use self::language::Language;
 use self::{language::Params, source::Source};
@@ -50,6 +54,22 @@ struct Holding<T>(T);
 
 impl<T: Send + Sync> Object for Holding<T> {}
 
+/// Work that stops when it is cancelled or released, and then ends its feed.
+struct Cancellable(DropGuard);
+
+impl Cancellable {
+    fn new(cancel: CancellationToken) -> Self {
+        Self(cancel.drop_guard())
+    }
+}
+
+impl Object for Cancellable {
+    fn cancel(&self) -> bool {
+        self.0.token().cancel();
+        true
+    }
+}
+
 struct Opened {
     object: Arc<dyn Object>,
     source: Arc<dyn Source>,
@@ -74,6 +94,13 @@ impl Opened {
         crate::runtime::spawn(async move { filled.finish(work.await) });
         Self::new(Holding(()), feed)
     }
+}
+
+/// A panic, as when the system refuses a thread or a descriptor, must reach the host as an error.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        Err(Error::execution(format!("Towline failed: {}", crate::runtime::panic_message(&*panic))))
+    })
 }
 
 fn no_such(method: &str) -> Error {
@@ -136,7 +163,8 @@ impl Handle {
         let language = self.0.language;
         let invoked = self.object().and_then(|object| {
             let params = Params::new(text, language)?;
-            crate::types::as_caller(params.get("caller")?, || method(&*object, &params))
+            let caller = params.get("caller")?;
+            guarded(|| crate::types::as_caller(caller, || method(&*object, &params)))
         });
         invoked.map_err(|error| json(&language.respell(error)).unwrap_or_default())
     }

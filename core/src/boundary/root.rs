@@ -5,7 +5,7 @@ use std::{path::PathBuf, sync::Arc};
 use parking_lot::Mutex;
 
 use super::{Object, Opened, Params, host::Host, json, no_such};
-use crate::{DirectoryStore, testing::ScriptedModel, types::*};
+use crate::{DirectoryStore, McpConfig, testing::ScriptedModel, types::*};
 
 pub(super) struct Root;
 

@@ -108,11 +108,7 @@ impl Object for TerminalSession {
         match method {
             "info" => return json(&self.info()),
             "screen" => return json(&self.screen()),
-            "answer" => {
-                return json(
-                    &self.answer(&params.get::<String>("requestId")?, params.get::<Decision>("decision")?),
-                );
-            }
+            "answer" => return super::answers::answer(self.audience(), params),
             "interrupt" => self.interrupt(),
             "resize" => self.resize(params.get("columns")?, params.get("rows")?)?,
             "write" => {

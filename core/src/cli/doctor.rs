@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     Claude,
+    conversation::account::named,
     launch::{Ambient, OLDEST, places_tried},
     runtime::runtime,
     types::*,
@@ -88,7 +89,6 @@ pub(super) async fn account(options: Options) -> Result<AccountInfo> {
 
 /// Who pays, in a few words.
 pub(super) fn payer(account: &AccountInfo) -> String {
-    let named = |source: &Option<String>| source.clone().filter(|source| source != "none");
     let who = match account.billing.unwrap_or(Billing::Unknown) {
         Billing::Subscription => {
             let details: Vec<_> = [&account.plan, &account.email].into_iter().flatten().cloned().collect();

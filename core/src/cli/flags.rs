@@ -12,6 +12,7 @@ use super::{
     exit::{Exit, Outcome},
     text,
 };
+use crate::cli::misfit;
 use crate::types::{Options, PermissionMode};
 
 /// Reads one of `words` as the library spells them in JSON.
@@ -69,7 +70,7 @@ impl ClaudeFlags {
             let content = std::fs::read_to_string(path).map_err(|cause| Exit::unreadable(path, cause))?;
             let value = text::parse(content.trim_start_matches('\u{feff}'))
                 .map_err(|cause| Exit::unreadable(path, cause))?;
-            text::typed::<Options>(&value).map_err(|cause| Exit::unreadable(path, cause))
+            misfit::typed::<Options>(value).map_err(|cause| Exit::unreadable(path, cause))
         };
         Ok(self.options.as_ref().map(read).transpose()?.unwrap_or_default().merged(&Options {
             executable: self.executable,

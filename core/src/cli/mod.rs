@@ -5,6 +5,7 @@ mod batch;
 mod doctor;
 mod exit;
 mod flags;
+pub(crate) mod misfit;
 mod sessions;
 mod setup;
 mod signals;

@@ -2,7 +2,7 @@
 
 use std::{fmt::Write, path::Path};
 
-use serde::{Serialize, de::DeserializeOwned};
+use serde::Serialize;
 use serde_json::Value;
 
 /// Whether a terminal would act on the character, or let it reorder the line.
@@ -30,46 +30,25 @@ pub(super) fn line(text: &str) -> String {
 
 /// JSON that is safe to show. JSON itself lets the controls above U+007E through.
 pub(super) fn json(value: &impl Serialize) -> String {
-    escaped_json(value, is_active)
+    let plain = serde_json::to_string(value).unwrap_or_else(|_| "null".into());
+    let mut safe = String::with_capacity(plain.len());
+    for character in plain.chars() {
+        if is_active(character) {
+            let _ = write!(safe, "\\u{:04x}", u32::from(character));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
 }
 
 pub(super) fn ascii_json(value: &impl Serialize) -> String {
-    escaped_json(value, |character| character > '~')
-}
-
-fn escaped_json(value: &impl Serialize, is_escaped: fn(char) -> bool) -> String {
-    let plain = serde_json::to_string(value).unwrap_or_else(|_| "null".into());
-    let mut escaped = String::with_capacity(plain.len());
-    for character in plain.chars() {
-        if is_escaped(character) {
-            for unit in character.encode_utf16(&mut [0; 2]) {
-                let _ = write!(escaped, "\\u{unit:04x}");
-            }
-        } else {
-            escaped.push(character);
-        }
-    }
-    escaped
+    crate::packet::ascii(json(value))
 }
 
 /// JSON that JavaScript may have written, with half a surrogate pair in it.
 pub(super) fn parse(text: &str) -> serde_json::Result<Value> {
     serde_json::from_str(text).or_else(|_| serde_json::from_str(&crate::json::repaired(text.as_bytes())))
-}
-
-/// The error names the field at fault, without the list of every field that there is.
-pub(super) fn typed<T: DeserializeOwned>(value: &Value) -> Result<T, String> {
-    serde_path_to_error::deserialize(value).map_err(|problem| {
-        let (path, reason) = (problem.path().to_string(), problem.inner().to_string());
-        match &*path {
-            _ if reason.starts_with("unknown field") && reason.len() > 200 => {
-                format!("`{path}` is not an option")
-            }
-            "." => reason,
-            _ if reason.starts_with("unknown field") => reason,
-            _ => format!("`{path}`: {reason}"),
-        }
-    })
 }
 
 /// With `~` for the home directory.

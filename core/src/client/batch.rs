@@ -1,12 +1,14 @@
 //! Many prompts, a few at a time.
 
 use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
     pin::Pin,
     sync::Arc,
     task::{Context, Poll},
 };
 
 use futures_util::{Stream, StreamExt, stream::FuturesUnordered};
+use tokio::task::block_in_place;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
@@ -19,7 +21,7 @@ use super::{
 use crate::{
     feed::{Feed, HIGH_WATER, Reader},
     launch::Ambient,
-    runtime::spawn,
+    runtime::{panic_message, spawn},
     types::*,
 };
 
@@ -103,11 +105,17 @@ impl Runner {
         let (mut completed, mut failure) = (0, None);
         loop {
             self.cancel.run_until_cancelled(self.feed.room(HIGH_WATER)).await;
-            while running.len() < concurrency
-                && !self.cancel.is_cancelled()
-                && let Some((index, job)) = jobs.next()
-            {
-                running.push(self.run_one(index, job));
+            while running.len() < concurrency && !self.cancel.is_cancelled() {
+                // The iterator is the caller's code, which may block or panic.
+                match block_in_place(|| catch_unwind(AssertUnwindSafe(|| jobs.next()))) {
+                    Ok(Some((index, job))) => running.push(self.run_one(index, job)),
+                    Ok(None) => break,
+                    Err(panic) => {
+                        failure =
+                            Some(Error::callback("The iterator of jobs", panic_message(&*panic).into()));
+                        self.cancel.cancel();
+                    }
+                }
             }
             let Some((index, outcome)) = running.next().await else { break };
             let (result, error) = match outcome {

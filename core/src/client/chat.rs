@@ -24,7 +24,7 @@ use crate::{
 pub struct ChatHandle {
     pub(crate) session: Session,
     pub(crate) events: ChatEvents,
-    audience: Arc<Audience>,
+    pub(crate) audience: Arc<Audience>,
 }
 
 /// One reader of a chat. It ends when the chat is closed.

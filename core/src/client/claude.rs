@@ -135,8 +135,10 @@ impl Claude {
 
     fn configured(config: Config) -> Self {
         let options = &config.options;
-        let (closed, pool) =
-            (CancellationToken::new(), Pool::new(options.max_processes.unwrap_or(32) as usize));
+        let (closed, pool) = (
+            CancellationToken::new(),
+            Pool::new(options.max_processes.unwrap_or(Options::USUAL_PROCESSES) as usize),
+        );
         let client = Arc::new(Client {
             budget: Budget::new(options.budget),
             spares: Shelf::new(options.spares.unwrap_or(1) as usize, pool.clone(), closed.clone()),

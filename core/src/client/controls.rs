@@ -1,46 +1,21 @@
 //! Changing and inspecting conversations while they run.
 
-use std::{
-    collections::BTreeMap,
-    pin::Pin,
-    sync::Arc,
-    task::{Context, Poll},
-};
+use std::{collections::BTreeMap, sync::Arc};
 
-use futures_util::{FutureExt, future::join_all};
+use futures_util::future::join_all;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::task::JoinHandle;
 
 use super::{
-    Session,
+    Pending, Session,
     claude::Client,
     dialogue::{Dialogue, Kind},
 };
 use crate::{
-    conversation::{Link, account},
+    conversation::{Link, account::account},
     launch::{Ambient, Config, Setting, validate},
     types::*,
 };
-
-/// Work that has begun. Await it for the outcome, or drop it: it goes on either way.
-pub struct Pending<T>(JoinHandle<Result<T>>);
-
-impl<T: Send + 'static> Pending<T> {
-    pub(crate) fn spawn(work: impl Future<Output = Result<T>> + Send + 'static) -> Self {
-        Self(crate::runtime::spawn(work))
-    }
-}
-
-impl<T> Future for Pending<T> {
-    type Output = Result<T>;
-
-    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Result<T>> {
-        self.0
-            .poll_unpin(context)
-            .map(|ended| ended.unwrap_or_else(|panic| Err(Error::execution(panic.to_string()))))
-    }
-}
 
 /// The runtime controls of a client, a session, a chat or a running turn.
 ///
@@ -91,12 +66,12 @@ impl Controls {
         self.set(Setting::McpEnabled(name.into(), enabled))
     }
 
-    /// Restarts an MCP server in each running process that has it.
+    /// Restarts an MCP server in each running process that has it. With no process running, it does nothing.
     pub fn reconnect_mcp_server(&self, name: &str) -> Pending<()> {
         self.broadcast("name", json!({"subtype": "mcp_reconnect", "serverName": name}))
     }
 
-    /// Stops a subagent or a background command.
+    /// Stops a subagent or a background command. With no process running, it does nothing.
     pub fn stop_task(&self, task_id: &str) -> Pending<()> {
         self.broadcast("task_id", json!({"subtype": "stop_task", "task_id": task_id}))
     }

@@ -98,7 +98,7 @@ impl Dialogue {
 
     pub(crate) fn session_id(&self) -> Option<String> {
         let state = self.state.lock();
-        state.session_id.clone().or_else(|| known_id(&state.config.options))
+        state.session_id.clone().or_else(|| state.config.options.known_id())
     }
 
     pub(super) fn link(&self) -> Option<Link> {
@@ -343,13 +343,6 @@ async fn check_that_hooks_run(link: &Link, options: &Options) -> Result<()> {
         )),
         None => Ok(()),
     }
-}
-
-/// The id that the options give the conversation, if they do.
-fn known_id(options: &Options) -> Option<String> {
-    let resumed =
-        options.resume.clone().filter(|target| !on(options.fork) && target.parse::<uuid::Uuid>().is_ok());
-    options.session_id.clone().or(resumed)
 }
 
 pub(crate) fn transcript_directory(launch: &Launch, options: &Options) -> Option<std::path::PathBuf> {

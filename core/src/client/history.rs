@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Session, dialogue::transcript_directory};
 use crate::{
-    history::{MessageReader, is_valid_session_id, iter_session_messages, resume_command},
+    history::{MessageReader, iter_session_messages, resume_command},
     runtime::off_thread,
     types::*,
 };
@@ -35,7 +35,7 @@ impl Session {
             return Err(Error::invalid(field, "a session reads the place that it writes"));
         }
         // Until its first turn, a fork has its origin's history.
-        let origin = own.resume.clone().filter(|target| is_valid_session_id(target));
+        let origin = own.resumed_id();
         match self.session_id().or(origin) {
             Some(id) => {
                 let stored = own

@@ -10,6 +10,7 @@ mod exchange;
 mod freshness;
 mod history;
 mod mirroring;
+mod pending;
 mod pool;
 mod retry;
 mod schedule;
@@ -22,7 +23,8 @@ pub use self::{
     batch::Batch,
     chat::{ChatEvents, ChatHandle, PendingTurn},
     claude::Claude,
-    controls::{Controls, Pending},
+    controls::Controls,
+    pending::Pending,
     schedule::{Interval, ScheduledJob},
     session::{Session, StreamHandle},
 };

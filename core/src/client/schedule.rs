@@ -103,6 +103,9 @@ impl ScheduledJob {
     }
 }
 
+/// A gap shows in the index.
+impl crate::feed::Backlog for Tick {}
+
 impl Stream for ScheduledJob {
     type Item = Tick;
 

@@ -157,6 +157,9 @@ impl Commands {
                 let stdout = String::from_utf8_lossy(&stdout).into_owned();
                 return Ok(Ran { output: SubcommandOutput { stdout, stderr, exit_code }, executable, label });
             }
+            Ok((exit @ SpawnExit { exit_code: None, signal: None }, ..)) => {
+                exit.error(stderr, &format!("in {label}, as happens when this program ignores SIGCHLD"))
+            }
             Ok((exit, ..)) => exit.error(stderr, &format!("in {label}")),
             Err(error) => error.with(|failure| failure.stderr = Some(stderr)),
         };

@@ -6,16 +6,39 @@ use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
 use crate::{
-    feed::Feed,
-    types::{Decision, Event, QueryResult},
+    feed::{Backlog, Feed},
+    types::*,
 };
 
 pub(crate) type EventFeed = Feed<Event, Option<QueryResult>>;
 
+impl Backlog for Event {
+    fn absorb(&mut self, next: &Self) -> Option<usize> {
+        let (text, more) = match (self, next) {
+            (Self::Text(a), Self::Text(b)) if a.parent_tool_use_id == b.parent_tool_use_id => {
+                (&mut a.text, &b.text)
+            }
+            (Self::Thinking(a), Self::Thinking(b)) if a.parent_tool_use_id == b.parent_tool_use_id => {
+                (&mut a.text, &b.text)
+            }
+            _ => return None,
+        };
+        text.push_str(more);
+        Some(more.len())
+    }
+
+    fn gap() -> Option<Self> {
+        let message = "the earliest events were dropped, because 2 MB of them came before any was read";
+        let error =
+            Error::Limit(Failure::new(message)).with(|failure| failure.code = Some("events_dropped".into()));
+        Some(Self::error(error, false))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Audience {
     feeds: Mutex<Vec<EventFeed>>,
-    questions: Mutex<HashMap<String, oneshot::Sender<Decision>>>,
+    questions: Mutex<HashMap<String, (Event, oneshot::Sender<Decision>)>>,
 }
 
 impl Audience {
@@ -53,7 +76,7 @@ impl Audience {
     /// Publishes a question. The receiver gets its answer.
     pub fn ask(&self, request_id: &str, question: Event) -> oneshot::Receiver<Decision> {
         let (answer, answered) = oneshot::channel();
-        self.questions.lock().insert(request_id.to_owned(), answer);
+        self.questions.lock().insert(request_id.to_owned(), (question.clone(), answer));
         self.publish(question);
         answered
     }
@@ -69,15 +92,19 @@ impl Audience {
 
     /// Returns whether the question was still open.
     pub fn answer(&self, request_id: &str, decision: Decision) -> bool {
-        self.questions.lock().remove(request_id).is_some_and(|answer| answer.send(decision).is_ok())
+        self.questions.lock().remove(request_id).is_some_and(|(_, answer)| answer.send(decision).is_ok())
+    }
+
+    /// The event of a request that is still open.
+    #[cfg(feature = "boundary")]
+    pub fn question(&self, request_id: &str) -> Option<Event> {
+        self.questions.lock().get(request_id).map(|(question, _)| question.clone())
     }
 
     /// Tells the readers, if the question is still open.
     pub fn withdraw(&self, request_id: &str) {
         if self.questions.lock().remove(request_id).is_some() {
-            self.publish(Event::RequestCancelled(crate::types::RequestCancelledEvent {
-                request_id: request_id.into(),
-            }));
+            self.publish(Event::RequestCancelled(RequestCancelledEvent { request_id: request_id.into() }));
         }
     }
 }

@@ -17,7 +17,7 @@ use serde_json::{Value, json};
 use tokio::{
     io::AsyncWriteExt,
     sync::{mpsc, oneshot, watch},
-    time::{Instant, sleep_until, timeout_at},
+    time::{Instant, sleep_until, timeout, timeout_at},
 };
 use tokio_util::task::AbortOnDropHandle;
 
@@ -33,8 +33,8 @@ use crate::{
     feed::HIGH_WATER,
     launch::{Launch, Live, Setting},
     process::{Input, Lines, Output as Stdout, Process},
-    protocol::{Machine, Outcome, Output},
-    runtime::{spawn, when},
+    protocol::{Machine, Outcome, Output, Totals, has_effects},
+    runtime::{shut, spawn, when},
     types::*,
 };
 
@@ -42,6 +42,8 @@ use crate::{
 const INTERRUPT_GRACE: Duration = Duration::from_secs(4);
 /// How long output may trail the exit, when something else holds the pipe open.
 const EXIT_GRACE: Duration = Duration::from_millis(250);
+/// Long enough for the runtime to learn that output waits.
+const LAST_LOOK: Duration = Duration::from_millis(50);
 /// The reply to an interrupt or a control lies behind the events, so a slow reader gets this much slack meanwhile.
 const URGENT_HIGH_WATER: usize = 16 * HIGH_WATER;
 /// Tools that leave work for later inside the process.
@@ -91,7 +93,7 @@ pub(super) fn drive(
     let (writes, outbox) = mpsc::unbounded_channel();
     let control_limit = host.options.startup_limit();
     let mut driver = Driver::new(shared.clone(), writes);
-    driver.machine.total_cost = is_new.then_some(0.0);
+    driver.machine.totals = if is_new { Totals::zero() } else { Totals::default() };
     driver.obey(Command::Attach(host));
     let listed = Listed::new(&shared);
     spawn(async move {
@@ -187,7 +189,8 @@ impl Driver {
             }
         };
         let _ = self.shared.end.set(cause.clone());
-        drop((owner, inbox, lines));
+        shut(&mut inbox).await;
+        drop((owner, lines));
         self.close(&cause);
         let (options, writes) = (self.host.options.clone(), self.writes.clone());
         drop(self);
@@ -222,7 +225,7 @@ impl Driver {
         inbox: &mut mpsc::UnboundedReceiver<Command>,
         report: &watch::Sender<Activity>,
     ) -> Ending {
-        let stop = self.shared.stop.clone();
+        let (stop, mut excused) = (self.shared.stop.clone(), None);
         loop {
             self.dispatch();
             self.report(report);
@@ -241,7 +244,15 @@ impl Driver {
                 () = when(straggler.as_ref().map(|feed| feed.room(limit))) => {}
                 status = &mut *exit => return Ending::Exited(Some(status.unwrap_or_default())),
                 () = when(deadline.map(sleep_until)) => {
-                    return Ending::Stopped(Error::timed_out("Claude Code was silent for", self.host.options.stall_limit()));
+                    // If the host was suspended, the answer may have been in the pipe all along.
+                    let looks = is_reading && std::mem::replace(&mut excused, deadline) != deadline;
+                    if !looks || timeout(LAST_LOOK, lines.fill(output)).await != Ok(true) {
+                        let limit = self.host.options.stall_limit();
+                        return Ending::Stopped(Error::timed_out("Claude Code was silent for", limit));
+                    }
+                    if let Err(error) = self.read(lines) {
+                        return Ending::Stopped(error);
+                    }
                 }
                 is_open = lines.fill(output), if is_reading => {
                     if let Err(error) = self.read(lines) {
@@ -306,7 +317,7 @@ impl Driver {
                 self.machine.submit(submission, message);
             }
             Command::Interrupt(key) => _ = self.machine.interrupt(key, None),
-            Command::TotalCost(total) => self.machine.total_cost = total,
+            Command::Totals(totals) => self.machine.totals = totals,
             Command::Control { request, reply } => {
                 let id = uuid::Uuid::new_v4().to_string();
                 self.write(&json!({"type": "control_request", "request_id": id, "request": request}));
@@ -387,8 +398,10 @@ impl Driver {
     fn observe(&mut self, event: &Event) {
         match event {
             Event::ToolUse(call) => {
-                self.shared.has_called_tools.store(true, Ordering::Relaxed);
-                self.shared.tree.iter().for_each(|tree| tree.note_tool());
+                if has_effects(&call.tool_name) {
+                    self.shared.has_called_tools.store(true, Ordering::Relaxed);
+                    self.shared.tree.iter().for_each(|tree| tree.note_tool());
+                }
                 self.has_schedules |= SCHEDULING_TOOLS.contains(&call.tool_name.as_str());
                 let measure = Measure::tool(call, self.shared.session_id.lock().as_deref());
                 self.tool_calls.insert(call.tool_use_id.clone(), measure);

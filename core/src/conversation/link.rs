@@ -17,7 +17,7 @@ use super::Audience;
 use crate::{
     launch::{Launch, Live, Part, Prompt, Setting},
     process::Tree,
-    protocol::{Outcome, Submission},
+    protocol::{Outcome, Submission, Totals},
     types::*,
 };
 
@@ -63,7 +63,7 @@ pub(super) enum Command {
         answer: oneshot::Sender<Answer>,
     },
     Interrupt(Option<u64>),
-    TotalCost(Option<f64>),
+    Totals(Totals),
     Control {
         request: Value,
         reply: oneshot::Sender<Result<Value, String>>,
@@ -270,8 +270,8 @@ impl Link {
         self.shared.live.lock().model.get_or_insert(model);
     }
 
-    pub(super) fn assume_total_cost(&self, total: Option<f64>) {
-        let _ = self.commands.send(Command::TotalCost(total));
+    pub(super) fn assume_totals(&self, totals: Totals) {
+        let _ = self.commands.send(Command::Totals(totals));
     }
 
     pub async fn without_prompts(&self) {

@@ -1,5 +1,6 @@
 //! One running CLI: a task that drives it, and the handle that talks to that task.
 
+pub(crate) mod account;
 mod audience;
 mod driver;
 pub(crate) mod guards;
@@ -13,7 +14,7 @@ mod tools;
 pub(crate) use self::{
     audience::Audience,
     link::{Answer, Host, Link, Observer},
-    start::{Start, account, is_old},
+    start::{Start, is_old},
     telemetry::{Measure, warn},
 };
 #[cfg(feature = "terminal")]

@@ -7,10 +7,11 @@ use semver::Version;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Host, Link, driver::drive};
+use super::{Host, Link, account::account, driver::drive};
 use crate::{
     launch::{Launch, Live, check_version, installed_version},
     process::Process,
+    protocol::Totals,
     runtime::PerProcess,
     types::*,
 };
@@ -199,14 +200,12 @@ impl Start {
         if link.is_dated && options.hook_callbacks.is_some() {
             check_hook_events(link, options).await?;
         }
-        // A CLI this old reports only running totals, so the first turn's cost needs the total from before it.
+        // A CLI this old reports only running totals, so the first turn needs those from before it.
         if self.resumes() && is_old(info) {
             let usage = link.request(json!({"subtype": "get_usage"})).await?.unwrap_or_default();
-            link.assume_total_cost(usage["session"]["total_cost_usd"].as_f64());
+            link.assume_totals(Totals::read(&usage["session"], "model_usage"));
         }
-        if self.resumes()
-            && options.resume.as_ref().is_none_or(|target| target.parse::<uuid::Uuid>().is_err())
-        {
+        if self.resumes() && options.resumed_id().is_none() {
             reveal_session_id(link, mode).await?;
         }
         Ok(())
@@ -285,28 +284,4 @@ async fn reveal_session_id(link: &Link, mode: Option<PermissionMode>) -> Result<
     }
     // The report of a change follows its reply, so one more round trip lets it arrive.
     link.request(json!({"subtype": "get_binary_version"})).await.map(drop)
-}
-
-/// From the answer to `initialize`.
-pub(crate) fn account(info: &Value) -> AccountInfo {
-    let mut account = AccountInfo::deserialize(&info["account"]).unwrap_or_default();
-    let named = |source: &Option<String>| source.clone().filter(|source| source != "none");
-    let token = named(&account.token_source).unwrap_or_default();
-    account.billing =
-        Some(if account.api_provider.as_ref().is_some_and(|provider| provider != "firstParty") {
-            Billing::Provider
-        } else if named(&account.api_key_source).is_some()
-            || token == "ANTHROPIC_AUTH_TOKEN"
-            || token == "apiKeyHelper"
-        {
-            Billing::ApiKey
-        } else if account.plan.is_some()
-            || token == "claude.ai"
-            || token.starts_with("CLAUDE_CODE_OAUTH_TOKEN")
-        {
-            Billing::Subscription
-        } else {
-            Billing::Unknown
-        });
-    account
 }

@@ -13,7 +13,7 @@ use super::{
     entry::{Entry, Key},
     index::{Node, index},
     messages::{no_such_message, own},
-    sessions::get_session_info,
+    sessions::describe,
     store::{Store, StoredFile, check_id},
     transcript::{Damage, Rereader, Transcript},
     tree::Tree,
@@ -53,16 +53,13 @@ pub fn tag_session(session_id: &str, tag: Option<&str>, options: &HistoryOptions
 
 /// Copies one branch of the session, with its spilled output, to a new session that can be resumed.
 pub fn fork_session(session_id: &str, options: &ForkSessionOptions) -> Result<SessionInfo> {
-    let place = HistoryOptions {
-        config_dir: options.config_dir.clone(),
-        session_store: options.session_store.clone(),
-    };
-    let title = match &options.title {
-        Some(title) => label("title", title)?.into(),
-        None => format!("{} (fork)", get_session_info(session_id, &place)?.title).trim().to_owned(),
-    };
+    let title = options.title.as_deref().map(|title| label("title", title)).transpose()?;
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
     let origin = store.session(session_id)?;
+    let title = match title {
+        Some(title) => title.into(),
+        None => format!("{} (fork)", describe(&store, &origin)?.title).trim().to_owned(),
+    };
     let (transcript, mut damage) = (origin.open()?, Damage::default());
     let nodes = index(&transcript, 0..transcript.length, &mut damage);
     let tree = Tree::new(own(&nodes));
@@ -88,7 +85,7 @@ pub fn fork_session(session_id: &str, options: &ForkSessionOptions) -> Result<Se
         return Err(failed("write", &fork.path, &cause));
     }
     store.save(&fork)?;
-    Ok(SessionInfo { problems: transcript.report(damage), ..get_session_info(&fork.id, &place)? })
+    Ok(SessionInfo { problems: transcript.report(damage), ..describe(&store, &store.session(&fork.id)?)? })
 }
 
 /// Deletes the session's transcript, its subagents and its spilled output.
@@ -198,6 +195,12 @@ fn moved(entry: &Entry, origin_id: &str, fork_id: &str) -> String {
     if let Some(old) = entry.session_id.map(Text::plain) {
         let start = old.as_ptr().addr() - entry.raw.as_ptr().addr();
         line.replace_range(start..start + old.len(), fork_id);
+    }
+    // The model reads spilled output by its path, and the fork has copies of its own.
+    for folder in ["/tool-results", r"\\tool-results"] {
+        if line.contains(folder) {
+            line = line.replace(&format!("{origin_id}{folder}"), &format!("{fork_id}{folder}"));
+        }
     }
     if let Some(uuid) = entry.uuid.filter(|_| !entry.is_forked) {
         line.pop();

@@ -1,9 +1,6 @@
 //! From this machine's history to a session store.
 
-use std::path::{Path, PathBuf};
-
 use super::{
-    scope::folder_name,
     store::Store,
     summary::{Depth, summarise},
 };
@@ -27,15 +24,4 @@ pub fn import_session(session_id: &str, options: &HistoryOptions) -> Result<()> 
     mirror.count(&QueryResult { session_cost, ..QueryResult::default() }, false);
     let agents = store.agents(&session, &mut Vec::new()).into_iter().map(|agent| agent.path);
     mirror.save_with(&agents.filter(|path| path.parent() == Some(session.folder())).collect::<Vec<_>>())
-}
-
-/// Where a session's transcript is, or else where the CLI would look for it first when it runs in `cwd`.
-pub(crate) fn transcript_path(config_dir: &Path, cwd: &Path, session_id: &str) -> Result<PathBuf> {
-    match Store::unchecked(Some(config_dir), None)?.session(session_id) {
-        Err(Error::SessionNotFound(_)) => {
-            let folder = folder_name(&dunce::canonicalize(cwd).as_deref().unwrap_or(cwd).to_string_lossy());
-            Ok(config_dir.join("projects").join(folder).join(format!("{session_id}.jsonl")))
-        }
-        found => found.map(|file| file.path),
-    }
 }

@@ -30,8 +30,10 @@ pub use follow::*;
 pub use import::*;
 pub use messages::*;
 pub use reader::MessageReader;
+pub(crate) use scope::transcript_path;
 pub use search::*;
 pub use sessions::*;
-pub use store::is_valid_session_id;
 pub use subagents::list_subagents;
 pub use usage::get_usage;
+
+pub use crate::types::id::is_valid_session_id;

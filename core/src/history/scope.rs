@@ -9,12 +9,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{
     parallel,
-    store::{Problems, Store, StoredFile, is_valid_session_id},
+    store::{Problems, Store, StoredFile},
     summary,
 };
 use crate::{
     json::Text,
-    types::{Error, Result},
+    types::{Error, Result, id::is_valid_session_id},
 };
 
 /// The CLI cuts a folder's name here and adds a hash, which has changed between versions.
@@ -48,7 +48,7 @@ impl Project {
 }
 
 /// The name that the CLI gives a directory's folder.
-pub(super) fn folder_name(directory: &str) -> String {
+fn folder_name(directory: &str) -> String {
     let units =
         directory.encode_utf16().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric));
     let mut name: String = units.map(|unit| char::from(unit.unwrap_or(b'-'))).collect();
@@ -64,6 +64,17 @@ pub(super) fn folder_name(directory: &str) -> String {
         name.extend(digits.into_iter().rev());
     }
     name
+}
+
+/// Where a session's transcript is, or else where the CLI would look for it first when it runs in `cwd`.
+pub(crate) fn transcript_path(config_dir: &Path, cwd: &Path, session_id: &str) -> Result<PathBuf> {
+    match Store::unchecked(Some(config_dir), None)?.session(session_id) {
+        Err(Error::SessionNotFound(_)) => {
+            let folder = folder_name(&dunce::canonicalize(cwd).as_deref().unwrap_or(cwd).to_string_lossy());
+            Ok(config_dir.join("projects").join(folder).join(format!("{session_id}.jsonl")))
+        }
+        found => found.map(|file| file.path),
+    }
 }
 
 fn is_named_after(folder: &Path, directory: &str) -> bool {

@@ -101,9 +101,12 @@ pub fn session_exists(session_id: &str, options: &HistoryOptions) -> Result<bool
 /// A summary of one session, from the whole of its transcript.
 pub fn get_session_info(session_id: &str, options: &HistoryOptions) -> Result<SessionInfo> {
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
-    let file = store.session(session_id)?;
-    let summary = summarise(&store, &file, &file.open()?, Depth::Whole);
-    Ok(OldTitles::new(&store).finish(&file, summary))
+    describe(&store, &store.session(session_id)?)
+}
+
+pub(super) fn describe(store: &Store, file: &StoredFile) -> Result<SessionInfo> {
+    let summary = summarise(store, file, &file.open()?, Depth::Whole);
+    Ok(OldTitles::new(store).finish(file, summary))
 }
 
 /// The POSIX shell command that opens the session in a terminal.

@@ -18,15 +18,10 @@ use super::{
 };
 use crate::{
     files::failed,
-    types::{AnySessionStore, Error, Failure, HistoryProblem, Result},
+    types::{AnySessionStore, Error, Failure, HistoryProblem, Result, id::is_valid_session_id},
 };
 
 pub(super) type Problems = Vec<HistoryProblem>;
-
-/// Whether the text has the form of a session's id, a UUID with hyphens.
-pub fn is_valid_session_id(text: &str) -> bool {
-    text.len() == 36 && uuid::Uuid::try_parse(text).is_ok()
-}
 
 #[derive(Clone)]
 pub(super) struct StoredFile {

@@ -1,6 +1,6 @@
 //! Adds up tokens and dollars, counting each reply once however many lines and forks repeat it.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
@@ -28,17 +28,17 @@ pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {
     };
     let period = Period::new(options.since.as_deref(), options.until.as_deref(), Some(&zone))?;
     let mut problems = Vec::new();
-    let mut members =
-        scope::members(&store, options.project.as_deref(), options.session_id.as_deref(), &mut problems)?;
-    // An untouched file has nothing in the period. Its dollars are still needed if a fork inherited them.
-    let is_recent = |member: &Member| !period.begins_after(member.file.modified());
-    let active: HashSet<_> =
-        members.iter().filter(|member| is_recent(member)).map(|member| member.cwd.clone()).collect();
-    members.retain(|member| is_recent(member) || !member.is_agent && active.contains(&member.cwd));
-    // The largest go first, so that no thread is left alone with one at the end.
-    members.sort_by_key(|member| std::cmp::Reverse(member.file.length));
-    let mut ledgers = parallel::map(&members, Ledger::read);
-    problems.extend(ledgers.iter_mut().flat_map(|ledger| std::mem::take(&mut ledger.problems)));
+    let (project, wanted) = (options.project.as_deref(), options.session_id.as_deref());
+    let (mut members, mut ledgers) = read(scope::members(&store, project, wanted, &mut problems)?, &period);
+    // Only its origin can tell what a fork has inherited, and nothing names the origin but its directory.
+    if let Some(at) = wanted.and(ledgers.iter().position(Ledger::has_inherited)) {
+        let directory = members[at].cwd.as_deref().map(Path::new);
+        (members, ledgers) = read(scope::members(&store, directory, None, &mut Vec::new())?, &period);
+    }
+    let is_wanted = |member: &Member| wanted.is_none_or(|id| member.session_id.eq_ignore_ascii_case(id));
+    for (_, ledger) in members.iter().zip(&mut ledgers).filter(|(member, _)| is_wanted(member)) {
+        problems.append(&mut ledger.problems);
+    }
     // A reply belongs to the session that began first: a fork's own first entry is later than its origin's.
     let mut files: Vec<_> = members.iter().zip(&ledgers).collect();
     files.sort_by_key(|(member, ledger)| (ledger.began, ledger.created, &member.file.path));
@@ -66,7 +66,8 @@ pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {
     }
     let mut report = UsageReport { problems, ..UsageReport::default() };
     // A fixed order keeps the sums of dollars the same from run to run.
-    for ((file, day, model), totals) in tally.groups.into_iter().collect::<BTreeMap<_, _>>() {
+    let groups = tally.groups.into_iter().filter(|((file, ..), _)| is_wanted(files[*file].0));
+    for ((file, day, model), totals) in groups.collect::<BTreeMap<_, _>>() {
         let member = files[file].0;
         add(&mut report.total, &totals);
         for (groups, key) in [
@@ -80,6 +81,19 @@ pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {
         }
     }
     Ok(report)
+}
+
+/// The members that matter in the period, and what each has spent.
+fn read(mut members: Vec<Member>, period: &Period) -> (Vec<Member>, Vec<Ledger>) {
+    // An untouched file has nothing in the period. Its dollars are still needed if a fork inherited them.
+    let is_recent = |member: &Member| !period.begins_after(member.file.modified());
+    let active: HashSet<_> =
+        members.iter().filter(|member| is_recent(member)).map(|member| member.cwd.clone()).collect();
+    members.retain(|member| is_recent(member) || !member.is_agent && active.contains(&member.cwd));
+    // The largest go first, so that no thread is left alone with one at the end.
+    members.sort_by_key(|member| std::cmp::Reverse(member.file.length));
+    let ledgers = parallel::map(&members, Ledger::read);
+    (members, ledgers)
 }
 
 pub(super) struct Reply {
@@ -106,6 +120,10 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
+    fn has_inherited(&self) -> bool {
+        self.replies.iter().any(|reply| reply.time.zip(self.began).is_some_and(|(time, began)| time < began))
+    }
+
     fn read(member: &Member) -> Self {
         let mut ledger = Self::default();
         let Some(transcript) = member.file.open_or_note(&mut ledger.problems) else { return ledger };

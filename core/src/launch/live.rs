@@ -35,15 +35,7 @@ impl Config {
     }
 
     pub fn merged(&self, top: &Options) -> Self {
-        let mut merged = self.clone();
-        merged.options = self.options.merged(top);
-        // The two spell one thing, so the later one replaces the earlier.
-        if top.permission_mode.is_some() {
-            merged.options.dangerously_skip_permissions = top.dangerously_skip_permissions;
-        } else if on(top.dangerously_skip_permissions) {
-            merged.options.permission_mode = None;
-        }
-        merged
+        Self { options: self.options.merged(top), ..self.clone() }
     }
 
     pub fn apply(&mut self, setting: Setting) {

@@ -14,6 +14,8 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use serde_json::Value;
 
+#[cfg(feature = "terminal")]
+pub(crate) use self::prompt::mention_marks;
 pub(crate) use self::{
     args::origin_args,
     environment::{Ambient, Environment},
@@ -26,7 +28,7 @@ pub(crate) use self::{
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     locate::places_tried,
-    prompt::{ATTACHMENT_LIMIT, attachment_kind},
+    prompt::{ATTACHMENT_LIMIT, attachment_kind, read_attachment},
 };
 use crate::types::{JsonObject, Options, Result};
 

@@ -73,17 +73,20 @@ impl Prompt {
 
 /// The mark that stops commands and mentions also drops the skill list, so an e-mail address does not earn it.
 fn could_be_acted_on(text: &str) -> bool {
-    let mention =
-        |(at, _): (usize, &str)| !text[..at].ends_with(|before: char| before.is_ascii_alphanumeric());
     text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').starts_with('/')
-        || text.match_indices('@').any(mention)
+        || mention_marks(text).next().is_some()
+}
+
+/// Where each `@` is that does not stand inside a word.
+pub(crate) fn mention_marks(text: &str) -> impl Iterator<Item = usize> {
+    let marks = text.match_indices('@').map(|(at, _)| at);
+    marks.filter(|at| !text[..*at].ends_with(|before: char| before.is_ascii_alphanumeric()))
 }
 
 fn block(attachment: &Attachment, cwd: &Path) -> Result<Value, String> {
     let bytes = match (&attachment.path, &attachment.data) {
-        (Some(path), None) => {
-            read(&cwd.join(path)).map_err(|cause| format!("cannot read {}: {cause}", path.display()))?
-        }
+        (Some(path), None) => read_attachment(&cwd.join(path))
+            .map_err(|cause| format!("cannot read {}: {cause}", path.display()))?,
         (None, Some(data)) => base64::engine::general_purpose::STANDARD
             .decode(data)
             .map_err(|cause| format!("is not base64: {cause}"))?,
@@ -106,7 +109,7 @@ pub(crate) fn attachment_kind(bytes: &[u8]) -> Option<(&'static str, &'static st
     }
 }
 
-fn read(path: &Path) -> std::io::Result<Vec<u8>> {
+pub(crate) fn read_attachment(path: &Path) -> std::io::Result<Vec<u8>> {
     if !path.metadata()?.is_file() {
         return Err(std::io::Error::other("it is not a file"));
     }

@@ -109,11 +109,7 @@ fn values(options: &Options) -> Result<()> {
         ("resume_drops_turn", &options.resume_drops_turn),
     ];
     for (field, id) in ids {
-        refuse(
-            id.as_ref().is_some_and(|id| id.parse::<uuid::fmt::Hyphenated>().is_err()),
-            field,
-            "is not a UUID",
-        )?;
+        refuse(id.as_ref().is_some_and(|id| !id::is_valid_session_id(id)), field, "is not a UUID")?;
     }
     refuse(options.command_prefix.as_ref().is_some_and(Vec::is_empty), "command_prefix", "is empty")?;
     for (name, value) in options.env.iter().flatten() {
@@ -161,8 +157,7 @@ fn contradictions(options: &Options) -> Result<()> {
     let thinking_budget =
         options.thinking.as_ref().and_then(|thinking| Some((thinking.budget_tokens?, thinking.r#type)));
     let is_stored = options.session_store.is_some();
-    let by_name =
-        options.resume.as_ref().is_some_and(|target| target.parse::<uuid::fmt::Hyphenated>().is_err());
+    let by_name = options.resume.is_some() && options.resumed_id().is_none();
     let conflicts = [
         (
             is_stored && on(options.no_session_persistence),

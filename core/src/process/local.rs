@@ -91,10 +91,9 @@ pub(super) fn supervise(
             Some(status) => status.ok(),
             None => end(&mut child, &supervised, patience).await,
         };
-        let was_orderly = unwanted.is_cancelled() && status.is_some_and(|status| status.code().is_some());
         let exit_code = status.and_then(|status| status.code());
         let _ = exited.send(SpawnExit { exit_code, signal: status.and_then(system::signal_name) });
-        supervised.sweep(was_orderly).await;
+        supervised.sweep().await;
         drop(private);
         if let Some(mut watcher) = watcher {
             let _ = watcher.kill().await;

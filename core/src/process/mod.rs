@@ -111,7 +111,7 @@ impl SpawnExit {
         let how = match (&self.signal, self.exit_code) {
             (Some(signal), _) => format!("was killed by {signal}"),
             (None, Some(code)) => format!("exited with code {code}"),
-            (None, None) => "ended".to_owned(),
+            (None, None) => "ended with no exit status".to_owned(),
         };
         let lines: Vec<_> = stderr.lines().collect();
         let last_words = lines[lines.len().saturating_sub(5)..].join("\n");

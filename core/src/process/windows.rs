@@ -69,7 +69,7 @@ impl Tree {
     }
 
     /// Kills what is left once the CLI has exited.
-    pub(super) async fn sweep(&self, _exit_was_orderly: bool) {
+    pub(super) async fn sweep(&self) {
         self.kill();
         let emptied = async {
             while !self.members().is_empty() {

@@ -90,8 +90,8 @@ enum Floor {
 pub(crate) struct Machine {
     pub includes_raw: bool,
     pub includes_subagent_text: bool,
-    /// The conversation's cost at the last result. A resumed conversation's is unknown until then.
-    pub total_cost: Option<f64>,
+    /// As of the last result. A resumed conversation's are unknown until then.
+    pub totals: results::Totals,
     /// Why the CLI refused to start, if it said so.
     pub refusal: Option<Error>,
     outputs: VecDeque<Output>,
@@ -250,9 +250,10 @@ impl Machine {
             Block::Text(_) | Block::Thinking(_) if parent.is_some() && !self.includes_subagent_text => return,
             Block::Text(piece) if is_assistant && parent.is_none() => self.draft.append(&piece.text),
             Block::ToolUse(call) => {
-                owner
-                    .into_iter()
-                    .for_each(|index| _ = self.turns[index].work.insert(call.tool_use_id.clone()));
+                if let Some(turn) = owner.map(|index| &mut self.turns[index]) {
+                    turn.work.insert(call.tool_use_id.clone());
+                    turn.has_called_tools |= super::has_effects(&call.tool_name);
+                }
             }
             _ => {}
         }

@@ -11,5 +11,11 @@ mod wire;
 
 pub(crate) use machine::{Machine, Outcome, Output, Submission};
 pub(crate) use repair::without_nulls;
+pub(crate) use results::Totals;
 #[cfg(feature = "terminal")]
 pub(crate) use {content::event, results::api_error};
+
+/// Whether a call could make a retry or a reused process unsafe. The tool for a typed answer only hands that over.
+pub(crate) fn has_effects(tool_name: &str) -> bool {
+    tool_name != "StructuredOutput"
+}

@@ -26,8 +26,42 @@ impl Draft {
     }
 }
 
-/// `previous_total` is the conversation's cost before this turn, where that is known.
-pub(super) fn read(line: Value, draft: Draft, previous_total: Option<f64>) -> (QueryResult, Option<Error>) {
+/// What the whole conversation has used, where that is known. The oldest CLI reports nothing else of subagents.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Totals {
+    cost: Option<f64>,
+    usage: Option<Usage>,
+}
+
+impl Totals {
+    pub fn zero() -> Self {
+        Self { cost: Some(0.0), usage: Some(Usage::default()) }
+    }
+
+    /// The CLI's reports differ in the key of their usage by model.
+    pub fn read(report: &Value, by_model: &str) -> Self {
+        let models = report[by_model].as_object().filter(|models| !models.is_empty());
+        Self { cost: report["total_cost_usd"].as_f64(), usage: models.map(sum) }
+    }
+}
+
+fn sum(models: &JsonObject) -> Usage {
+    let mut usage = Usage::default();
+    models.values().for_each(|model| usage += Usage::deserialize(model).unwrap_or_default());
+    usage
+}
+
+fn growth(before: Usage, after: Usage) -> Option<Usage> {
+    let of = |count: fn(&Usage) -> u64| count(&after).checked_sub(count(&before));
+    Some(Usage {
+        input_tokens: of(|usage| usage.input_tokens)?,
+        output_tokens: of(|usage| usage.output_tokens)?,
+        cache_creation_input_tokens: of(|usage| usage.cache_creation_input_tokens)?,
+        cache_read_input_tokens: of(|usage| usage.cache_read_input_tokens)?,
+    })
+}
+
+pub(super) fn read(line: Value, draft: Draft, previous: Totals) -> (QueryResult, Option<Error>) {
     let text = |key: &str| line[key].as_str().map(str::to_owned);
     let interrupted = line["terminal_reason"].as_str().is_some_and(|reason| reason.starts_with("aborted"));
     let error = if interrupted { None } else { failure(&line, &draft) };
@@ -38,14 +72,14 @@ pub(super) fn read(line: Value, draft: Draft, previous_total: Option<f64>) -> (Q
     let session_cost = line["total_cost_usd"].as_f64().filter(|_| is_priced(&line["modelUsage"]));
     let (usage, cost) = match by_model {
         Some(models) => {
-            let mut usage = Usage::default();
-            models.values().for_each(|model| usage += Usage::deserialize(model).unwrap_or_default());
             let cost = models.values().try_fold(0.0, |sum, model| Some(sum + model["costUSD"].as_f64()?));
-            (usage, cost.filter(|_| is_priced(&line["model_usage_since_last_result"])))
+            (sum(models), cost.filter(|_| is_priced(&line["model_usage_since_last_result"])))
         }
         None => {
-            let cost = session_cost.zip(previous_total).map(|(total, previous)| (total - previous).max(0.0));
-            (Usage::deserialize(&line["usage"]).unwrap_or_default(), cost)
+            let cost = session_cost.zip(previous.cost).map(|(total, previous)| (total - previous).max(0.0));
+            let totals = previous.usage.zip(Totals::read(&line, "modelUsage").usage);
+            let usage = totals.and_then(|(before, after)| growth(before, after));
+            (usage.unwrap_or_else(|| Usage::deserialize(&line["usage"]).unwrap_or_default()), cost)
         }
     };
     let result = QueryResult {

@@ -18,6 +18,7 @@ pub(super) struct Turn {
     pub stage: Stage,
     /// Its tool calls and tasks. Whatever names one of them belongs to this turn.
     pub work: HashSet<String>,
+    pub has_called_tools: bool,
     pub has_subagents: bool,
     pub messages: Vec<Message>,
     /// The results so far, as one.
@@ -33,6 +34,7 @@ impl Turn {
             submission,
             stage: Stage::Sent,
             work: HashSet::new(),
+            has_called_tools: false,
             has_subagents: false,
             messages: Vec::new(),
             progress: None,

@@ -36,7 +36,7 @@ impl AnySessionStore {
     /// Makes the calls side by side, and gives their answers in order.
     pub(super) fn many<T: DeserializeOwned + Send + 'static>(&self, calls: Vec<StoreCall>) -> Result<Vec<T>> {
         let ((answer, answered), store) = (std::sync::mpsc::channel(), self.clone());
-        // A channel, because `block_on` would panic in a caller's async code.
+        // A channel, because `block_on` would panic on a runtime's thread.
         spawn(async move {
             let answers = stream::iter(calls).map(move |call| store.clone().ask(call)).buffered(AT_ONCE);
             answer.send(answers.try_collect().await)
@@ -52,7 +52,9 @@ impl AnySessionStore {
             StoreCall::Delete([key]) => format!("delete({key})"),
         };
         let answer = tokio::time::timeout(CALL_LIMIT, self.0.call(call, CallContext::default())).await;
-        let answer = answer.unwrap_or_else(|_| Err(format!("no answer within {CALL_LIMIT:?}").into()));
+        let answer = answer.unwrap_or_else(|_| {
+            Err(format!("no answer within {CALL_LIMIT:?}. Is the thread that it runs on blocked?").into())
+        });
         // The parser's own message would quote the value, which may be a conversation.
         let typed = |value| serde_json::from_value(value).map_err(|_| "it returned the wrong type".into());
         answer.and_then(typed).map_err(|cause| failed(&what, cause))

@@ -16,7 +16,11 @@ const RESERVED_FLAGS: &[&str] = &["settings", "bare", "safe-mode"];
 
 /// The checks that need no directory.
 pub(super) fn check(options: &Options) -> Result<()> {
-    let is_honoured = |field: &&str| HONOURED.split_whitespace().any(|name| name == *field);
+    // Where in-process servers are entries of `mcp_servers`, that option brings this one with it.
+    let has_no_servers = options.tool_servers.iter().flatten().next().is_none();
+    let is_honoured = |field: &&str| {
+        HONOURED.split_whitespace().any(|name| name == *field) || *field == "tool_servers" && has_no_servers
+    };
     if let Some(field) = options.set_fields().into_iter().find(|field| !is_honoured(field)) {
         return Err(Error::invalid(field, "does not apply in a terminal"));
     }

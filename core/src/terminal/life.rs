@@ -23,7 +23,7 @@ use crate::{
     conversation::Audience,
     lock::SessionLock,
     process::pty::{self, Supervised},
-    runtime::{runtime, spawn},
+    runtime::{runtime, shut, spawn},
     types::*,
 };
 
@@ -90,10 +90,8 @@ impl Life {
     /// An error means that no process was started.
     async fn run(self, commands: &mut UnboundedReceiver<Command>) -> Result<()> {
         let Self { shared, options, terminal, plan: Plan { start, args }, channel, private } = self;
-        let resumed =
-            options.resume.as_ref().filter(|id| !on(options.fork) && id.parse::<uuid::Uuid>().is_ok());
         let mut lock = None;
-        if let Some(id) = resumed.or(options.session_id.as_ref()) {
+        if let Some(id) = &options.known_id() {
             let locking = SessionLock::acquire(Some(&shared.config_dir), id, HANDOVER);
             lock = Some(shared.stop.run_until_cancelled(locking).await.ok_or_else(closed)??);
         }
@@ -105,7 +103,7 @@ impl Life {
         driver.lock = lock;
         let error = driver.run(&mut pty, commands, &mut exit).await;
         driver.finish(&error);
-        commands.close();
+        shut(commands).await;
         drop(owner);
         // On its way out the CLI still draws, and runs its last hooks.
         let discard = async {

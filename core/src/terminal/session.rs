@@ -189,7 +189,11 @@ impl TerminalSession {
 
     /// Answers an approval, a question or a plan. Returns whether it was still waiting.
     pub fn answer(&self, request_id: &str, decision: impl Into<Decision>) -> bool {
-        self.0.shared.audience.answer(request_id, decision.into())
+        self.audience().answer(request_id, decision.into())
+    }
+
+    pub(crate) fn audience(&self) -> &Audience {
+        &self.0.shared.audience
     }
 
     /// Cuts the running turn short, or closes an open picker. Queued prompts still run.

@@ -108,11 +108,9 @@ fn is_dropped(c: char) -> bool {
         || matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// What follows each `@` that does not stand inside a word.
+/// What follows each `@` that could be a mention.
 fn mentions(text: &str) -> impl Iterator<Item = &str> {
-    let starts =
-        text.match_indices('@').filter(|(at, _)| !text[..*at].ends_with(|c: char| c.is_ascii_alphanumeric()));
-    starts.filter_map(|(at, _)| {
+    crate::launch::mention_marks(text).filter_map(|at| {
         // No path is longer, and the bound keeps the search linear.
         let rest = &text[at + 1..text.ceil_char_boundary(at + 4096)];
         let mention = match rest.strip_prefix('"') {

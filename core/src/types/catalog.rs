@@ -14,7 +14,7 @@ pub fn catalog() -> JsonObject {
         ($($name:ty),* $(,)?) => { $(generator.subschema_for::<$name>();)* };
     }
     add!(Options, Event, Error, Delivery);
-    add!(Decision, PermissionRequest, HookEvent, HookInput, HookOutput, ToolOutput, Execution, SpawnRequest);
+    add!(Decision, PermissionRequest, HookEvent, HookInput, HookOutput, ToolOutput, Execution);
     add!(AccountInfo, ModelInfo, AgentInfo, CommandInfo, McpServerStatus, ContextUsage, RewindResult);
     add!(BatchOptions, BatchOutcome, BudgetStatus, Tick, TelemetryRecord);
     add!(TerminalOptions, TerminalPromptOptions, TerminalInfo, TerminalEvent);

@@ -52,7 +52,9 @@ pub enum ThinkingMode {
     /// The model decides.
     #[default]
     Adaptive,
+    /// It thinks.
     Enabled,
+    /// It does not think.
     Disabled,
 }
 

@@ -42,7 +42,7 @@ impl Hook {
 }
 
 macro_rules! hook_events {
-    ($($(#[$doc:meta])* $event:ident $input:ident { $($field:ident: $kind:ty),* } -> [$($output:literal),*];)*) => {
+    ($($(#[$doc:meta])* $event:ident $input:ident { $($field:ident: $kind:ty = $about:literal),* } -> [$($output:literal),*];)*) => {
         /// A moment at which hooks run.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
         #[non_exhaustive]
@@ -68,7 +68,7 @@ macro_rules! hook_events {
             $(#[$doc])*
             #[data(snake_case)]
             pub struct $input {
-                $(pub $field: $kind,)*
+                $(#[doc = $about] pub $field: $kind,)*
                 /// The conversation's id.
                 pub session_id: String,
                 /// The transcript's file.
@@ -90,113 +90,207 @@ macro_rules! hook_events {
 
 hook_events! {
     /// Before a tool runs, whether or not it needs permission.
-    PreToolUse PreToolUseInput { tool_name: String, tool_input: JsonObject, tool_use_id: String }
-        -> ["permissionDecision", "permissionDecisionReason", "updatedInput", "additionalContext"];
+    PreToolUse PreToolUseInput {
+        tool_name: String = "The tool's name.",
+        tool_input: JsonObject = "Its arguments.",
+        tool_use_id: String = "The call's id."
+    } -> ["permissionDecision", "permissionDecisionReason", "updatedInput", "additionalContext"];
     /// After a tool has succeeded.
-    PostToolUse PostToolUseInput
-        { tool_name: String, tool_input: JsonObject, tool_response: Value, tool_use_id: String }
-        -> ["additionalContext", "classifierContext", "updatedToolOutput"];
+    PostToolUse PostToolUseInput {
+        tool_name: String = "The tool's name.",
+        tool_input: JsonObject = "Its arguments.",
+        tool_response: Value = "What it returned.",
+        tool_use_id: String = "The call's id."
+    } -> ["additionalContext", "classifierContext", "updatedToolOutput"];
     /// After a tool has failed.
-    PostToolUseFailure PostToolUseFailureInput
-        { tool_name: String, tool_input: JsonObject, tool_use_id: String, error: String, is_interrupt: bool }
-        -> ["additionalContext"];
+    PostToolUseFailure PostToolUseFailureInput {
+        tool_name: String = "The tool's name.",
+        tool_input: JsonObject = "Its arguments.",
+        tool_use_id: String = "The call's id.",
+        error: String = "What went wrong.",
+        is_interrupt: bool = "Whether an interrupt caused it."
+    } -> ["additionalContext"];
     /// After all the calls of one reply.
-    PostToolBatch PostToolBatchInput { tool_calls: Vec<Value> } -> ["additionalContext"];
+    PostToolBatch PostToolBatchInput {
+        tool_calls: Vec<Value> = "Each call, with its result."
+    } -> ["additionalContext"];
     /// When a call is about to ask for permission.
-    PermissionRequest PermissionRequestInput
-        { tool_name: String, tool_input: JsonObject, permission_suggestions: Vec<Value> } -> ["decision"];
+    PermissionRequest PermissionRequestInput {
+        tool_name: String = "The tool's name.",
+        tool_input: JsonObject = "Its arguments.",
+        permission_suggestions: Vec<Value> = "What a grant could add."
+    } -> ["decision"];
     /// When the mode `auto` has denied a call.
-    PermissionDenied PermissionDeniedInput
-        { tool_name: String, tool_input: JsonObject, tool_use_id: String, reason: String } -> ["retry"];
+    PermissionDenied PermissionDeniedInput {
+        tool_name: String = "The tool's name.",
+        tool_input: JsonObject = "Its arguments.",
+        tool_use_id: String = "The call's id.",
+        reason: String = "Why."
+    } -> ["retry"];
     /// Before a skill runs a shell command of its own.
-    PreSkillShellCommand PreSkillShellCommandInput
-        { tool_name: String, tool_input: JsonObject, tool_use_id: String, command_name: String, invoked_by: String }
-        -> ["permissionDecision", "permissionDecisionReason", "updatedInput"];
+    PreSkillShellCommand PreSkillShellCommandInput {
+        tool_name: String = "The tool's name.",
+        tool_input: JsonObject = "Its arguments.",
+        tool_use_id: String = "The call's id.",
+        command_name: String = "The command's name.",
+        invoked_by: String = "Who ran the skill."
+    } -> ["permissionDecision", "permissionDecisionReason", "updatedInput"];
     /// Before a prompt reaches the model.
-    UserPromptSubmit UserPromptSubmitInput { prompt: String }
-        -> ["additionalContext", "sessionTitle", "suppressOriginalPrompt"];
+    UserPromptSubmit UserPromptSubmitInput {
+        prompt: String = "The prompt."
+    } -> ["additionalContext", "sessionTitle", "suppressOriginalPrompt"];
     /// When a command is expanded into a prompt.
-    UserPromptExpansion UserPromptExpansionInput
-        { expansion_type: String, command_name: String, command_args: String, prompt: String }
-        -> ["additionalContext", "suppressOriginalPrompt"];
+    UserPromptExpansion UserPromptExpansionInput {
+        expansion_type: String = "The kind of command.",
+        command_name: String = "The command's name.",
+        command_args: String = "Its arguments.",
+        prompt: String = "The prompt."
+    } -> ["additionalContext", "suppressOriginalPrompt"];
     /// When a piece of the reply is about to be shown.
-    MessageDisplay MessageDisplayInput { turn_id: String, message_id: String, index: u32, delta: String }
-        -> ["displayContent"];
+    MessageDisplay MessageDisplayInput {
+        turn_id: String = "The turn's id.",
+        message_id: String = "The reply's id.",
+        index: u32 = "The piece's place in the reply.",
+        delta: String = "The piece's text."
+    } -> ["displayContent"];
     /// When the terminal UI would notify the user.
-    Notification NotificationInput { message: String, title: Option<String>, notification_type: String }
-        -> ["additionalContext"];
+    Notification NotificationInput {
+        message: String = "Its text.",
+        title: Option<String> = "Its heading.",
+        notification_type: String = "Its kind."
+    } -> ["additionalContext"];
     /// When Claude is about to end its turn.
-    Stop StopInput { stop_hook_active: bool, last_assistant_message: Option<String> } -> ["additionalContext"];
+    Stop StopInput {
+        stop_hook_active: bool = "Whether a hook has already made it go on.",
+        last_assistant_message: Option<String> = "The text of the last reply."
+    } -> ["additionalContext"];
     /// When an API error ends the turn.
-    StopFailure StopFailureInput { error: String, error_details: Option<String> } -> [];
+    StopFailure StopFailureInput {
+        error: String = "What went wrong.",
+        error_details: Option<String> = "More about it."
+    } -> [];
     /// When the turn is interrupted.
-    Interrupt InterruptInput { source: String, reason: String } -> [];
+    Interrupt InterruptInput { source: String = "What caused it.", reason: String = "Why." } -> [];
     /// When a subagent starts.
     SubagentStart SubagentStartInput {} -> ["additionalContext"];
     /// When a subagent is about to end.
-    SubagentStop SubagentStopInput
-        { stop_hook_active: bool, agent_transcript_path: String, last_assistant_message: Option<String> }
-        -> ["additionalContext"];
+    SubagentStop SubagentStopInput {
+        stop_hook_active: bool = "Whether a hook has already made it go on.",
+        agent_transcript_path: String = "The subagent's transcript.",
+        last_assistant_message: Option<String> = "The text of the last reply."
+    } -> ["additionalContext"];
     /// When a conversation starts over, as after `/clear` or `/compact`.
-    SessionStart SessionStartInput { source: String, model: Option<String> }
-        -> ["additionalContext", "initialUserMessage", "sessionTitle", "watchPaths", "reloadSkills"];
+    SessionStart SessionStartInput {
+        source: String = "What caused it.",
+        model: Option<String> = "The model."
+    } -> ["additionalContext", "initialUserMessage", "sessionTitle", "watchPaths", "reloadSkills"];
     /// When a conversation ends by `/clear`.
-    SessionEnd SessionEndInput { reason: String } -> [];
+    SessionEnd SessionEndInput { reason: String = "Why." } -> [];
     /// When the CLI runs a repository's set-up.
-    Setup SetupInput { trigger: String } -> ["additionalContext"];
+    Setup SetupInput { trigger: String = "What caused it." } -> ["additionalContext"];
     /// Before a compaction.
-    PreCompact PreCompactInput { trigger: String, custom_instructions: Option<String> } -> [];
+    PreCompact PreCompactInput {
+        trigger: String = "What caused it.",
+        custom_instructions: Option<String> = "What the summary is asked to keep."
+    } -> [];
     /// After a compaction.
-    PostCompact PostCompactInput { trigger: String, compact_summary: String } -> [];
+    PostCompact PostCompactInput {
+        trigger: String = "What caused it.",
+        compact_summary: String = "The summary."
+    } -> [];
     /// Before the model is changed.
-    PreModelSwitch PreModelSwitchInput { from_model: String, to_model: String, source: String }
-        -> ["permissionDecision", "permissionDecisionReason"];
+    PreModelSwitch PreModelSwitchInput {
+        from_model: String = "The model before.",
+        to_model: String = "The model after.",
+        source: String = "What caused it."
+    } -> ["permissionDecision", "permissionDecisionReason"];
     /// After the model was changed.
-    PostModelSwitch PostModelSwitchInput { from_model: String, to_model: String, source: String }
-        -> ["additionalContext"];
+    PostModelSwitch PostModelSwitchInput {
+        from_model: String = "The model before.",
+        to_model: String = "The model after.",
+        source: String = "What caused it."
+    } -> ["additionalContext"];
     /// When a teammate runs out of work.
-    TeammateIdle TeammateIdleInput { teammate_name: String, team_name: String } -> [];
+    TeammateIdle TeammateIdleInput {
+        teammate_name: String = "The teammate.",
+        team_name: String = "Its team."
+    } -> [];
     /// When an entry is added to the task list.
-    TaskCreated TaskCreatedInput { task_id: String, task_subject: String, task_description: Option<String> } -> [];
+    TaskCreated TaskCreatedInput {
+        task_id: String = "The entry's id.",
+        task_subject: String = "Its title.",
+        task_description: Option<String> = "Its details."
+    } -> [];
     /// When an entry of the task list is marked done.
-    TaskCompleted TaskCompletedInput
-        { task_id: String, task_subject: String, task_description: Option<String> } -> [];
+    TaskCompleted TaskCompletedInput {
+        task_id: String = "The entry's id.",
+        task_subject: String = "Its title.",
+        task_description: Option<String> = "Its details."
+    } -> [];
     /// When an MCP server asks the user for something.
-    Elicitation ElicitationInput
-        { mcp_server_name: String, message: String, url: Option<String>, requested_schema: Option<Value> }
-        -> ["action", "content"];
+    Elicitation ElicitationInput {
+        mcp_server_name: String = "The server's name.",
+        message: String = "Its text.",
+        url: Option<String> = "An address for the user to open.",
+        requested_schema: Option<Value> = "The JSON Schema of the form."
+    } -> ["action", "content"];
     /// When that request has been answered.
-    ElicitationResult ElicitationResultInput { mcp_server_name: String, action: String, content: Option<Value> }
-        -> ["action", "content"];
+    ElicitationResult ElicitationResultInput {
+        mcp_server_name: String = "The server's name.",
+        action: String = "`accept`, `decline` or `cancel`.",
+        content: Option<Value> = "The form's values."
+    } -> ["action", "content"];
     /// When a settings file or a skill changes.
-    ConfigChange ConfigChangeInput { source: String, file_path: Option<String> } -> [];
+    ConfigChange ConfigChangeInput {
+        source: String = "What caused it.",
+        file_path: Option<String> = "The file."
+    } -> [];
     /// When a CLAUDE.md or a rules file is loaded.
-    InstructionsLoaded InstructionsLoadedInput { file_path: String, memory_type: String, load_reason: String } -> [];
+    InstructionsLoaded InstructionsLoadedInput {
+        file_path: String = "The file.",
+        memory_type: String = "Whose instructions they are.",
+        load_reason: String = "Why they were loaded."
+    } -> [];
     /// When a worktree is wanted. The hook makes it.
-    WorktreeCreate WorktreeCreateInput { name: String } -> ["worktreePath"];
+    WorktreeCreate WorktreeCreateInput { name: String = "The worktree's name." } -> ["worktreePath"];
     /// When a worktree is to be removed.
-    WorktreeRemove WorktreeRemoveInput { worktree_path: String } -> [];
+    WorktreeRemove WorktreeRemoveInput { worktree_path: String = "Its directory." } -> [];
     /// When the working directory changes.
-    CwdChanged CwdChangedInput { old_cwd: String, new_cwd: String } -> ["watchPaths"];
+    CwdChanged CwdChangedInput {
+        old_cwd: String = "The directory before.",
+        new_cwd: String = "The directory after."
+    } -> ["watchPaths"];
     /// When a watched file changes.
-    FileChanged FileChangedInput { file_path: String, event: String } -> ["watchPaths"];
+    FileChanged FileChangedInput {
+        file_path: String = "The file.",
+        event: String = "What happened to it."
+    } -> ["watchPaths"];
     /// When a working directory is added.
-    DirectoryAdded DirectoryAddedInput { directory: String, source: String } -> [];
+    DirectoryAdded DirectoryAddedInput {
+        directory: String = "The directory.",
+        source: String = "What caused it."
+    } -> [];
 }
 
 /// A hook's verdict on what is about to happen.
 #[choice]
 pub enum HookDecision {
+    /// It may happen.
     Approve,
+    /// It does not happen.
     Block,
 }
 
 /// A hook's verdict on a call.
 #[choice]
 pub enum PermissionDecision {
+    /// It runs without a question.
     Allow,
+    /// It does not run.
     Deny,
+    /// It asks for permission.
     Ask,
+    /// The CLI's `defer`: it is put off.
     Defer,
 }
 

@@ -3,6 +3,7 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use serde_json::Value;
 use towline_macros::input;
 
+use super::id::is_valid_session_id;
 use super::*;
 
 /// How to run Claude Code. With nothing set, Towline behaves like `claude -p`.
@@ -265,6 +266,9 @@ pub struct Options {
 }
 
 impl Options {
+    /// The default of `max_processes`.
+    pub(crate) const USUAL_PROCESSES: u32 = 32;
+
     /// No option set.
     pub fn new() -> Self {
         Self::default()
@@ -277,6 +281,12 @@ impl Options {
         merged.overlay(top);
         if let (Some(base), Some(added)) = (&self.env, &top.env) {
             merged.env = Some(base.clone().into_iter().chain(added.clone()).collect());
+        }
+        // The two spell one thing, so the later one replaces the earlier.
+        if top.permission_mode.is_some() {
+            merged.dangerously_skip_permissions = top.dangerously_skip_permissions;
+        } else if on(top.dangerously_skip_permissions) {
+            merged.permission_mode = None;
         }
         if top.schema.is_some() {
             // A check belongs to the schema that it came with.
@@ -315,6 +325,16 @@ impl Options {
             files: None,
             ..self
         }
+    }
+
+    /// `resume`, if it is an id and not a name.
+    pub(crate) fn resumed_id(&self) -> Option<String> {
+        self.resume.clone().filter(|target| is_valid_session_id(target))
+    }
+
+    /// The id that these options give the conversation, if they do.
+    pub(crate) fn known_id(&self) -> Option<String> {
+        self.session_id.clone().or(self.resumed_id().filter(|_| !on(self.fork)))
     }
 
     pub(crate) fn startup_limit(&self) -> Duration {

@@ -28,6 +28,7 @@ pub enum PermissionMode {
 /// Who answers permission prompts.
 #[choice]
 pub enum PermissionPrompts {
+    /// The callback or the chat.
     Host,
     /// Nobody: whatever would ask is denied.
     #[serde(rename = "none")]

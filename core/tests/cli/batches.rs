@@ -155,3 +155,38 @@ async fn runs_of_a_loop_never_overlap_and_wait_for_the_interval() {
     assert!(rare.next().await.is_some());
     assert!(tokio::time::timeout(Duration::from_millis(200), rare.next()).await.is_err());
 }
+
+#[tokio::test]
+async fn typed_answers_share_a_process() {
+    let script = json!([
+        call("one", "StructuredOutput", json!({"n": 1})),
+        call("two", "StructuredOutput", json!({"n": 2})),
+        always("ok")
+    ]);
+    let schema = json!({"type": "object", "properties": {"n": {"type": "integer"}}, "required": ["n"]});
+    let (lab, starts) = Lab::with(script, Options::new().schema(schema).spares(0)).counting_starts();
+    let results = lab.claude.parallel(["one", "two", "one again"], at_a_time(1)).await.unwrap();
+    let answers: Vec<_> = results.iter().map(|result| &result.structured).collect();
+    assert_eq!((json!(answers), starts()), (json!([{"n": 1}, {"n": 2}, {"n": 1}]), 1));
+    assert_eq!(lab.last_request().body["messages"].to_string().matches("tool_use").count(), 0);
+}
+
+#[tokio::test]
+async fn a_jobs_mode_replaces_the_batchs_bypass() {
+    let shared = Options::new().dangerously_skip_permissions(true);
+    let merged = shared.merged(&Options::new().permission_mode(PermissionMode::Plan));
+    let (claude, _) = pretending(Options::new());
+    assert_eq!(merged.dangerously_skip_permissions, None);
+    claude.parallel([Job::new("0", merged)], at_a_time(1)).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_iterator_of_jobs_may_block_or_panic() {
+    let ((claude, most), (jobs, queue)) = (pretending(Options::new()), std::sync::mpsc::channel());
+    let batch = claude.parallel_stream(queue.into_iter().map(Option::<&str>::unwrap), at_a_time(2));
+    jobs.send(Some("0")).unwrap();
+    eventually("the first job ran", || most.load(SeqCst) == 1).await;
+    jobs.send(None).unwrap();
+    let error = tokio::time::timeout(PATIENCE, batch.outcomes(|_| ())).await.unwrap().unwrap_err();
+    assert_eq!(error.kind(), "Callback");
+}

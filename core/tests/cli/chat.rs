@@ -134,3 +134,20 @@ async fn questions_plans_and_forms_are_typed_events() {
     chat.send("build").await.unwrap();
     assert!(lab.path("made").exists(), "the mode that came with the approval lasts");
 }
+
+#[tokio::test]
+async fn a_late_reader_gets_all_the_text_or_hears_of_the_gap() {
+    let lab = Lab::with(json!([]), Options::new().executable(fixture("faulty_cli.py")).spares(0));
+    let late = async |prompt: &str| {
+        let mut chat = lab.claude.chat();
+        chat.send(prompt).await.unwrap();
+        chat.close().await.unwrap();
+        (&mut chat).collect::<Vec<_>>().await
+    };
+    let seen = late("FAULT deltas 20000").await;
+    assert_eq!(streamed_text(&seen), "word ".repeat(20_000));
+    assert!(seen.iter().all(|event| kind(event) != "error"));
+    let seen = late("FAULT messages 3000").await;
+    assert_eq!(json!(seen[0])["error"]["code"], "events_dropped");
+    assert_eq!(kind(seen.iter().rfind(|event| kind(event) != "session_state_changed").unwrap()), "result");
+}

@@ -122,3 +122,35 @@ async fn the_oldest_cli_starts_a_bare_server_keeps_its_deny_rules_and_refuses_ho
     let error = lab.claude.query_with("go", Options::new().hook_callbacks([hook])).await.unwrap_err();
     assert_eq!(error.kind(), "CliVersion", "{error}");
 }
+
+#[tokio::test]
+async fn what_a_hook_detaches_ends_too() {
+    let lab = Lab::with(json!([always("ok")]), Options::new().spares(0));
+    let detach = json!({"type": "command", "command": "setsid sleep 305 >/dev/null 2>&1 &"});
+    lab.write(
+        ".claude/settings.json",
+        json!({"hooks": {"UserPromptSubmit": [{"hooks": [detach]}]}}).to_string(),
+    );
+    let session = lab.claude.session();
+    session.query("hi").await.unwrap();
+    eventually("the command ran", || lab.runs("sleep 305")).await;
+    session.close().await.unwrap();
+    eventually("all ended", || lab.processes().is_empty()).await;
+}
+
+#[tokio::test]
+async fn a_host_that_was_suspended_takes_the_answer_that_came_meanwhile() {
+    use nix::sys::signal::{Signal, kill};
+    let lab = Lab::new(json!([{"text": "late", "delayMs": 1000}]));
+    let limit = Duration::from_secs(6);
+    let host = host(&lab, "hi", &Options::new().stall_timeout(limit).spares(0));
+    let pid = nix::unistd::Pid::from_raw(host.id().unwrap().cast_signed());
+    eventually("the model was asked", || !lab.model.requests().is_empty()).await;
+    kill(pid, Signal::SIGSTOP).unwrap();
+    tokio::time::sleep(limit + Duration::from_secs(1)).await;
+    kill(pid, Signal::SIGCONT).unwrap();
+    assert_contains(
+        String::from_utf8(host.wait_with_output().await.unwrap().stdout).unwrap(),
+        r#"Ok("late")"#,
+    );
+}

@@ -30,7 +30,10 @@ async fn a_function_is_offered_permitted_checked_and_run() {
     let answers = tool(async |id, context| match id {
         1 => Ok(ToolOutput::from(format!("shipped for {}", context.tool_use_id.unwrap()))),
         2 => Ok(json!({"paid": true}).into()),
-        3 => Ok(ToolOutput::default().image(PIXEL)),
+        3 => Ok(ToolOutput::image_bytes(&base64::Engine::decode(
+            &base64::engine::general_purpose::STANDARD,
+            PIXEL,
+        )?)),
         4 => Err(ToolError::new("no such order").into()),
         _ => Err("password=hunter2".into()),
     });

@@ -102,10 +102,13 @@ fn missing_credentials_stop_the_batch_early() {
 fn wrong_input_is_named_before_anything_runs() {
     let lab = Lab::new(json!([echo()]));
     let faults = [
-        (r#"{"promt": "a"}"#, "line 2: unknown field `promt`"),
+        (r#"{"promt": "a"}"#, "line 2: `promt`: is not a known name"),
         (r#"{"prompt": " "}"#, "line 2: `prompt`: is empty"),
         (r#"{"prompt": "a", "id": 1}"#, "line 2: line 1 has the same `id`"),
-        (r#"{"prompt": "a", "options": {"modle": "x"}}"#, "line 2: `modle` is not an option"),
+        (
+            r#"{"prompt": "a", "options": {"modle": "x"}}"#,
+            "line 2: `modle`: is not a known name. Did you mean `model`?",
+        ),
         (r#"{"prompt": "a", "options": {"cwd": "nowhere"}}"#, "line 2: `cwd`"),
         (r#"{"prompt": "a", "options": {"budget": 1}}"#, "line 2: `budget`"),
         ("plain words", "line 2: it is not one whole JSON value"),

@@ -38,7 +38,7 @@ fn bad_edits_change_nothing() {
 #[test]
 fn a_fork_is_one_branch_under_a_new_id_and_outlives_its_origin() {
     let spilled = result("r", "c", "<persisted-output>")
-        .with(json!({"toolUseResult": {"persistedOutputPath": "/x/1.txt"}}));
+        .with(json!({"toolUseResult": {"persistedOutputPath": format!("/x/{ID}/tool-results/1.txt")}}));
     let home = Home::with(
         &[
             &[
@@ -73,6 +73,8 @@ fn a_fork_is_one_branch_under_a_new_id_and_outlives_its_origin() {
     let messages = read(&fork.session_id, File);
     assert_eq!(uuids(&messages), "a c r b s d");
     assert_eq!([messages[0].text(), messages[2].text()], [ID, "whole"]);
+    let path = &messages[2].raw.as_ref().unwrap()["toolUseResult"]["persistedOutputPath"];
+    assert_eq!(*path, format!("/x/{}/tool-results/1.txt", fork.session_id));
     let raw = messages[0].raw.as_ref().unwrap();
     assert_eq!((&raw["sessionId"], &raw["forkedFrom"]["sessionId"]), (&json!(fork.session_id), &json!(ID)));
 }

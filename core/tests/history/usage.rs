@@ -46,7 +46,8 @@ fn a_reply_counts_once_with_its_final_usage_in_the_session_that_made_it() {
     };
     assert_eq!(usage.total, total);
     assert_eq!(replies(&usage.by_session), [(ID, 1), (&id(2), 2), (&id(3), 1)]);
-    assert_eq!(report(options(&home).session_id(ID)).total.replies, 2);
+    assert_eq!(report(options(&home).session_id(ID)).total, usage.by_session[ID]);
+    assert_eq!(report(options(&home).session_id(id(2))).total, usage.by_session[&id(2)]);
 }
 
 #[test]
@@ -96,6 +97,7 @@ fn dollars_come_from_running_totals_and_a_fork_pays_only_for_itself() {
     assert_eq!(costs(&usage.by_session), [Some(1.5), Some(2.0), Some(12.0), None]);
     assert_eq!(costs(&usage.by_day), [Some(1.0), Some(0.5), Some(2.0), Some(12.0), None]);
     assert_eq!((usage.total.cost, costs(&usage.by_model)), (Some(15.5), vec![Some(15.5)]));
+    assert_eq!(report(options(&home).session_id(id(2))).total.cost, Some(2.0));
     set_modified(&home.transcript(), 0);
     assert_eq!(report(options(&home).since("2026-05-19").until("2026-05-19")).total.cost, Some(2.0));
 }

@@ -76,7 +76,7 @@ pub fn tagged(model: &Model, definition: &Definition, key: &str, variants: &[Var
         )
     });
     let body = union(&definition.name, key, &cases);
-    format!("{}{body}{accessors}}}\n", opening(model, "indirect enum", definition))
+    format!("{}{body}{accessors}}}\n", opening("indirect enum", definition))
 }
 
 pub fn untagged(model: &Model, definition: &Definition, kinds: &[Type]) -> String {
@@ -127,7 +127,7 @@ pub fn untagged(model: &Model, definition: &Definition, kinds: &[Type]) -> Strin
     }}
 }}
 {shortcuts}",
-        opening = opening(model, "indirect enum", definition),
+        opening = opening("indirect enum", definition),
         cases = each(kinds, |kind| format!("    case {}({})\n", name(kind), spell(kind, "String"))),
         reads = each(kinds, |kind| {
             let (name, kind) = (name(kind), spell(kind, "String"));

@@ -41,10 +41,6 @@ struct FieldReader {
         try container.decodeIfPresent(String.self, forKey: AnyKey(key))
     }
 
-    func requiredDuration(_ key: String) throws -> Duration {
-        .milliseconds(try required(key) as Double)
-    }
-
     func optionalDuration(_ key: String) throws -> Duration? {
         (try optional(key) as Double?).map(Duration.milliseconds)
     }

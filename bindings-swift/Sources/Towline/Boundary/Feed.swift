@@ -18,25 +18,6 @@ final class Feed<Item: Decodable & Sendable, Value: Decodable & Sendable>: Senda
         case end(Result<Value, any Error>)
     }
 
-    private struct Batch: Decodable {
-        var items: [Item]
-        let apart: [TextPlace]
-        let end: End?
-    }
-
-    private struct End: Decodable {
-        let outcome: Result<Value, any Error>
-
-        init(from decoder: any Decoder) throws {
-            let fields = try FieldReader(decoder)
-            if let error = try fields.optional("error") as TowlineError? {
-                outcome = .failure(error)
-            } else {
-                outcome = .success(try fields.required("value"))
-            }
-        }
-    }
-
     private final class Ticket: Sendable {}
 
     init(_ open: () throws -> Handle) {
@@ -112,12 +93,7 @@ final class Feed<Item: Decodable & Sendable, Value: Decodable & Sendable>: Senda
 
     private func refill(_ state: inout State) {
         do {
-            guard case (var batch, let texts)? = try handle.get().drain() as (Batch, ArraySlice<String>)?
-            else { return }
-            for (place, text) in zip(batch.apart, texts) { place.put(text, in: &batch.items) }
-            if batch.items.isEmpty && !texts.isEmpty {
-                batch.items = texts.map { Event.text(TextEvent(text: $0)) } as! [Item]
-            }
+            guard let batch: Batch<Item, Value> = try handle.get().take()?.decode() else { return }
             state.items = batch.items.reversed()
             state.end = batch.end?.outcome
         } catch {

@@ -43,11 +43,14 @@ package final class Handle: Sendable {
         _ = try? native.call(method: method, params: "{}")
     }
 
-    /// Takes the next batch, and the texts that travel apart from it.
-    func drain<Batch: Decodable>() throws -> (Batch, ArraySlice<String>)? {
-        let drained = native.drain()
-        return try drained.first.map { (try decode($0), drained.dropFirst()) }
+    /// The next batch, if one has come.
+    func take() -> Drained? {
+        let strings = native.drain()
+        return strings.isEmpty ? nil : Drained(handle: self, strings: strings)
     }
+
+    /// Returns once there is something to take. Cancelling the task does not end the wait.
+    func ready() async { await native.ready() }
 
     /// Calls `action` once there is something to drain. The wait does not hold this handle.
     func whenReady(_ action: @escaping @Sendable () -> Void) {
@@ -67,7 +70,7 @@ package final class Handle: Sendable {
         }
     }
 
-    private func decode<Value: Decodable>(_ json: String) throws -> Value {
+    func decode<Value: Decodable>(_ json: String) throws -> Value {
         do {
             return try JSON.decode(Data(json.utf8), causes: causes)
         } catch {

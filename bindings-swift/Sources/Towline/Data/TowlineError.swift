@@ -30,7 +30,7 @@ struct Cause: Equatable {
 /// so the latest are kept and the oldest dropped.
 final class Causes: Sendable {
     static let key = CodingUserInfoKey(rawValue: "towline.causes")!
-    private static let capacity = 4096
+    private static let capacity = 1024
 
     private let state = Locked<(errors: [Int: any Error], order: ArraySlice<Int>)>(([:], []))
 

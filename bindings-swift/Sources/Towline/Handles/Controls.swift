@@ -5,6 +5,7 @@ public protocol Controllable: Sendable {
 }
 
 /// Where a ``Controllable`` sends its controls.
+@_documentation(visibility: internal)
 public struct _ControlTarget: Sendable {
     let handle: Result<Handle, any Error>
 }
@@ -45,7 +46,7 @@ extension Controllable {
         try await perform("toggleMcpServer", ["name": name, "enabled": enabled])
     }
 
-    /// Stops a subagent or a background command.
+    /// Stops a subagent or a background command. With no process running, it does nothing.
     public func stopTask(_ taskId: String) async throws {
         try await perform("stopTask", ["taskId": taskId])
     }
@@ -62,7 +63,7 @@ extension Controllable {
     ///   - dryRun: Only report what would change.
     @discardableResult
     public func rewindFiles(_ id: String, dryRun: Bool? = nil) async throws -> RewindResult {
-        try await ask("rewindFiles", (["id": id] as Params).adding("dryRun", dryRun))
+        try await ask("rewindFiles", ["id": id, "options": ["dryRun": dryRun] as Params])
     }
 
     /// Sends a control request that Towline has no method for, and gives the CLI's answer.

@@ -24,10 +24,8 @@ public struct MessageStream: AsyncSequence, Sendable {
 
 extension Listing where Element: Decodable {
     fileprivate init(_ open: () throws -> Handle) async throws {
-        let feed = Feed<Element, [HistoryProblem]>(open)
-        var items: [Element] = []
-        while let item = try await feed.next() { items.append(item) }
-        self.init(items: items, problems: try await feed.end().get())
+        let (items, problems): ([Element], [HistoryProblem]) = try await open().collect()
+        self.init(items: items, problems: problems)
     }
 }
 

@@ -4,6 +4,7 @@ public protocol Prompting: Controllable {
 }
 
 /// Where a ``Prompting`` sends its prompts.
+@_documentation(visibility: internal)
 public struct _PromptTarget: Sendable {
     let host: Host
     let handle: Result<Handle, any Error>

@@ -8,8 +8,8 @@ public final class TerminalHarness: Sendable {
     private let handle: Handle
 
     /// Terminals may start only inside `allowedRoots`, if it is given. `options` are their defaults.
-    public init(allowedRoots: [URL]? = nil, options: Options = Options()) throws {
-        let params = ([:] as Params).adding("allowedRoots", allowedRoots?.map(\.path))
+    public init(allowedRoots: [any PathConvertible]? = nil, options: Options = Options()) throws {
+        let params = ([:] as Params).adding("allowedRoots", allowedRoots?.map { $0.pathString })
         let opened = try Host.start(options, method: "terminalHarness", params)
         host = opened.host
         handle = opened.client

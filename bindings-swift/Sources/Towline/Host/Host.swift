@@ -1,9 +1,3 @@
-import Foundation
-
-#if canImport(os)
-    import os
-#endif
-
 /// Runs one client's callbacks, each as a task of its own. It holds no reference to the client.
 final class Host: Sendable {
     private let handle: Handle
@@ -109,21 +103,9 @@ final class Host: Sendable {
             }
             try handle.tell("respond", ["request": call.request, "value": value])
         } catch {
-            let forModel = error is ToolError
-            if !Task.isCancelled {
-                causes.record(error, for: call.request)
-                if !forModel { Self.log("a callback threw \(type(of: error)): \(error.message)") }
-            }
+            if !Task.isCancelled { causes.record(error, for: call.request) }
             try? handle.tell(
-                "respond", ["request": call.request, "error": error.message, "forModel": forModel])
+                "respond", ["request": call.request, "error": error.message, "forModel": error is ToolError])
         }
-    }
-
-    private static func log(_ message: String) {
-        #if canImport(os)
-            Logger(subsystem: "towline", category: "callbacks").error("\(message)")
-        #else
-            try? FileHandle.standardError.write(contentsOf: Data("towline: \(message)\n".utf8))
-        #endif
     }
 }

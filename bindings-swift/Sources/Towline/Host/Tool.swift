@@ -1,5 +1,9 @@
 import Foundation
 
+#if canImport(os)
+    import os
+#endif
+
 /// A function that Claude may call. Its arguments are checked against its schema before it runs.
 public struct Tool: Sendable {
     public let name: String
@@ -28,7 +32,14 @@ public struct Tool: Sendable {
             } catch {
                 throw ToolError("Invalid arguments: \(JSON.explain(error))")
             }
-            switch try await run(arguments) {
+            let output: Output
+            do {
+                output = try await run(arguments)
+            } catch let error where !(error is ToolError || Task.isCancelled) {
+                Self.log("the tool \(name) threw \(type(of: error)): \(error.message)")
+                throw error
+            }
+            switch output {
             case let output as ToolOutput: return output
             case let text as String: return ToolOutput(text: text)
             case let value: return ToolOutput(json: try JSONValue(encoding: value))
@@ -45,6 +56,14 @@ public struct Tool: Sendable {
     }
 
     private struct NoArguments: Decodable {}
+
+    private static func log(_ message: String) {
+        #if canImport(os)
+            Logger(subsystem: "towline", category: "tools").error("\(message)")
+        #else
+            try? FileHandle.standardError.write(contentsOf: Data("towline: \(message)\n".utf8))
+        #endif
+    }
 }
 
 /// A failure whose message the model may read. Of any other error it learns only that the tool failed.

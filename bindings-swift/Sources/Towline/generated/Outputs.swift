@@ -23,10 +23,12 @@ public enum Effort: String, Codable, Sendable, CaseIterable {
 
 /// Whether the model thinks before it answers.
 public enum ThinkingMode: String, Codable, Sendable, CaseIterable {
-    case enabled = "enabled"
-    case disabled = "disabled"
     /// The model decides.
     case adaptive = "adaptive"
+    /// It thinks.
+    case enabled = "enabled"
+    /// It does not think.
+    case disabled = "disabled"
 }
 
 /// How thinking is shown.
@@ -53,6 +55,7 @@ public enum PermissionMode: String, Codable, Sendable, CaseIterable {
 
 /// Who answers permission prompts.
 public enum PermissionPrompts: String, Codable, Sendable, CaseIterable {
+    /// The callback or the chat.
     case host = "host"
     /// Nobody: whatever would ask is denied.
     case none = "none"
@@ -3904,8 +3907,11 @@ public indirect enum HookInput: Codable, Sendable, Equatable {
 
 /// Before a tool runs, whether or not it needs permission.
 public struct PreToolUseInput: Codable, Sendable, Equatable {
+    /// The tool's name.
     public var toolName: String
+    /// Its arguments.
     public var toolInput: [String: JSONValue]
+    /// The call's id.
     public var toolUseId: String
     /// The conversation's id.
     public var sessionId: String
@@ -3978,9 +3984,13 @@ public struct PreToolUseInput: Codable, Sendable, Equatable {
 
 /// After a tool has succeeded.
 public struct PostToolUseInput: Codable, Sendable, Equatable {
+    /// The tool's name.
     public var toolName: String
+    /// Its arguments.
     public var toolInput: [String: JSONValue]
+    /// What it returned.
     public var toolResponse: JSONValue
+    /// The call's id.
     public var toolUseId: String
     /// The conversation's id.
     public var sessionId: String
@@ -4057,10 +4067,15 @@ public struct PostToolUseInput: Codable, Sendable, Equatable {
 
 /// After a tool has failed.
 public struct PostToolUseFailureInput: Codable, Sendable, Equatable {
+    /// The tool's name.
     public var toolName: String
+    /// Its arguments.
     public var toolInput: [String: JSONValue]
+    /// The call's id.
     public var toolUseId: String
+    /// What went wrong.
     public var error: String
+    /// Whether an interrupt caused it.
     public var isInterrupt: Bool
     /// The conversation's id.
     public var sessionId: String
@@ -4141,6 +4156,7 @@ public struct PostToolUseFailureInput: Codable, Sendable, Equatable {
 
 /// After all the calls of one reply.
 public struct PostToolBatchInput: Codable, Sendable, Equatable {
+    /// Each call, with its result.
     public var toolCalls: [JSONValue]
     /// The conversation's id.
     public var sessionId: String
@@ -4205,8 +4221,11 @@ public struct PostToolBatchInput: Codable, Sendable, Equatable {
 
 /// When a call is about to ask for permission.
 public struct PermissionRequestInput: Codable, Sendable, Equatable {
+    /// The tool's name.
     public var toolName: String
+    /// Its arguments.
     public var toolInput: [String: JSONValue]
+    /// What a grant could add.
     public var permissionSuggestions: [JSONValue]
     /// The conversation's id.
     public var sessionId: String
@@ -4279,9 +4298,13 @@ public struct PermissionRequestInput: Codable, Sendable, Equatable {
 
 /// When the mode `auto` has denied a call.
 public struct PermissionDeniedInput: Codable, Sendable, Equatable {
+    /// The tool's name.
     public var toolName: String
+    /// Its arguments.
     public var toolInput: [String: JSONValue]
+    /// The call's id.
     public var toolUseId: String
+    /// Why.
     public var reason: String
     /// The conversation's id.
     public var sessionId: String
@@ -4358,10 +4381,15 @@ public struct PermissionDeniedInput: Codable, Sendable, Equatable {
 
 /// Before a skill runs a shell command of its own.
 public struct PreSkillShellCommandInput: Codable, Sendable, Equatable {
+    /// The tool's name.
     public var toolName: String
+    /// Its arguments.
     public var toolInput: [String: JSONValue]
+    /// The call's id.
     public var toolUseId: String
+    /// The command's name.
     public var commandName: String
+    /// Who ran the skill.
     public var invokedBy: String
     /// The conversation's id.
     public var sessionId: String
@@ -4442,6 +4470,7 @@ public struct PreSkillShellCommandInput: Codable, Sendable, Equatable {
 
 /// Before a prompt reaches the model.
 public struct UserPromptSubmitInput: Codable, Sendable, Equatable {
+    /// The prompt.
     public var prompt: String
     /// The conversation's id.
     public var sessionId: String
@@ -4506,9 +4535,13 @@ public struct UserPromptSubmitInput: Codable, Sendable, Equatable {
 
 /// When a command is expanded into a prompt.
 public struct UserPromptExpansionInput: Codable, Sendable, Equatable {
+    /// The kind of command.
     public var expansionType: String
+    /// The command's name.
     public var commandName: String
+    /// Its arguments.
     public var commandArgs: String
+    /// The prompt.
     public var prompt: String
     /// The conversation's id.
     public var sessionId: String
@@ -4585,9 +4618,13 @@ public struct UserPromptExpansionInput: Codable, Sendable, Equatable {
 
 /// When a piece of the reply is about to be shown.
 public struct MessageDisplayInput: Codable, Sendable, Equatable {
+    /// The turn's id.
     public var turnId: String
+    /// The reply's id.
     public var messageId: String
+    /// The piece's place in the reply.
     public var index: Int
+    /// The piece's text.
     public var delta: String
     /// The conversation's id.
     public var sessionId: String
@@ -4664,8 +4701,11 @@ public struct MessageDisplayInput: Codable, Sendable, Equatable {
 
 /// When the terminal UI would notify the user.
 public struct NotificationInput: Codable, Sendable, Equatable {
+    /// Its text.
     public var message: String
+    /// Its heading.
     public var title: String?
+    /// Its kind.
     public var notificationType: String
     /// The conversation's id.
     public var sessionId: String
@@ -4738,7 +4778,9 @@ public struct NotificationInput: Codable, Sendable, Equatable {
 
 /// When Claude is about to end its turn.
 public struct StopInput: Codable, Sendable, Equatable {
+    /// Whether a hook has already made it go on.
     public var stopHookActive: Bool
+    /// The text of the last reply.
     public var lastAssistantMessage: String?
     /// The conversation's id.
     public var sessionId: String
@@ -4807,7 +4849,9 @@ public struct StopInput: Codable, Sendable, Equatable {
 
 /// When an API error ends the turn.
 public struct StopFailureInput: Codable, Sendable, Equatable {
+    /// What went wrong.
     public var error: String
+    /// More about it.
     public var errorDetails: String?
     /// The conversation's id.
     public var sessionId: String
@@ -4876,7 +4920,9 @@ public struct StopFailureInput: Codable, Sendable, Equatable {
 
 /// When the turn is interrupted.
 public struct InterruptInput: Codable, Sendable, Equatable {
+    /// What caused it.
     public var source: String
+    /// Why.
     public var reason: String
     /// The conversation's id.
     public var sessionId: String
@@ -5004,8 +5050,11 @@ public struct SubagentStartInput: Codable, Sendable, Equatable {
 
 /// When a subagent is about to end.
 public struct SubagentStopInput: Codable, Sendable, Equatable {
+    /// Whether a hook has already made it go on.
     public var stopHookActive: Bool
+    /// The subagent's transcript.
     public var agentTranscriptPath: String
+    /// The text of the last reply.
     public var lastAssistantMessage: String?
     /// The conversation's id.
     public var sessionId: String
@@ -5078,7 +5127,9 @@ public struct SubagentStopInput: Codable, Sendable, Equatable {
 
 /// When a conversation starts over, as after `/clear` or `/compact`.
 public struct SessionStartInput: Codable, Sendable, Equatable {
+    /// What caused it.
     public var source: String
+    /// The model.
     public var model: String?
     /// The conversation's id.
     public var sessionId: String
@@ -5147,6 +5198,7 @@ public struct SessionStartInput: Codable, Sendable, Equatable {
 
 /// When a conversation ends by `/clear`.
 public struct SessionEndInput: Codable, Sendable, Equatable {
+    /// Why.
     public var reason: String
     /// The conversation's id.
     public var sessionId: String
@@ -5211,6 +5263,7 @@ public struct SessionEndInput: Codable, Sendable, Equatable {
 
 /// When the CLI runs a repository's set-up.
 public struct SetupInput: Codable, Sendable, Equatable {
+    /// What caused it.
     public var trigger: String
     /// The conversation's id.
     public var sessionId: String
@@ -5275,7 +5328,9 @@ public struct SetupInput: Codable, Sendable, Equatable {
 
 /// Before a compaction.
 public struct PreCompactInput: Codable, Sendable, Equatable {
+    /// What caused it.
     public var trigger: String
+    /// What the summary is asked to keep.
     public var customInstructions: String?
     /// The conversation's id.
     public var sessionId: String
@@ -5344,7 +5399,9 @@ public struct PreCompactInput: Codable, Sendable, Equatable {
 
 /// After a compaction.
 public struct PostCompactInput: Codable, Sendable, Equatable {
+    /// What caused it.
     public var trigger: String
+    /// The summary.
     public var compactSummary: String
     /// The conversation's id.
     public var sessionId: String
@@ -5413,8 +5470,11 @@ public struct PostCompactInput: Codable, Sendable, Equatable {
 
 /// Before the model is changed.
 public struct PreModelSwitchInput: Codable, Sendable, Equatable {
+    /// The model before.
     public var fromModel: String
+    /// The model after.
     public var toModel: String
+    /// What caused it.
     public var source: String
     /// The conversation's id.
     public var sessionId: String
@@ -5487,8 +5547,11 @@ public struct PreModelSwitchInput: Codable, Sendable, Equatable {
 
 /// After the model was changed.
 public struct PostModelSwitchInput: Codable, Sendable, Equatable {
+    /// The model before.
     public var fromModel: String
+    /// The model after.
     public var toModel: String
+    /// What caused it.
     public var source: String
     /// The conversation's id.
     public var sessionId: String
@@ -5561,7 +5624,9 @@ public struct PostModelSwitchInput: Codable, Sendable, Equatable {
 
 /// When a teammate runs out of work.
 public struct TeammateIdleInput: Codable, Sendable, Equatable {
+    /// The teammate.
     public var teammateName: String
+    /// Its team.
     public var teamName: String
     /// The conversation's id.
     public var sessionId: String
@@ -5630,8 +5695,11 @@ public struct TeammateIdleInput: Codable, Sendable, Equatable {
 
 /// When an entry is added to the task list.
 public struct TaskCreatedInput: Codable, Sendable, Equatable {
+    /// The entry's id.
     public var taskId: String
+    /// Its title.
     public var taskSubject: String
+    /// Its details.
     public var taskDescription: String?
     /// The conversation's id.
     public var sessionId: String
@@ -5704,8 +5772,11 @@ public struct TaskCreatedInput: Codable, Sendable, Equatable {
 
 /// When an entry of the task list is marked done.
 public struct TaskCompletedInput: Codable, Sendable, Equatable {
+    /// The entry's id.
     public var taskId: String
+    /// Its title.
     public var taskSubject: String
+    /// Its details.
     public var taskDescription: String?
     /// The conversation's id.
     public var sessionId: String
@@ -5778,9 +5849,13 @@ public struct TaskCompletedInput: Codable, Sendable, Equatable {
 
 /// When an MCP server asks the user for something.
 public struct ElicitationInput: Codable, Sendable, Equatable {
+    /// The server's name.
     public var mcpServerName: String
+    /// Its text.
     public var message: String
+    /// An address for the user to open.
     public var url: String?
+    /// The JSON Schema of the form.
     public var requestedSchema: JSONValue?
     /// The conversation's id.
     public var sessionId: String
@@ -5857,8 +5932,11 @@ public struct ElicitationInput: Codable, Sendable, Equatable {
 
 /// When that request has been answered.
 public struct ElicitationResultInput: Codable, Sendable, Equatable {
+    /// The server's name.
     public var mcpServerName: String
+    /// `accept`, `decline` or `cancel`.
     public var action: String
+    /// The form's values.
     public var content: JSONValue?
     /// The conversation's id.
     public var sessionId: String
@@ -5931,7 +6009,9 @@ public struct ElicitationResultInput: Codable, Sendable, Equatable {
 
 /// When a settings file or a skill changes.
 public struct ConfigChangeInput: Codable, Sendable, Equatable {
+    /// What caused it.
     public var source: String
+    /// The file.
     public var filePath: String?
     /// The conversation's id.
     public var sessionId: String
@@ -6000,8 +6080,11 @@ public struct ConfigChangeInput: Codable, Sendable, Equatable {
 
 /// When a CLAUDE.md or a rules file is loaded.
 public struct InstructionsLoadedInput: Codable, Sendable, Equatable {
+    /// The file.
     public var filePath: String
+    /// Whose instructions they are.
     public var memoryType: String
+    /// Why they were loaded.
     public var loadReason: String
     /// The conversation's id.
     public var sessionId: String
@@ -6074,6 +6157,7 @@ public struct InstructionsLoadedInput: Codable, Sendable, Equatable {
 
 /// When a worktree is wanted. The hook makes it.
 public struct WorktreeCreateInput: Codable, Sendable, Equatable {
+    /// The worktree's name.
     public var name: String
     /// The conversation's id.
     public var sessionId: String
@@ -6138,6 +6222,7 @@ public struct WorktreeCreateInput: Codable, Sendable, Equatable {
 
 /// When a worktree is to be removed.
 public struct WorktreeRemoveInput: Codable, Sendable, Equatable {
+    /// Its directory.
     public var worktreePath: String
     /// The conversation's id.
     public var sessionId: String
@@ -6202,7 +6287,9 @@ public struct WorktreeRemoveInput: Codable, Sendable, Equatable {
 
 /// When the working directory changes.
 public struct CwdChangedInput: Codable, Sendable, Equatable {
+    /// The directory before.
     public var oldCwd: String
+    /// The directory after.
     public var newCwd: String
     /// The conversation's id.
     public var sessionId: String
@@ -6271,7 +6358,9 @@ public struct CwdChangedInput: Codable, Sendable, Equatable {
 
 /// When a watched file changes.
 public struct FileChangedInput: Codable, Sendable, Equatable {
+    /// The file.
     public var filePath: String
+    /// What happened to it.
     public var event: String
     /// The conversation's id.
     public var sessionId: String
@@ -6340,7 +6429,9 @@ public struct FileChangedInput: Codable, Sendable, Equatable {
 
 /// When a working directory is added.
 public struct DirectoryAddedInput: Codable, Sendable, Equatable {
+    /// The directory.
     public var directory: String
+    /// What caused it.
     public var source: String
     /// The conversation's id.
     public var sessionId: String
@@ -6409,15 +6500,21 @@ public struct DirectoryAddedInput: Codable, Sendable, Equatable {
 
 /// A hook's verdict on what is about to happen.
 public enum HookDecision: String, Codable, Sendable, CaseIterable {
+    /// It may happen.
     case approve = "approve"
+    /// It does not happen.
     case block = "block"
 }
 
 /// A hook's verdict on a call.
 public enum PermissionDecision: String, Codable, Sendable, CaseIterable {
+    /// It runs without a question.
     case allow = "allow"
+    /// It does not run.
     case deny = "deny"
+    /// It asks for permission.
     case ask = "ask"
+    /// The CLI's `defer`: it is put off.
     case `defer` = "defer"
 }
 
@@ -6471,60 +6568,6 @@ public struct Execution: Codable, Sendable, Equatable {
         try fields.put("cwd", self.cwd)
         try fields.put("options", self.options)
         try fields.put("streaming", self.streaming)
-    }
-}
-
-/// A process for a custom spawn to start. The callback joins the process to the two Unix sockets,
-/// returns when it has exited, and kills it on cancellation.
-public struct SpawnRequest: Codable, Sendable, Equatable {
-    /// The CLI.
-    public var command: String
-    /// Its arguments.
-    public var args: [String]
-    /// Its working directory.
-    public var cwd: String
-    /// Its whole environment.
-    public var env: [String: String]
-    /// The socket for its standard input and output.
-    public var stdioSocket: String
-    /// The socket for its standard error.
-    public var stderrSocket: String
-
-    public init(
-        command: String = "",
-        args: [String] = [],
-        cwd: (any PathConvertible) = "",
-        env: [String: String] = [:],
-        stdioSocket: (any PathConvertible) = "",
-        stderrSocket: (any PathConvertible) = ""
-    ) {
-        self.command = command
-        self.args = args
-        self.cwd = cwd.pathString
-        self.env = env
-        self.stdioSocket = stdioSocket.pathString
-        self.stderrSocket = stderrSocket.pathString
-    }
-
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
-
-    init(fields: FieldReader) throws {
-        self.command = try fields.required("command")
-        self.args = try fields.required("args")
-        self.cwd = try fields.required("cwd")
-        self.env = try fields.required("env")
-        self.stdioSocket = try fields.required("stdioSocket")
-        self.stderrSocket = try fields.required("stderrSocket")
-    }
-
-    public func encode(to encoder: any Encoder) throws {
-        var fields = FieldWriter(encoder)
-        try fields.put("command", self.command)
-        try fields.put("args", self.args)
-        try fields.put("cwd", self.cwd)
-        try fields.put("env", self.env)
-        try fields.put("stdioSocket", self.stdioSocket)
-        try fields.put("stderrSocket", self.stderrSocket)
     }
 }
 

@@ -1,7 +1,6 @@
 //! A turn's attachments. Their addresses come from whoever talks to the runner, so none is trusted.
 
 use std::{
-    io::Read,
     path::{Path, PathBuf},
     process::Stdio,
 };
@@ -103,11 +102,7 @@ impl Policy {
         };
         let real =
             path.canonicalize().ok().filter(is_allowed).ok_or("is not a file under an allowed directory")?;
-        let mut bytes = Vec::new();
-        std::fs::File::open(real)
-            .and_then(|file| file.take(ATTACHMENT_LIMIT + 1).read_to_end(&mut bytes))
-            .map_err(|cause| format!("cannot be read: {cause}"))?;
-        Ok(bytes)
+        crate::launch::read_attachment(&real).map_err(|cause| format!("cannot be read: {cause}"))
     }
 }
 

@@ -75,8 +75,12 @@ struct Summary {
 
 pub(super) async fn run(arguments: Arguments, json: bool) -> Outcome {
     let Arguments { file, output, concurrency, budget, retries, dry_run, claude } = arguments;
-    let own =
-        Options { budget, retries, max_processes: concurrency.filter(|many| *many > 32), ..Options::new() };
+    let own = Options {
+        budget,
+        retries,
+        max_processes: concurrency.filter(|many| *many > Options::USUAL_PROCESSES),
+        ..Options::new()
+    };
     let (options, ambient) = (claude.into_options()?.merged(&own), Ambient::capture());
     validate(&options, Some(&ambient))?;
     let mut entries = stdio::with_spinner("Checking prompts", || prompts::read(&file, &options, &ambient))?;

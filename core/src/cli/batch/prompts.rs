@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use crate::cli::misfit;
 use crate::{
     cli::{
         exit::{Exit, Outcome},
@@ -48,8 +49,8 @@ impl Fields {
             format!("it is not one whole JSON value: {reason}")
         })?;
         let fields: Self = match value {
-            Value::String(prompt) => text::typed(&json!({"prompt": prompt}))?,
-            Value::Object(_) => text::typed(&value)?,
+            Value::String(prompt) => misfit::typed(json!({"prompt": prompt}))?,
+            Value::Object(_) => misfit::typed(value)?,
             _ => return Err("expected a string or an object, with one on each line".into()),
         };
         match &fields.id {
@@ -59,7 +60,7 @@ impl Fields {
     }
 
     fn options(&self) -> Result<Options, String> {
-        let own: Options = self.options.as_ref().map(text::typed).transpose()?.unwrap_or_default();
+        let own: Options = self.options.clone().map(misfit::typed).transpose()?.unwrap_or_default();
         if own.input.is_some() && self.input.is_some() {
             return Err("`input` is given twice".into());
         }

@@ -135,11 +135,8 @@ async fn set_up(
     };
 
     if let Some(directory) = &choices.config_dir {
-        let mut builder = std::fs::DirBuilder::new();
         // It will hold credentials.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        let created = builder.recursive(true).create(directory);
+        let created = crate::files::private_folders().create(directory);
         created.map_err(|cause| Exit::usage(format!("cannot create {}: {cause}", directory.display())))?;
     }
     if let Some(command) = &remedy {

@@ -58,12 +58,10 @@ impl Tree {
         self.script("watch").args(private_file).stdin(lifeline()?).stdout(Stdio::null()).spawn().map(Some)
     }
 
-    /// Kills what is left once the CLI has exited.
-    pub(in crate::process) async fn sweep(&self, exit_was_orderly: bool) {
+    /// Kills what is left once the CLI has exited. Hooks and MCP servers can leave processes too, unannounced.
+    pub(in crate::process) async fn sweep(&self) {
         self.kill();
-        if !exit_was_orderly || self.has_run_tools.load(Ordering::Relaxed) {
-            let _ = self.script("sweep").output().await;
-        }
+        let _ = self.script("sweep").output().await;
     }
 
     /// Whether a command has left something running that the CLI does not know of, as `nohup` does.

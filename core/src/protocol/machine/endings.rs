@@ -28,13 +28,12 @@ impl Machine {
 
     pub(super) fn handle_result(&mut self, line: Value) {
         let answered = results::answered(&line);
-        let total = line["total_cost_usd"].as_f64();
         let floor = std::mem::take(&mut self.floor);
         if floor != Floor::Free {
             self.note_session(&line["session_id"]);
         }
-        let previous_total = std::mem::replace(&mut self.total_cost, total);
-        let (result, error) = results::read(line, std::mem::take(&mut self.draft), previous_total);
+        let previous = std::mem::replace(&mut self.totals, results::Totals::read(&line, "modelUsage"));
+        let (result, error) = results::read(line, std::mem::take(&mut self.draft), previous);
         let mut keys: Vec<_> = (self.turns.iter().map(|turn| &turn.submission))
             .filter(|prompt| answered.contains(&prompt.id) || floor == Floor::Prompt(prompt.key))
             .map(|prompt| prompt.key)
@@ -118,7 +117,7 @@ impl Machine {
         let outcome = Outcome {
             result,
             error: turn.failure.or(error),
-            has_called_tools: !turn.work.is_empty(),
+            has_called_tools: turn.has_called_tools,
             is_shared,
         };
         self.outputs.push_back(Output::Finished { key: Some(key), outcome: Box::new(outcome) });

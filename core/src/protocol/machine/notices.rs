@@ -29,6 +29,7 @@ impl Machine {
                 owner = self.owner(task.tool_use_id.as_deref());
                 if let Some(turn) = owner.map(|index| &mut self.turns[index]) {
                     turn.work.insert(task.task_id.clone());
+                    turn.has_called_tools = true;
                     turn.has_subagents |= task.task_type.as_deref() != Some("local_bash");
                 }
             }
@@ -41,7 +42,7 @@ impl Machine {
                 is_idle = changed.state == "idle";
                 self.is_busy = !is_idle;
             }
-            Event::ConversationReset(_) => self.total_cost = Some(0.0),
+            Event::ConversationReset(_) => self.totals = results::Totals::zero(),
             Event::RateLimit(limit) if limit.info.status == "rejected" => {
                 self.draft.resets_at = limit.info.resets_at
             }

@@ -1,0 +1,159 @@
+//! Lists from stored history, in chunks. The work runs on blocking threads, and a reader that falls behind holds none.
+
+use std::{sync::Arc, time::Duration};
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::{Object, Opened, Params, guarded, json, no_such, source::Packets};
+use crate::{
+    feed::{Feed, HIGH_WATER},
+    history::{Follower, MessageReader},
+    packet::{Packet, ascii},
+    runtime::{off_thread, spawn},
+    types::*,
+};
+
+/// Small enough that the host parses one chunk while the next is written.
+const CHUNK: usize = 24 << 10;
+/// The host is idle until it has the first, which is therefore smaller still.
+const FIRST_CHUNK: usize = 4 << 10;
+
+pub(super) fn stream<P: Producer>(start: impl FnOnce() -> Result<P> + Send + 'static) -> Opened {
+    let pump = Pump { feed: Feed::new(), problems: Arc::default(), stop: CancellationToken::new() };
+    let running =
+        Running { problems: pump.problems.clone(), stop: Mutex::new(Some(pump.stop.clone().drop_guard())) };
+    let chunks = Packets(pump.feed.clone());
+    drop(off_thread(move || match guarded(start) {
+        Ok(producer) => pump.run(producer),
+        Err(error) => pump.feed.finish(Err(error)),
+    }));
+    Opened::new(running, chunks)
+}
+
+pub(super) enum Step {
+    Item,
+    /// Nothing yet. Ask again after this long.
+    Pause(Duration),
+    End,
+}
+
+pub(super) trait Producer: Send + 'static {
+    /// Appends the next item.
+    fn write(&mut self, out: &mut Packet) -> Result<Step>;
+    fn problems(&self) -> &[HistoryProblem];
+}
+
+impl Producer for MessageReader {
+    fn write(&mut self, out: &mut Packet) -> Result<Step> {
+        Ok(if self.write_next(out) { Step::Item } else { Step::End })
+    }
+
+    fn problems(&self) -> &[HistoryProblem] {
+        self.problems()
+    }
+}
+
+impl Producer for Follower {
+    fn write(&mut self, out: &mut Packet) -> Result<Step> {
+        let idle = |follower: &Self| {
+            if follower.has_ended() { Step::End } else { Step::Pause(follower.interval()) }
+        };
+        Ok(self
+            .try_next_packet()?
+            .map(|message| out.append(message))
+            .map_or_else(|| idle(self), |()| Step::Item))
+    }
+
+    fn problems(&self) -> &[HistoryProblem] {
+        self.problems()
+    }
+}
+
+impl<T: Serialize + Send + 'static> Producer for (std::vec::IntoIter<T>, Vec<HistoryProblem>) {
+    fn write(&mut self, out: &mut Packet) -> Result<Step> {
+        let Some(item) = self.0.next() else { return Ok(Step::End) };
+        out.json.push_str(&json(&item)?);
+        out.end_item();
+        Ok(Step::Item)
+    }
+
+    fn problems(&self) -> &[HistoryProblem] {
+        &self.1
+    }
+}
+
+struct Pump {
+    feed: Feed<Packet, Vec<HistoryProblem>>,
+    problems: Arc<Mutex<Vec<HistoryProblem>>>,
+    stop: CancellationToken,
+}
+
+impl Pump {
+    /// Produces until it would have to wait, and leaves the waiting to a task.
+    fn run(self, mut producer: impl Producer) {
+        let mut size = FIRST_CHUNK;
+        let pause = loop {
+            match guarded(|| self.stage_chunk(&mut producer, std::mem::replace(&mut size, CHUNK))) {
+                Ok(Step::Item) if self.feed.has_room(HIGH_WATER) && !self.stop.is_cancelled() => {
+                    self.feed.flush()
+                }
+                Ok(Step::Item) => break None,
+                Ok(Step::Pause(pause)) => break Some(pause),
+                Ok(Step::End) => return self.feed.finish(Ok(producer.problems().to_vec())),
+                Err(error) => return self.feed.finish(Err(error)),
+            }
+        };
+        self.feed.flush();
+        spawn(async move {
+            let ready = async {
+                if let Some(pause) = pause {
+                    tokio::time::sleep(pause).await;
+                }
+                self.feed.room(HIGH_WATER).await;
+            };
+            if self.stop.run_until_cancelled(ready).await.is_some() && !self.stop.is_cancelled() {
+                off_thread(move || self.run(producer)).await;
+            }
+        });
+    }
+
+    fn stage_chunk(&self, producer: &mut impl Producer, size: usize) -> Result<Step> {
+        let mut chunk = Packet::default();
+        chunk.json.reserve(size);
+        let step = loop {
+            match producer.write(&mut chunk) {
+                Ok(Step::Item) if chunk.weight() < size => {}
+                last => break last,
+            }
+        };
+        let mut known = self.problems.lock();
+        let new = &producer.problems()[known.len()..];
+        known.extend_from_slice(new);
+        drop(known);
+        if !chunk.json.is_empty() {
+            // One emoji makes Python and V8 widen a whole batch before they parse it.
+            chunk.json = ascii(chunk.json);
+            let weight = chunk.weight();
+            self.feed.stage(chunk, weight);
+        }
+        step
+    }
+}
+
+struct Running {
+    problems: Arc<Mutex<Vec<HistoryProblem>>>,
+    stop: Mutex<Option<DropGuard>>,
+}
+
+impl Object for Running {
+    fn call(&self, method: &str, _: &Params) -> Result<String> {
+        if method == "problems" { json(&*self.problems.lock()) } else { Err(no_such(method)) }
+    }
+
+    fn cancel(&self) -> bool {
+        self.stop.lock().take();
+        false
+    }
+}
