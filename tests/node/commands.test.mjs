@@ -13,9 +13,14 @@ test('each wrapper reaches its subcommand', async (t) => {
   assert.ok((await commands.doctor()).details.Running.includes(version))
   assert.deepEqual(await commands.agents({ all: true }), [])
 
-  await commands.mcpAdd('notes', { command: 'true', env: { my_mode: '1' } }, { scope: 'project' })
+  const server = { command: 'true', env: { my_mode: '1' } }
+  if (version === '2.1.283') {
+    await assert.rejects(commands.mcpAdd('notes', server), { name: 'CliVersionError' })
+    server.env = {}
+  }
+  await commands.mcpAdd('notes', server, { scope: 'project' })
   assert.equal((await commands.mcpList())[0].status, 'needs-approval')
-  assert.deepEqual((await commands.mcpGet('notes')).env, { my_mode: '1' })
+  assert.deepEqual((await commands.mcpGet('notes')).env, server.env)
   await commands.mcpRemove('notes')
 
   const [shop, scope] = [join(root, 'tests/marketplace'), 'local']

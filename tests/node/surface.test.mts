@@ -68,7 +68,7 @@ test('a stream, by listeners and by a loop', async (t) => {
 })
 
 test('a session is resumed and forked while it is open', async (t) => {
-  const claude = lab(t, [HISTORY]).client()
+  const claude = lab(t, [{ text: 'Noted.' }, HISTORY]).client()
   const session = claude.session()
   await session.query('a')
   await session.query('b')
@@ -133,7 +133,7 @@ test('MCP servers come inline or from a file, and change at run time', async (t)
 })
 
 test('with useSdk false no process is kept', async (t) => {
-  const { client, model } = lab(t, [HISTORY])
+  const { client, model } = lab(t, [{ text: 'Noted.' }, HISTORY])
   const cli = traced(model)
   const session = client({ useSdk: false, executable: cli.executable }).session()
   await session.query('a')

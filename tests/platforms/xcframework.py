@@ -25,6 +25,7 @@ def symbols(library, architecture, kind):
 
 
 framework = Path(sys.argv[1])
+assert "\nuniffi_core " in (framework / "NOTICES.txt").read_text()
 info = plistlib.loads((framework / "Info.plist").read_bytes())
 assert (info["CFBundlePackageType"], info["XCFrameworkFormatVersion"]) == ("XFWK", "1.0"), info
 (entry,) = info["AvailableLibraries"]

@@ -8,7 +8,7 @@ import sys
 import pytest
 from support import CLI, REPORT, ROOT, eventually, got, processes_in, run_python, start_python, use
 
-from towline import AsyncClaude, CliExecutionError, CliTimeoutError, ValidationError
+from towline import AsyncClaude, CliExecutionError, CliTimeoutError, CliVersionError, ValidationError
 
 
 async def test_subcommands_give_typed_results_and_errors(connect):
@@ -31,9 +31,14 @@ async def test_each_wrapper_reaches_its_subcommand(sealed):
     assert "Platform" in (await commands.doctor()).details
     assert await commands.agents(all=True) == []
 
-    await commands.mcp_add("notes", {"command": "true", "env": {"my_mode": "1"}}, scope="project")
+    server = {"command": "true", "env": {"my_mode": "1"}}
+    if (await commands.version()).version == "2.1.283":
+        with pytest.raises(CliVersionError):
+            await commands.mcp_add("notes", server)
+        server["env"] = {}
+    await commands.mcp_add("notes", server, scope="project")
     assert [server.status for server in await commands.mcp_list()] == ["needs-approval"]
-    assert (await commands.mcp_get("notes")).env == {"my_mode": "1"}
+    assert (await commands.mcp_get("notes")).env == server["env"]
     await commands.mcp_remove("notes")
 
     shop = ROOT / "tests/marketplace"

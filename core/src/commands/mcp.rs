@@ -40,7 +40,7 @@ impl Commands {
         if ran.output.stderr.starts_with("Invalid configuration: : ")
             && !self.reads_servers_from_stdin().await?
         {
-            if server.env.is_some() || server.url.is_some() {
+            if server.env.as_ref().is_some_and(|env| !env.is_empty()) || server.url.is_some() {
                 let message = "This Claude Code takes a server only as an argument, where other users could read \
                     its URL, headers or env. Run `claude update`.";
                 return Err(Error::CliVersion(Failure::new(message)));

@@ -23,6 +23,8 @@ const STASH: &str = "\x13";
 const OPEN_EDITOR: &str = "\x07";
 /// How long after a key by hand the screen may not yet show what it did.
 const ECHO: Duration = Duration::from_millis(400);
+/// How long a prompt may stay in the box after Enter, before that is pressed again.
+const UNHEEDED: Duration = Duration::from_secs(3);
 const STASH_LIMIT: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
@@ -47,8 +49,8 @@ enum Stage {
     /// The UI changes tabs in a paste, and marks a long one as quoted. Text from its external editor is left alone.
     Editing(Option<Call>),
     Drawing,
-    /// Enter was pressed on this.
-    Submitted(InputBox),
+    /// Enter was pressed on this, at that time.
+    Submitted(InputBox, Instant),
 }
 
 impl Typist {
@@ -201,10 +203,12 @@ impl Driver {
                     self.turns.answers.push((job.waiter, Ok(QueryResult::default())));
                     return None;
                 }
-                self.press("\r", Stage::Submitted(shown))
+                self.press("\r", Stage::Submitted(shown, Instant::now()))
             }
             // A command passes no hook, but it leaves the box.
-            (Stage::Submitted(before), shown) if job.text.is_command && shown.as_ref() != Some(&before) => {
+            (Stage::Submitted(before, _), shown)
+                if job.text.is_command && shown.as_ref() != Some(&before) =>
+            {
                 self.tree.note_tool();
                 self.taken(job, None);
                 return None;
@@ -215,6 +219,12 @@ impl Driver {
             }
             _ if since.elapsed() > limit => {
                 return self.give_up(job, Error::timed_out("the UI did not take the prompt within", limit));
+            }
+            // The oldest CLI takes out invisible characters, and wants a second Enter. The receipt then finds them gone.
+            (Stage::Submitted(before, pressed), Some(shown))
+                if !job.text.is_command && !is_dialog && shown == before && pressed.elapsed() > UNHEEDED =>
+            {
+                self.press("\r", Stage::Submitted(before, Instant::now()))
             }
             (stage, _) => stage,
         };
@@ -231,7 +241,7 @@ impl Driver {
     pub fn receipt(&mut self, call: Call) {
         let received = call.text("prompt").to_owned();
         let is_ours = |active: &mut Active| {
-            matches!(active.stage, Stage::Submitted(_))
+            matches!(active.stage, Stage::Submitted(..))
                 && (received == active.job.text.content || !received.starts_with("<task-notification>"))
         };
         let Some(Active { job, .. }) = self.typist.active.take_if(is_ours) else { return };

@@ -7,7 +7,6 @@ from pathlib import Path
 from . import census, expectations, mcp
 from .host import FAULTY_CLI
 
-OLDEST = "2.1.283"
 TURN_KEYS = {"prompt", "options", "stream", "session", "sessionOptions", "interruptAt", "leaveAt", "stallMs"}
 OTHER_KEYS = {
     "do",
@@ -19,7 +18,6 @@ OTHER_KEYS = {
     "during",
     "measure",
     "expect",
-    "onOldest",
 }
 
 
@@ -33,7 +31,6 @@ def load(path):
 class Play:
     def __init__(self, host, scenario, real_cli):
         self.host, self.scenario, self.outcomes, self.figures = host, scenario, [], []
-        self.is_oldest = Path(real_cli).parent.name == OLDEST
         model = host.ask("model", script=scenario.get("script", []))
         self.cwd = Path(model["cwd"])
         for name, text in scenario.get("files", {}).items():
@@ -98,7 +95,7 @@ class Play:
             reply.result(census.PATIENCE * (10 if self.scenario.get("heavy") else 2))
         if step.get("measure"):
             self.figures.append(f"{time.monotonic() - since:.2f} s")
-        expect = step.get("expect", {}) | (step.get("onOldest", {}) if self.is_oldest else {})
+        expect = step.get("expect", {})
         if "growsAtMostMb" in expect:
             self.figures.append(f"+{self.growth():.0f} MB")
         if self.host.process.poll() is None:

@@ -87,7 +87,8 @@ import TowlineTesting
     }
 
     @Test func sessionsShareACappedProcess() async throws {
-        let claude = try Rig(Reply(repeat: true, text: "{history}")) { $0.maxProcesses = 1 }.claude
+        let noted = Reply(when: "for ", repeat: true, text: "Noted.")
+        let claude = try Rig(Reply(when: "again", text: "{history}"), noted) { $0.maxProcesses = 1 }.claude
         let (a, b) = (claude.session(), claude.session())
         try await a.query("for a")
         try await b.query("for b")

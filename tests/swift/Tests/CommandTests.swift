@@ -16,9 +16,14 @@ import Towline
 
     @Test func editsMcpServers() async throws {
         let commands = try Rig().claude.commands()
-        try await commands.mcpAdd("notes", McpServer(command: "true", env: ["MODE": "1"]), scope: .project)
+        var server = McpServer(command: "true", env: ["MODE": "1"])
+        if try await commands.version().version == "2.1.283" {
+            _ = try await failure("CliVersion") { [server] in try await commands.mcpAdd("notes", server) }
+            server.env = [:]
+        }
+        try await commands.mcpAdd("notes", server, scope: .project)
         #expect(try await commands.mcpList().map(\.status) == ["needs-approval"])
-        #expect(try await commands.mcpGet("notes").env == ["MODE": "1"])
+        #expect(try await commands.mcpGet("notes").env == server.env)
         try await commands.mcpRemove("notes")
         #expect(try await failure("Validation") { try await commands.mcpGet("notes") }.field == "name")
     }
