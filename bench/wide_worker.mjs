@@ -1,7 +1,7 @@
 // One piece of the wide group's work through one Node library. It reports on standard error.
 
 import { openSync, readFileSync, readSync } from 'node:fs'
-import { setTimeout as sleep } from 'node:timers/promises'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
 
 const [library, work, size] = process.argv.slice(2)
 const prompt = (count) => `${work.toUpperCase()} ${count}${work === 'results' ? ' 50000' : ''}`
@@ -40,8 +40,13 @@ async function towline() {
       return inTurn(limit, async (at) => (await getSessionMessages(listed[at].sessionId, { view: 'context' })).length)
     },
     async sessions(count) {
-      kept.push(...Array.from({ length: count }, () => claude.session()))
-      return (await Promise.all(kept.map((one) => one.query('hi')))).filter(({ text }) => text === 're: hi').length
+      const turns = []
+      // One in each turn of the loop, as requests reach a server.
+      for (; kept.length < count; await nextTurn()) {
+        kept.push(claude.session())
+        turns.push(kept.at(-1).query('hi'))
+      }
+      return (await Promise.all(turns)).filter(({ text }) => text === 're: hi').length
     },
     terminal: (count) => inTurn(count, async (n) => (await session.query(`prompt ${n}`)).text === `re: prompt ${n}`),
   }[work]

@@ -70,10 +70,16 @@ async def ours() -> Work:
         return sum([len(await got(read(info.session_id, view="context"))) for info in listed])
 
     async def sessions(count: int) -> int:
-        kept.extend(claude.session() for _ in range(count))
         if is_async:
-            results = await asyncio.gather(*(one.query("hi") for one in kept))
+            turns = []
+            # One in each turn of the loop, as requests reach a server.
+            for _ in range(count):
+                kept.append(claude.session())
+                turns.append(asyncio.ensure_future(kept[-1].query("hi")))
+                await asyncio.sleep(0)
+            results = await asyncio.gather(*turns)
         else:
+            kept.extend(claude.session() for _ in range(count))
             results = list(ThreadPoolExecutor(count).map(lambda one: one.query("hi"), kept))
         return sum(result.text == "re: hi" for result in results)
 

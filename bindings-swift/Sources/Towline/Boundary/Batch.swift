@@ -26,7 +26,7 @@ struct Drained {
     func decode<Item, Value>() throws -> Batch<Item, Value> {
         var batch: Batch<Item, Value> = try handle.decode(strings[0])
         let texts = strings.dropFirst()
-        for (place, text) in zip(batch.apart, texts) { place.put(text, in: &batch.items) }
+        TextPlace.fill(&batch.items, at: batch.apart, with: texts)
         if batch.items.isEmpty && !texts.isEmpty {
             batch.items = texts.map { Event.text(TextEvent(text: $0)) } as! [Item]
         }

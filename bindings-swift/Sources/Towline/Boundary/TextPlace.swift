@@ -8,13 +8,22 @@ struct TextPlace: Decodable {
         (item, block) = (try pair.decode(Int.self), try pair.decodeIfPresent(Int.self))
     }
 
-    func put<Item>(_ text: String, in items: inout [Item]) {
-        if let block, var message = items[item] as? SessionMessage {
-            message.content[block] = message.content[block].holding(text)
-            items[item] = message as! Item
-        } else if case .toolResult(var result) = items[item] as? Event {
-            result.text = text
-            items[item] = Event.toolResult(result) as! Item
+    /// Puts each text in its place.
+    static func fill<Item>(_ items: inout [Item], at places: [Self], with texts: ArraySlice<String>) {
+        // A cast for each text would copy its item, so the list is cast as a whole.
+        if !places.isEmpty, var messages = items as? [SessionMessage] {
+            items = []
+            for (place, text) in zip(places, texts) {
+                guard let block = place.block else { continue }
+                messages[place.item].content[block] = messages[place.item].content[block].holding(text)
+            }
+            items = messages as! [Item]
+        } else {
+            for (place, text) in zip(places, texts) {
+                guard case .toolResult(var result) = items[place.item] as? Event else { continue }
+                result.text = text
+                items[place.item] = Event.toolResult(result) as! Item
+            }
         }
     }
 }
