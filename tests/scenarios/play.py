@@ -19,10 +19,12 @@ def main():
         "words", nargs="*", default=[""], help="play the files with one of these in their path"
     )
     parser.add_argument("--light", action="store_true", help="leave out those that are marked heavy")
+    parser.add_argument("--heavy", action="store_true", help="play only those")
     given, folder = parser.parse_args(), Path(__file__).resolve().parent
     names = sorted(str(path.relative_to(folder)) for path in folder.rglob("*.json"))
     names = [name for name in names if any(word in name for word in given.words)]
-    names = [name for name in names if not (given.light and load(folder / name).get("heavy"))]
+    if given.light or given.heavy:
+        names = [name for name in names if load(folder / name).get("heavy", False) == given.heavy]
     if not names:
         parser.error("no scenario has such a name")
     command, real_cli = COMMANDS[given.host](), output_of("tools/install-cli")
