@@ -71,6 +71,8 @@ pub(super) struct Driver {
     /// Whether something other than the input box has the keyboard, and since when that has been so.
     obstruction: (bool, Instant),
     last_escape: Option<Instant>,
+    /// How often Escape has been pressed for the same interrupt.
+    escapes: u32,
     wants_escape: bool,
 }
 
@@ -107,6 +109,7 @@ impl Driver {
             last_output: now,
             obstruction: (true, now),
             last_escape: None,
+            escapes: 0,
             wants_escape: false,
         }
     }
@@ -195,7 +198,7 @@ impl Driver {
             }
             Command::Interrupt => {
                 self.turns.interrupt(None);
-                self.wants_escape = self.has_started;
+                (self.wants_escape, self.escapes) = (self.has_started, 0);
             }
         }
     }
@@ -349,9 +352,9 @@ impl Driver {
 
     /// Presses Escape for as long as there is something to stop.
     fn escape(&mut self) {
-        if self.typist.is_typing()
-            || self.last_escape.is_some_and(|pressed| pressed.elapsed() < BETWEEN_ESCAPES)
-        {
+        // A starved CLI reads the presses that have piled up as quick ones, so each repeat waits longer.
+        let pause = BETWEEN_ESCAPES * 3_u32.pow(self.escapes.clamp(1, 3) - 1);
+        if self.typist.is_typing() || self.last_escape.is_some_and(|pressed| pressed.elapsed() < pause) {
             return;
         }
         let report = self.reports.latest.as_ref();
@@ -361,8 +364,10 @@ impl Driver {
         let is_wanted = std::mem::take(&mut self.wants_escape) && (self.obstruction.0 || self.is_busy());
         if is_running && (is_wanted || self.turns.is_interrupted()) {
             self.keys.push_back(ESCAPE);
-            self.last_escape = Some(Instant::now());
+            (self.last_escape, self.escapes) = (Some(Instant::now()), self.escapes.saturating_add(1));
             self.typist.last_key = self.last_escape;
+        } else {
+            self.escapes = 0;
         }
     }
 
