@@ -29,4 +29,7 @@ if (work === 'usage') {
   answer = sessions.map((session) => session.sessionId)
 }
 
-console.log(JSON.stringify({ ms: seconds * 1000, cpu_ms: cpuSeconds * 1000, answer }))
+// What the parent is told of the peak would start from its own.
+const status = process.getBuiltinModule('node:fs').readFileSync('/proc/self/status', 'utf8')
+const megabytes = status.match(/VmHWM:\s*(\d+)/)[1] / 1024
+console.log(JSON.stringify({ ms: seconds * 1000, cpu_ms: cpuSeconds * 1000, megabytes, answer }))

@@ -39,4 +39,8 @@ elif work == "read":
 else:
     answer = [info.session_id for info in timed(module.list_sessions, limit=20 if work == "newest" else None)]
 
-json.dump({"ms": seconds * 1000, "cpu_ms": cpu_seconds * 1000, "answer": answer}, sys.stdout)
+# What the parent is told of the peak would start from its own.
+with open("/proc/self/status") as status:
+    megabytes = next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) / 1024
+report = {"ms": seconds * 1000, "cpu_ms": cpu_seconds * 1000, "megabytes": megabytes}
+json.dump({**report, "answer": answer}, sys.stdout)
