@@ -11,20 +11,14 @@ pub mod cli;
 mod client;
 mod commands;
 mod driver;
+mod encoding;
 mod feed;
-mod files;
 pub mod history;
-mod host_env;
-mod json;
 mod launch;
-mod lock;
-mod mcp_config;
-mod packet;
-mod printable;
 mod process;
 mod protocol;
-mod runtime;
 mod storage;
+mod system;
 #[cfg(feature = "terminal")]
 mod terminal;
 #[cfg(feature = "testing")]
@@ -32,8 +26,7 @@ pub mod testing;
 mod types;
 
 pub use client::*;
-pub use commands::Commands;
-pub use mcp_config::McpConfig;
+pub use commands::{Commands, McpConfig};
 pub use storage::DirectoryStore;
 #[cfg(feature = "terminal")]
 pub use terminal::*;

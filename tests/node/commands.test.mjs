@@ -23,7 +23,7 @@ test('each wrapper reaches its subcommand', async (t) => {
   assert.deepEqual((await commands.mcpGet('notes')).env, server.env)
   await commands.mcpRemove('notes')
 
-  const [shop, scope] = [join(root, 'tests/marketplace'), 'local']
+  const [shop, scope] = [join(root, 'tests/fixtures/marketplace'), 'local']
   assert.ok((await commands.pluginValidate(shop)).valid)
   assert.equal(await commands.marketplaceAdd(shop), 'shop')
   await commands.marketplaceUpdate()
@@ -86,7 +86,7 @@ test('the program that setup prints runs', async (t) => {
 })
 
 test('the command', async (t) => {
-  const paths = ['tests/packages/node/installed-command.mjs', 'tests/command', 'bindings-node/dist/bin.js']
+  const paths = ['tests/packages/node/installed-command.mjs', 'tests/fixtures/command', 'bindings-node/dist/bin.js']
   const [check, shared, bin] = paths.map((path) => join(root, path))
   const { code, stderr } = await runNode(lab(t).model, [check, shared, process.execPath, bin])
   assert.equal(code, 0, stderr)

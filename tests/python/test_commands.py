@@ -41,7 +41,7 @@ async def test_each_wrapper_reaches_its_subcommand(sealed):
     assert (await commands.mcp_get("notes")).env == server["env"]
     await commands.mcp_remove("notes")
 
-    shop = ROOT / "tests/marketplace"
+    shop = ROOT / "tests/fixtures/marketplace"
     assert (await commands.plugin_validate(shop)).valid
     assert await commands.marketplace_add(shop) == "shop"
     await commands.marketplace_update()
@@ -105,9 +105,9 @@ def test_the_program_that_setup_prints_runs(model):
 
 
 def test_the_command(model):
-    model.add(*json.loads((ROOT / "tests/command/script.json").read_text()))
+    model.add(*json.loads((ROOT / "tests/fixtures/command/script.json").read_text()))
     env = {**model.options["env"], "CLAUDE_CLI": CLI, "PYTHONPATH": os.fspath(ROOT / "bindings-python")}
-    check = [ROOT / "tests/command/check", "python", sys.executable, "-m", "towline"]
+    check = [ROOT / "tests/fixtures/command/check", "python", sys.executable, "-m", "towline"]
     # A background job ignores SIGINT, and a child would inherit that. It inherits no handler.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     subprocess.run(check, cwd=model.cwd, env=env, stdin=subprocess.DEVNULL, check=True)

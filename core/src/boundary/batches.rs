@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
 use super::{Cancellable, Object, Opened, Params, host::HostConnection, json, no_such};
-use crate::{client::*, feed::Feed, runtime::spawn, types::*};
+use crate::{client::*, feed::Feed, system::runtime::spawn, types::*};
 
 /// `parallel`, whose value is all the outcomes.
 pub(super) fn collect(claude: &Claude, host: &Arc<HostConnection>, params: &Params) -> Result<Opened> {

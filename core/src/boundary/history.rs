@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{Holding, Object, Opened, Params, guarded, no_such, pump::stream};
-use crate::{client::Session, feed::Feed, history, runtime::off_thread, types::*};
+use crate::{client::Session, feed::Feed, history, system::runtime::off_thread, types::*};
 
 pub(super) fn open(method: &str, params: &Params, session_store: Option<AnySessionStore>) -> Result<Opened> {
     /// Reads the named parameters and the options now, and gives the call to make later.

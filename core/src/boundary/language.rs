@@ -113,7 +113,7 @@ impl<'a> Params<'a> {
         let parse =
             |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
         // A string that was cut in the middle of an emoji holds half a surrogate pair.
-        parse(text).or_else(|_| parse(&crate::json::repaired(text.as_bytes()))).map_err(|problem| {
+        parse(text).or_else(|_| parse(&crate::encoding::json::repaired(text.as_bytes()))).map_err(|problem| {
             let path = problem.path().to_string();
             let parts: Vec<_> =
                 [prefix, path.trim_matches(['.', '?'])].into_iter().filter(|part| !part.is_empty()).collect();

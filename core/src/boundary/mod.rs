@@ -26,7 +26,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 pub use self::language::Language;
 use self::{language::Params, source::Source};
 use crate::{
-    host_env,
+    system::host_env,
     types::{Error, Failure, Result, as_caller},
 };
 
@@ -95,7 +95,7 @@ impl Opened {
     ) -> Self {
         let feed = crate::feed::Feed::<(), T>::new();
         let filled = feed.clone();
-        crate::runtime::spawn(async move { filled.finish(work.await) });
+        crate::system::runtime::spawn(async move { filled.finish(work.await) });
         Self::new(Holding(()), feed)
     }
 }
@@ -103,7 +103,7 @@ impl Opened {
 /// A panic, as when the system refuses a thread or a descriptor, must reach the host as an error.
 fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
-        Err(Error::execution(format!("Towline failed: {}", crate::runtime::panic_message(&*panic))))
+        Err(Error::execution(format!("Towline failed: {}", crate::system::runtime::panic_message(&*panic))))
     })
 }
 

@@ -8,10 +8,12 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{Object, Opened, Params, guarded, json, no_such, source::Packets};
 use crate::{
-    feed::{Feed, HIGH_WATER},
+    feed::{
+        Feed, HIGH_WATER,
+        packet::{Packet, ascii},
+    },
     history::{Follower, MessageReader},
-    packet::{Packet, ascii},
-    runtime::{off_thread, spawn},
+    system::runtime::{off_thread, spawn},
     types::*,
 };
 

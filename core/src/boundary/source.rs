@@ -9,8 +9,10 @@ use serde::Serialize;
 
 use super::{Language, json};
 use crate::{
-    feed::Feed,
-    packet::{LONG_TEXT, Packet},
+    feed::{
+        Feed,
+        packet::{LONG_TEXT, Packet},
+    },
     types::{Error, Event, Result, TextEvent},
 };
 

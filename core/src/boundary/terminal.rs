@@ -20,7 +20,7 @@ use super::{
 use crate::{
     client::ChatEvents,
     feed::Feed,
-    runtime::spawn,
+    system::runtime::spawn,
     terminal::{TerminalHarness, TerminalSession},
     types::*,
 };

@@ -15,7 +15,7 @@ use crate::{
     Claude,
     driver::account::named,
     launch::{Ambient, OLDEST, places_tried},
-    runtime::runtime,
+    system::runtime::runtime,
     types::*,
 };
 

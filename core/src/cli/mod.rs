@@ -25,7 +25,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use self::exit::{Exit, Outcome};
 pub use self::setup::Language;
-use crate::runtime::runtime;
+use crate::system::runtime::runtime;
 
 const AFTER_HELP: &str = "\
 Examples:

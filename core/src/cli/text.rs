@@ -5,8 +5,8 @@ use std::path::Path;
 use serde::Serialize;
 use serde_json::Value;
 
-pub(super) use crate::printable::json;
-use crate::printable::{escaped_json, is_active};
+pub(super) use crate::encoding::printable::json;
+use crate::encoding::printable::{escaped_json, is_active};
 
 /// Keeps line breaks and tabs, and spells out every other control character.
 pub(super) fn lines(text: &str) -> String {
@@ -39,7 +39,8 @@ pub(super) fn ascii_json(value: &impl Serialize) -> String {
 
 /// JSON that JavaScript may have written, with half a surrogate pair in it.
 pub(super) fn parse(text: &str) -> serde_json::Result<Value> {
-    serde_json::from_str(text).or_else(|_| serde_json::from_str(&crate::json::repaired(text.as_bytes())))
+    serde_json::from_str(text)
+        .or_else(|_| serde_json::from_str(&crate::encoding::json::repaired(text.as_bytes())))
 }
 
 /// With `~` for the home directory.

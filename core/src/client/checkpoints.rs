@@ -4,7 +4,7 @@ use std::{collections::VecDeque, sync::Arc};
 
 use parking_lot::Mutex;
 
-use crate::{host_env, launch::Ambient, types::*};
+use crate::{launch::Ambient, system::host_env, types::*};
 
 const REMEMBERED_TURNS: usize = 1024;
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     launch::{Ambient, Config},
-    runtime::read_files,
+    system::runtime::read_files,
     types::*,
 };
 

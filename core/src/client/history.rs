@@ -6,7 +6,7 @@ use super::session::Session;
 use crate::{
     history::{MessageReader, iter_session_messages, resume_command},
     launch::{Launch, validate},
-    runtime::off_thread,
+    system::runtime::off_thread,
     types::*,
 };
 

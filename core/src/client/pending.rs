@@ -15,7 +15,7 @@ pub struct Pending<T>(JoinHandle<Result<T>>);
 
 impl<T: Send + 'static> Pending<T> {
     pub(crate) fn spawn(work: impl Future<Output = Result<T>> + Send + 'static) -> Self {
-        Self(crate::runtime::spawn(work))
+        Self(crate::system::runtime::spawn(work))
     }
 
     pub(super) fn ready(outcome: Result<T>) -> Self {

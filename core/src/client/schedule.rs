@@ -19,7 +19,7 @@ use super::{
 use crate::{
     feed::{Feed, HIGH_WATER, Reader},
     launch::{Ambient, Prompt},
-    runtime::spawn,
+    system::runtime::spawn,
     types::*,
 };
 

@@ -1,6 +1,7 @@
 //! Typed wrappers for `claude auth`, `mcp`, `plugin` and the other subcommands.
 
 mod mcp;
+mod mcp_config;
 mod plugins;
 mod run;
 mod status;
@@ -9,6 +10,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+pub use self::mcp_config::McpConfig;
 use crate::{Claude, launch::Ambient, types::*};
 
 /// The CLI's subcommands. Each call runs one process, and dropping its future ends that process.

@@ -7,7 +7,7 @@ use crate::{
     McpConfig,
     history::transcript_path,
     launch::{Launch, check_version, installed_version},
-    runtime::read_files,
+    system::runtime::read_files,
     types::*,
 };
 

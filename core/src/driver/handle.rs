@@ -21,7 +21,7 @@ use crate::{
     launch::{Launch, Prompt},
     process::Tree,
     protocol::{Outcome, Submission, Totals},
-    runtime::reaping,
+    system::runtime::reaping,
     types::*,
 };
 

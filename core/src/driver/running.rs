@@ -5,7 +5,7 @@ use std::sync::Arc;
 use parking_lot::{Condvar, Mutex};
 
 use super::handle::Shared;
-use crate::runtime::PerProcess;
+use crate::system::runtime::PerProcess;
 
 #[derive(Default)]
 struct Running {

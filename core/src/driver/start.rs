@@ -19,7 +19,7 @@ use crate::{
     launch::{Launch, Live, check_version},
     process::Process,
     protocol::Totals,
-    runtime::{PerProcess, read_files},
+    system::runtime::{PerProcess, read_files},
     types::*,
 };
 

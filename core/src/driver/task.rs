@@ -35,7 +35,7 @@ use crate::{
     launch::Launch,
     process::{Input, Lines, Output as Stdout, Process, Tail},
     protocol::{Machine, Output, Totals},
-    runtime::{shut, spawn, when},
+    system::runtime::{shut, spawn, when},
     types::*,
 };
 

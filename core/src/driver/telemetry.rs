@@ -157,5 +157,5 @@ fn send(record: TelemetryRecord, call_site: Option<CallSite>, options: &Options)
     let Some(listener) = &options.on_telemetry else { return Sent(None) };
     let call_site = call_site.or_else(|| options.call_site.clone());
     let delivery = listener.call(record, CallContext { call_site, ..CallContext::default() });
-    Sent(Some(crate::runtime::spawn(async { _ = delivery.await })))
+    Sent(Some(crate::system::runtime::spawn(async { _ = delivery.await })))
 }

@@ -12,7 +12,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{DriverHandle, Start};
-use crate::{launch::Launch, runtime::PerProcess, types::*};
+use crate::{launch::Launch, system::runtime::PerProcess, types::*};
 
 /// Hashes of a CLI with a set of tools, all of which it has been seen to accept.
 static ACCEPTED_TOOLS: PerProcess<Mutex<HashSet<u64>>> = PerProcess::new(Mutex::default);

@@ -16,8 +16,8 @@ use super::{
     transcript::unreadable,
 };
 use crate::{
-    files,
     storage::{AT_ONCE, Log, Mirror, Spending, stored_sessions},
+    system::files,
     types::*,
 };
 

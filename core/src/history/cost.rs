@@ -7,7 +7,7 @@ use super::{
     ledger::Ledger,
     prices::{listed, plain_name},
 };
-use crate::json::{self, Cursor};
+use crate::encoding::json::{self, Cursor};
 
 /// Below this, a difference between two totals is rounding.
 const ROUNDING: f64 = 1e-9;

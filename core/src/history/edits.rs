@@ -22,9 +22,11 @@ use crate::types::{
     Error, ForkSessionOptions, HistoryOptions, Result, SessionInfo, SessionMessageType as Type,
 };
 use crate::{
-    files::{self, failed},
-    json::Text,
-    lock::SessionLock,
+    encoding::json::Text,
+    system::{
+        files::{self, failed},
+        lock::SessionLock,
+    },
 };
 
 const EXIT_TIME: Duration = Duration::from_secs(2);

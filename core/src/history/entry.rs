@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use super::tokens::{Billing, Reported};
-use crate::json::{self, Cursor, Flaw, Scanned, Text};
+use crate::encoding::json::{self, Cursor, Flaw, Scanned, Text};
 use crate::types::{SessionMessageType as Type, Usage};
 
 /// Bookkeeping is outside the conversation's graph, even when it has a uuid.

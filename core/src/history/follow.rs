@@ -20,7 +20,7 @@ use super::{
 use crate::types::{
     Error, FollowSessionOptions, HistoryProblem, Result, SessionMessage, SessionMessagesOptions,
 };
-use crate::{files::failed, packet::Packet};
+use crate::{feed::packet::Packet, system::files::failed};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const STORE_POLL_INTERVAL: Duration = Duration::from_secs(1);

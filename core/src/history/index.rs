@@ -8,7 +8,7 @@ use super::{
     transcript::{Damage, Place, Transcript},
 };
 use crate::{
-    json::{self, Cursor},
+    encoding::json::{self, Cursor},
     types::SessionMessageType as Type,
 };
 

@@ -10,7 +10,7 @@ use super::{
     tokens::{Billing, advisor_calls},
     transcript::Damage,
 };
-use crate::{json::Text, types::Usage};
+use crate::{encoding::json::Text, types::Usage};
 
 /// One request to one model.
 pub(super) struct Charge {

@@ -10,7 +10,7 @@ use super::{
     transcript::{Place, Rereader, Transcript, unreadable},
 };
 use crate::{
-    packet::Packet,
+    feed::packet::Packet,
     types::{Block, HistoryProblem, Listing, SessionMessage},
 };
 

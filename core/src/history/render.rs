@@ -10,8 +10,8 @@ use super::{
     transcript::unreadable,
 };
 use crate::{
-    json::{self, Text},
-    packet::{LONG_TEXT, Packet},
+    encoding::json::{self, Text},
+    feed::packet::{LONG_TEXT, Packet},
     types::{Error, Result, SessionMessageType as Type, SessionMessagesOptions, Usage},
 };
 

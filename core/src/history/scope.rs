@@ -13,7 +13,7 @@ use super::{
     summary,
 };
 use crate::{
-    json::Text,
+    encoding::json::Text,
     types::{Error, Result, id::is_valid_session_id},
 };
 

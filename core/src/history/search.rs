@@ -15,7 +15,7 @@ use super::{
     transcript::Damage,
 };
 use crate::{
-    json::Text,
+    encoding::json::Text,
     types::{Error, Listing, Result, SearchHit, SearchSessionsOptions, SessionMessageType as Type},
 };
 

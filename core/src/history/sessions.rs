@@ -132,7 +132,7 @@ pub(crate) fn resume_command(
         command += &format!("cd -- {} && ", quote("cwd", &cwd)?);
     }
     // Naming the default directory would make the CLI look for its login elsewhere.
-    if crate::host_env::home().is_none_or(|home| home.join(".claude") != store.config_dir) {
+    if crate::system::host_env::home().is_none_or(|home| home.join(".claude") != store.config_dir) {
         command +=
             &format!("CLAUDE_CONFIG_DIR={} ", quote("config_dir", &store.config_dir.to_string_lossy())?);
     }

@@ -17,7 +17,7 @@ use super::{
     transcript::{Damage, Transcript, unreadable},
 };
 use crate::{
-    files::failed,
+    system::files::failed,
     types::{AnySessionStore, Error, Failure, HistoryProblem, Result, id::is_valid_session_id},
 };
 
@@ -113,8 +113,8 @@ impl Store {
         let checkout = session_store.map(Checkout::new).transpose()?.map(Arc::new);
         let config_dir = config_dir.or(checkout.as_deref().map(Checkout::config_dir));
         let config_dir = (config_dir.map(PathBuf::from))
-            .or_else(|| crate::host_env::path("CLAUDE_CONFIG_DIR"))
-            .or_else(|| crate::host_env::home().map(|home| home.join(".claude")))
+            .or_else(|| crate::system::host_env::path("CLAUDE_CONFIG_DIR"))
+            .or_else(|| crate::system::host_env::home().map(|home| home.join(".claude")))
             .ok_or_else(|| {
                 Error::invalid("config_dir", "it is needed, because there is no home directory")
             })?;

@@ -12,7 +12,7 @@ use super::{
     transcript::{Damage, Place, Transcript},
 };
 use crate::{
-    json::{self, Text},
+    encoding::json::{self, Text},
     types::{HistoryOptions, Listing, Result, SessionMessageType as Type, SubagentInfo, Usage},
 };
 

@@ -7,7 +7,7 @@ use std::{
 
 use super::store::{Store, StoredFile};
 use crate::{
-    json::{self, Text},
+    encoding::json::{self, Text},
     types::{Result, SessionMessageType as Type},
 };
 

@@ -12,7 +12,7 @@ use super::{
     transcript::{Damage, ENTRY_START, Transcript},
 };
 use crate::{
-    json::{self, Text},
+    encoding::json::{self, Text},
     types::{SessionInfo, SessionMessageType as Type},
 };
 

@@ -3,7 +3,7 @@
 use memchr::memmem;
 
 use crate::{
-    json::{Cursor, Scanned, Text},
+    encoding::json::{Cursor, Scanned, Text},
     types::Usage,
 };
 

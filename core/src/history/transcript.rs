@@ -11,7 +11,7 @@ use std::{
 use memchr::{memchr_iter, memmem};
 
 use super::entry::Entry;
-use crate::json::Flaw;
+use crate::encoding::json::Flaw;
 use crate::types::{HistoryProblem, HistoryProblemKind as Kind};
 
 const FIRST_READ: usize = 16 << 10;

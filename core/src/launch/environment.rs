@@ -47,12 +47,13 @@ pub(crate) struct Ambient {
 
 impl Ambient {
     pub fn capture() -> Self {
-        let env = crate::host_env::all().into_iter().map(|(name, value)| (key(name), value)).collect();
+        let env =
+            crate::system::host_env::all().into_iter().map(|(name, value)| (key(name), value)).collect();
         Self { cwd: std::env::current_dir().unwrap_or_default(), env }
     }
 
     pub fn home(&self) -> Option<PathBuf> {
-        let home = self.env.get(OsStr::new(crate::host_env::HOME)).filter(|home| !home.is_empty());
+        let home = self.env.get(OsStr::new(crate::system::host_env::HOME)).filter(|home| !home.is_empty());
         home.map(PathBuf::from).or_else(std::env::home_dir)
     }
 

@@ -148,7 +148,7 @@ impl Launch {
     }
 
     pub fn home(&self) -> Option<PathBuf> {
-        self.variable(crate::host_env::HOME).or_else(std::env::home_dir)
+        self.variable(crate::system::host_env::HOME).or_else(std::env::home_dir)
     }
 
     fn variable(&self, name: &str) -> Option<PathBuf> {

@@ -4,7 +4,7 @@ use semver::Version;
 
 use super::Launch;
 use crate::{
-    runtime::reaping,
+    system::runtime::reaping,
     types::{Error, Failure, Result},
 };
 

@@ -86,7 +86,7 @@ pub(super) fn supervise(
     let watcher = tree.watch(private.as_ref().map(AsRef::as_ref))?;
     let (unwanted, (exited, exit)) = (CancellationToken::new(), oneshot::channel());
     let (owner, supervised) = (unwanted.clone().drop_guard(), tree.clone());
-    let cleanup = crate::runtime::spawn(crate::runtime::reaping(async move {
+    let cleanup = crate::system::runtime::spawn(crate::system::runtime::reaping(async move {
         let status = match unwanted.run_until_cancelled(child.wait()).await {
             Some(status) => status.ok(),
             None => end(&mut child, &supervised, patience).await,

@@ -82,7 +82,7 @@ impl Tail {
     fn follow(mut source: impl AsyncRead + Send + Unpin + 'static) -> Self {
         let bytes = Arc::new(Mutex::new(VecDeque::new()));
         let kept = bytes.clone();
-        let reader = crate::runtime::spawn(async move {
+        let reader = crate::system::runtime::spawn(async move {
             let mut chunk = vec![0; STDERR_TAIL];
             while let Ok(length @ 1..) = source.read(&mut chunk).await {
                 let mut kept = kept.lock();

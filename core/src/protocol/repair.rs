@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::json::{self, Cursor, Flaw};
+use crate::encoding::json::{self, Cursor, Flaw};
 
 const REPLACED: &str = "\\ufffd";
 

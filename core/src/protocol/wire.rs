@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::repair::{mend, without_nulls};
 use crate::{
-    json::{self, Cursor, Scanned, Text},
+    encoding::json::{self, Cursor, Scanned, Text},
     types::{Event, UnknownEvent},
 };
 

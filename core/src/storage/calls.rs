@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::de::DeserializeOwned;
 
-use crate::{runtime::spawn, types::*};
+use crate::{system::runtime::spawn, types::*};
 
 /// How many calls one piece of work has under way.
 pub(crate) const AT_ONCE: usize = 16;

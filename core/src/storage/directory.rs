@@ -6,7 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{files, runtime::runtime, types::*};
+use crate::{
+    system::{files, runtime::runtime},
+    types::*,
+};
 
 /// A session store in a directory, such as a volume that several machines mount. Each key is a file that only its
 /// owner can read.

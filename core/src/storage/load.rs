@@ -14,7 +14,7 @@ use super::{
     mirror::{unreadable, unwritable},
     record::{Change, Prefix, TRANSCRIPT, Version},
 };
-use crate::{files, types::*};
+use crate::{system::files, types::*};
 
 impl Mirror {
     /// The stored files that this machine lacks, in whole or in part.

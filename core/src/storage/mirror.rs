@@ -11,7 +11,7 @@ use super::{
     Log, Note, Spending,
     record::{FILES, Record, TRANSCRIPT, Version},
 };
-use crate::{files, types::*};
+use crate::{system::files, types::*};
 
 pub(crate) struct Mirror {
     pub log: Log,

@@ -9,9 +9,8 @@ use crate::{
     driver::{Start, warn},
     history::transcript_path,
     launch::Launch,
-    lock::SessionLock,
     protocol::Outcome,
-    runtime::off_thread,
+    system::{lock::SessionLock, runtime::off_thread},
     types::*,
 };
 

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     driver::{Assignment, guards},
-    runtime::when,
+    system::runtime::when,
     types::*,
 };
 

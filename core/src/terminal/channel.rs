@@ -85,7 +85,7 @@ impl Channel {
             let _ = fs::remove_file(stem.with_extension("in"));
             let input = match key {
                 EDITOR => String::from_utf8_lossy(&bytes).into(),
-                _ => serde_json::from_str(&crate::json::repaired(&bytes)).unwrap_or_default(),
+                _ => serde_json::from_str(&crate::encoding::json::repaired(&bytes)).unwrap_or_default(),
             };
             return Call { key: key.into(), input, stem };
         }

@@ -31,8 +31,8 @@ use crate::{
     driver::{Assignment, Start},
     feed::HIGH_WATER,
     launch::check_version,
-    lock::SessionLock,
     process::Tree,
+    system::lock::SessionLock,
     types::*,
 };
 

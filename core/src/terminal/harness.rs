@@ -15,7 +15,7 @@ use crate::{
     driver::EventFeed,
     feed::{Feed, HIGH_WATER, Reader},
     launch::{Ambient, Config},
-    runtime::{runtime, spawn},
+    system::runtime::{runtime, spawn},
     types::*,
 };
 

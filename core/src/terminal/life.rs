@@ -21,9 +21,11 @@ use super::{
 };
 use crate::{
     driver::Subscribers,
-    lock::SessionLock,
     process::pty::{self, Supervised},
-    runtime::{runtime, shut, spawn},
+    system::{
+        lock::SessionLock,
+        runtime::{runtime, shut, spawn},
+    },
     types::*,
 };
 

@@ -15,7 +15,10 @@ use super::{
     tail::Tail,
     text::Text,
 };
-use crate::{lock::SessionLock, runtime::when, types::*};
+use crate::{
+    system::{lock::SessionLock, runtime::when},
+    types::*,
+};
 
 /// How long an idle handle gets to give up a conversation.
 pub(super) const HANDOVER: Duration = Duration::from_secs(5);

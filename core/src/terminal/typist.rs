@@ -20,7 +20,7 @@ use super::{
     startup::last_rows,
     text::Text,
 };
-use crate::{runtime::when, types::*};
+use crate::{system::runtime::when, types::*};
 
 #[derive(Default)]
 pub(super) struct Typist {

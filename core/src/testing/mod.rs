@@ -23,7 +23,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 pub use self::replay::replay;
 use self::{recording::Recording, script::Script};
 pub use crate::storage::check_session_store;
-use crate::{driver::running, runtime::runtime, types::*};
+use crate::{driver::running, system::runtime::runtime, types::*};
 
 const KEY: &str = "sk-ant-placeholder-for-the-scripted-model";
 

@@ -1,4 +1,4 @@
-//! Requests that the real CLI does not make. `core/tests/cli/scripted_model.rs` has the rest.
+//! Requests that the real CLI does not make. `core/tests/library/scripted_model.rs` has the rest.
 
 use serde_json::{Value, json};
 

@@ -1,27 +1,12 @@
-//! Behaviour on the real CLI, with the scripted model behind it.
+//! The subcommand wrappers and the `towline` command, on the real CLI.
 
-mod answers;
-mod back_ends;
-mod batches;
-mod call_context;
-mod chat;
-mod controls;
-mod faults;
-mod guards;
-mod hermetic;
-mod limits;
-mod merged_guards;
-mod options;
-mod output;
-mod owner;
-mod restarts;
-mod scenario_host;
-mod schemas;
-mod scripted_model;
-mod sessions;
-mod stores;
+mod agentproc;
+mod batch;
+mod history;
+mod program;
+mod runner;
+mod setup;
+mod subcommands;
+#[allow(dead_code, unused_imports)]
+#[path = "../library/support.rs"]
 mod support;
-mod telemetry;
-mod tools;
-mod turn_options;
-mod warm;

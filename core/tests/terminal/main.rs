@@ -9,6 +9,6 @@ mod sharing;
 mod soaks;
 mod startup;
 #[allow(dead_code, unused_imports)]
-#[path = "../cli/support.rs"]
+#[path = "../library/support.rs"]
 mod support;
 mod turns;

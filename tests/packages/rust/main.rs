@@ -1,4 +1,4 @@
-//! Streams a query on the real CLI. Given `tests/command` and a `towline` program, it runs every subcommand too.
+//! Streams a query on the real CLI. Given `tests/fixtures/command` and a `towline` program, it runs every subcommand too.
 
 use std::{env, error::Error, fs, path::Path, process::Command};
 

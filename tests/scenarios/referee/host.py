@@ -25,9 +25,9 @@ def output_of(*command):
 def rust():
     # The same packages as in tests/rust/run, or Cargo would choose other features and build again.
     packages = ["--package=towline", "--package=towline-snippets", "--package=xtask"]
-    build = ["cargo", "test", "--quiet", "--locked", "--no-run", "--test=cli", "--message-format=json"]
+    build = ["cargo", "test", "--quiet", "--locked", "--no-run", "--test=library", "--message-format=json"]
     built = map(json.loads, output_of(*build, *packages, "--features=towline/boundary").splitlines())
-    program = next(item["executable"] for item in built if item.get("target", {}).get("name") == "cli")
+    program = next(item["executable"] for item in built if item.get("target", {}).get("name") == "library")
     return [program, "--exact", "scenario_host::serve", "--ignored", "--nocapture"]
 
 

@@ -30,7 +30,7 @@ import Towline
 
     @Test func managesPlugins() async throws {
         let commands = try Rig().claude.commands()
-        let shop = repository.appendingPathComponent("tests/marketplace")
+        let shop = repository.appendingPathComponent("tests/fixtures/marketplace")
         #expect(try await commands.pluginValidate(shop).valid)
         #expect(try await commands.marketplaceAdd(shop.path) == "shop")
         try await commands.marketplaceUpdate()

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     Claude,
-    runtime::spawn,
+    system::runtime::spawn,
     types::{AgentProcOptions, CallSite},
 };
 

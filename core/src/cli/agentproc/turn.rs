@@ -23,7 +23,7 @@ use crate::{
         stdio,
     },
     history,
-    runtime::when,
+    system::runtime::when,
     types::*,
 };
 

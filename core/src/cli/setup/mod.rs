@@ -136,7 +136,7 @@ async fn set_up(
 
     if let Some(directory) = &choices.config_dir {
         // It will hold credentials.
-        let created = crate::files::private_folders().create(directory);
+        let created = crate::system::files::private_folders().create(directory);
         created.map_err(|cause| Exit::usage(format!("cannot create {}: {cause}", directory.display())))?;
     }
     if let Some(command) = &remedy {

@@ -10,7 +10,7 @@ use crate::{
         conversation::{Conversation, closed},
         progress::Progress,
     },
-    runtime::when,
+    system::runtime::when,
     types::*,
 };
 

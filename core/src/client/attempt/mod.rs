@@ -15,7 +15,7 @@ use super::{conversation::Conversation, progress::Progress};
 use crate::{
     driver::{EventFeed, Subscribers},
     feed::Feed,
-    runtime::spawn,
+    system::runtime::spawn,
     types::*,
 };
 

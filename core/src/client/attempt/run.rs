@@ -18,8 +18,8 @@ use crate::{
     driver::{Answer, DriverHandle, EventFeed, Measure, Subscribers, USUAL_WEIGHT},
     launch::{Launch, Prompt, validate_steering, validate_turn},
     protocol::Outcome,
-    runtime::read_files,
     storage::record_saving,
+    system::runtime::read_files,
     types::*,
 };
 

@@ -12,7 +12,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::{printable, types::*};
+use crate::{encoding::printable, types::*};
 
 /// How each line begins.
 const OPENING: &[u8] = br#"{"key":""#;

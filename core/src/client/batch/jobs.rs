@@ -10,7 +10,7 @@ use tokio::sync::mpsc;
 
 use super::checkpoint::{Checkpoint, Label};
 use crate::{
-    runtime::{panic_message, runtime},
+    system::runtime::{panic_message, runtime},
     types::*,
 };
 

@@ -24,7 +24,7 @@ pub(crate) use self::{
 use super::registry::Registry;
 use crate::{
     feed::{Feed, Reader},
-    runtime::spawn,
+    system::runtime::spawn,
     types::*,
 };
 

@@ -25,7 +25,7 @@ use crate::{
     },
     feed::{Feed, HIGH_WATER},
     launch::Ambient,
-    runtime::off_thread,
+    system::runtime::off_thread,
     types::*,
 };
 

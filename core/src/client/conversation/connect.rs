@@ -8,7 +8,7 @@ use super::{messages::*, owner::Owner};
 use crate::{
     client::pool::{PooledProcess, ProcessRequest},
     driver::{Assignment, Plan, PlanInputs, Start, shell, warn},
-    runtime::read_files,
+    system::runtime::read_files,
     types::*,
 };
 

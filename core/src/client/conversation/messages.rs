@@ -10,8 +10,8 @@ use crate::{
     client::{pool::WarmPool, progress::Progress, resources::Resources},
     driver::{DriverHandle, Plan, Subscribers},
     launch::{Ambient, Config, LayerId, Setting},
-    lock::{Waiter, Waiters},
     storage::StoreSync,
+    system::lock::{Waiter, Waiters},
     types::*,
 };
 

@@ -22,8 +22,7 @@ use super::{progress::Progress, resources::Resources};
 use crate::{
     driver::{Assignment, DriverHandle},
     launch::{Ambient, LayerId, Layers, Setting},
-    lock::Waiter,
-    runtime::spawn,
+    system::{lock::Waiter, runtime::spawn},
     types::*,
 };
 

@@ -6,7 +6,7 @@ use super::owner::Owner;
 use crate::{
     history::{find_stored, get_session_info},
     launch::{Launch, Setting},
-    runtime::off_thread,
+    system::runtime::off_thread,
     types::*,
 };
 

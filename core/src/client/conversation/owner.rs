@@ -18,8 +18,10 @@ use crate::{
     client::pool::{Eviction, PooledProcess},
     driver::{DriverHandle, Grants, Notice},
     launch::{LayerId, Layers, Setting},
-    lock::Waiters,
-    runtime::{shut, when},
+    system::{
+        lock::Waiters,
+        runtime::{shut, when},
+    },
     types::*,
 };
 

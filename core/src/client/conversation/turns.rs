@@ -14,8 +14,8 @@ use crate::{
     driver::warn,
     launch::{LayerId, Setting, origin_args, validate_steering},
     protocol::Outcome,
-    runtime::spawn,
     storage::record_saving,
+    system::runtime::spawn,
     types::*,
 };
 

@@ -12,7 +12,7 @@ use serde_json::value::RawValue;
 
 use crate::{
     launch::{Launch, settings_files},
-    runtime::read_files,
+    system::runtime::read_files,
     types::{Options, Paths},
 };
 

@@ -20,9 +20,11 @@ use super::progress::Progress;
 use crate::{
     driver::{Assignment, Start},
     history::find_stored,
-    lock::Waiters,
-    runtime::{read_files, spawn},
     storage::StoreSync,
+    system::{
+        lock::Waiters,
+        runtime::{read_files, spawn},
+    },
     types::*,
 };
 

@@ -12,8 +12,7 @@ use super::{
 use crate::{
     driver::{DriverHandle, Start},
     launch::Live,
-    lock::SessionLock,
-    runtime::when,
+    system::{lock::SessionLock, runtime::when},
 };
 
 #[derive(Clone)]

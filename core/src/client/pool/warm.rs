@@ -23,7 +23,7 @@ use super::{
 use crate::{
     driver::{Assignment, Start, is_old},
     launch::Prompt,
-    runtime::spawn,
+    system::runtime::spawn,
     types::*,
 };
 

@@ -215,7 +215,7 @@ fn action() -> impl Strategy<Value = Action> {
 /// Takes the actions, and then lets the CLI and the callbacks finish what they have.
 fn settle(actions: impl IntoIterator<Item = Action>) {
     // A hook's time limit needs a clock, although it never passes here.
-    let _clock = crate::runtime::runtime().enter();
+    let _clock = crate::system::runtime::runtime().enter();
     let mut world = World::new(Vec::new());
     actions.into_iter().for_each(|action| world.act(action));
     for _ in 0..400 {

@@ -23,7 +23,7 @@ use serde_json::{Value, json};
 
 use self::{check::Checker, document::Document, keys::Keys};
 use crate::{
-    runtime::PerProcess,
+    system::runtime::PerProcess,
     types::{Error, Result},
 };
 

@@ -50,7 +50,7 @@ pub(in crate::process) async fn start(
     };
     let (unwanted, (exited, exit)) = (CancellationToken::new(), oneshot::channel());
     let owner = unwanted.clone().drop_guard();
-    let cleanup = crate::runtime::spawn(async move {
+    let cleanup = crate::system::runtime::spawn(async move {
         let mut ended = unwanted.run_until_cancelled(&mut running).await;
         if ended.is_none() {
             ended = timeout(PATIENCE, &mut running).await.ok();

@@ -16,7 +16,7 @@ use nix::{
 use parking_lot::Mutex;
 use tokio::process::{Child, Command};
 
-use crate::runtime::PerProcess;
+use crate::system::runtime::PerProcess;
 
 pub(crate) struct Tree {
     group: Pid,

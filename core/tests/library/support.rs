@@ -23,7 +23,7 @@ pub fn oldest_cli() -> PathBuf {
     String::from_utf8(installer.unwrap().stdout).unwrap().trim().into()
 }
 
-/// Whether this is a run of `tests/other-cli oldest`.
+/// Whether this is a run of `tools/test-other-cli oldest`.
 pub fn runs_oldest() -> bool {
     cli() == oldest_cli()
 }

@@ -2,6 +2,8 @@
 //!
 //! Each item has a weight, which is roughly its size in bytes.
 
+pub mod packet;
+
 use std::{
     collections::VecDeque,
     sync::Arc,
@@ -12,7 +14,7 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::{runtime::when, types::Result};
+use crate::{system::runtime::when, types::Result};
 
 /// How many bytes may wait for a reader before the producer pauses.
 pub(crate) const HIGH_WATER: usize = 2 << 20;

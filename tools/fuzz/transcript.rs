@@ -15,7 +15,7 @@ fn crosses<T: serde::Serialize>(outcome: Result<T>) {
 }
 
 libfuzzer_sys::fuzz_target!(|transcript: &[u8]| {
-    let home = PathBuf::from(std::env::var_os("FUZZ_HOME").expect("use tests/fuzz/start"));
+    let home = PathBuf::from(std::env::var_os("FUZZ_HOME").expect("use tools/fuzz/start"));
     std::fs::create_dir_all(home.join("projects/app")).unwrap();
     std::fs::write(home.join(format!("projects/app/{ID}.jsonl")), transcript).unwrap();
     let (place, reading) =

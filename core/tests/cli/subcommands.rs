@@ -81,7 +81,8 @@ async fn manages_plugins_from_a_local_marketplace() {
     let lab = Lab::new(json!([]));
     let commands = lab.claude.commands();
     let catalog =
-        std::fs::read(repository().join("tests/marketplace/.claude-plugin/marketplace.json")).unwrap();
+        std::fs::read(repository().join("tests/fixtures/marketplace/.claude-plugin/marketplace.json"))
+            .unwrap();
     lab.write("shop/.claude-plugin/marketplace.json", catalog);
     let manifest = |content: &str| lab.write("shop/greeter/.claude-plugin/plugin.json", content);
     manifest(r#"{"name": 5}"#);
@@ -124,7 +125,7 @@ async fn the_oldest_cli_gets_no_secret_as_an_argument() {
     assert_eq!(commands.mcp_add("secret", &secret, project).await.unwrap_err().kind(), "CliVersion");
     commands.mcp_add("plain", &plain, project).await.unwrap();
     assert_eq!(commands.mcp_list().await.unwrap()[0].target, "true");
-    let shop = repository().join("tests/marketplace");
+    let shop = repository().join("tests/fixtures/marketplace");
     assert_eq!(commands.marketplace_add(shop.to_str().unwrap(), None).await.unwrap(), "shop");
     assert_eq!(commands.plugin_install("greeter@shop", None).await.unwrap().plugin, "greeter@shop");
 }

@@ -67,11 +67,11 @@ pub(crate) fn off_thread<T: Send + 'static, W: FnOnce() -> T + Send + 'static>(
 ) -> impl Future<Output = T> + use<T, W> {
     // Such work may wait for a store, whose answer needs another of tokio's 512 threads.
     static PLACES: PerProcess<Semaphore> = PerProcess::new(|| Semaphore::new(256));
-    let variables = crate::host_env::own();
+    let variables = crate::system::host_env::own();
     let start = |place| {
         runtime().spawn_blocking(move || {
             let _place = place;
-            crate::host_env::with(variables, work)
+            crate::system::host_env::with(variables, work)
         })
     };
     let task = match PLACES.get().try_acquire() {

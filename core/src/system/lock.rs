@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use tokio::sync::{OwnedMutexGuard, watch};
 
 use crate::{
-    runtime::PerProcess,
+    system::runtime::PerProcess,
     types::{Error, Failure, Result},
 };
 

@@ -1,0 +1,4 @@
+//! Reading JSON quickly, and writing it safely.
+
+pub mod json;
+pub mod printable;

@@ -1,0 +1,27 @@
+//! Behaviour on the real CLI, with the scripted model behind it.
+
+mod answers;
+mod back_ends;
+mod batches;
+mod call_context;
+mod chat;
+mod controls;
+mod faults;
+mod guards;
+mod hermetic;
+mod limits;
+mod merged_guards;
+mod options;
+mod output;
+mod owner;
+mod restarts;
+mod scenario_host;
+mod schemas;
+mod scripted_model;
+mod sessions;
+mod stores;
+mod support;
+mod telemetry;
+mod tools;
+mod turn_options;
+mod warm;
