@@ -27,9 +27,9 @@ jobs:
             command: tests/run all
           # The behaviour tests read /proc, so the other systems run the unit tests and the installed packages.
           - runner: macos-15
-            command: cargo test --locked --package towline --lib && tests/packages/run
+            command: cargo test --locked --package towline --features boundary --lib && tests/packages/run
           - runner: windows-2025
-            command: cargo test --locked --package towline --lib && tests/packages/run python node rust
+            command: cargo test --locked --package towline --features boundary --lib && tests/packages/run python node rust
     name: ${{ matrix.runner }}
     runs-on: ${{ matrix.runner }}
     timeout-minutes: 90

@@ -1,6 +1,33 @@
 //! Claude Code as a library: drive your own `claude` CLI with typed options, events and errors.
 //!
 //! Start at [`Claude`]. The futures and streams work under any executor, since the work runs on Towline's own runtime.
+//!
+//! ```no_run
+//! use towline::{Claude, Options};
+//!
+//! #[tokio::main]
+//! async fn main() -> towline::Result<()> {
+//!     let claude = Claude::new(Options::new().allowed_tools(["Read"]))?;
+//!     println!("{}", claude.query("Explain this project").await?.text);
+//!     claude.close().await
+//! }
+//! ```
+//!
+//! [`Session`] and [`ChatHandle`] keep a conversation, [`Tool`] offers a function to Claude, and
+//! [`Claude::query_as`] gives a typed answer.
+//!
+//! # Cargo features
+//!
+//! None is on by default.
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `testing` | The scripted model, for your own tests |
+//! | `terminal` | The interactive UI in a pty |
+//! | `cli` | The `towline` command. It turns on `preserve-order`. |
+//! | `preserve-order` | `preserve_order` in serde_json, for your whole program, so that a `Value` keeps the order of its keys |
+
+#![warn(missing_debug_implementations)]
 
 #[cfg(feature = "boundary")]
 #[doc(hidden)]

@@ -3,23 +3,22 @@
 use heck::ToLowerCamelCase;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{FnArg, ImplItem, ImplItemFn, ItemImpl, PatType, Type, TypeParamBound};
+use syn::{FnArg, ItemTrait, PatType, TraitItem, TraitItemFn, Type, TypeParamBound};
 
 use crate::last_type_argument;
 
-pub(crate) fn expand(mut block: ItemImpl) -> TokenStream {
+pub(crate) fn expand(mut block: ItemTrait) -> TokenStream {
     let mut arms = Vec::new();
     for item in &mut block.items {
-        if let ImplItem::Fn(control) = item {
+        if let TraitItem::Fn(control) = item {
             arms.push(arm(control));
         }
     }
-    let owner = &block.self_ty;
     quote! {
         #block
 
         #[cfg(feature = "boundary")]
-        impl #owner {
+        impl Target {
             /// Starts the control that has this camelCase name, if there is one. Its answer is JSON.
             pub(crate) fn call_by_name(
                 &self,
@@ -35,7 +34,7 @@ pub(crate) fn expand(mut block: ItemImpl) -> TokenStream {
     }
 }
 
-fn arm(control: &mut ImplItemFn) -> TokenStream {
+fn arm(control: &mut TraitItemFn) -> TokenStream {
     let mut keys = Vec::new();
     let mut values = Vec::new();
     for input in &mut control.sig.inputs {

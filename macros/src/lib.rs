@@ -2,6 +2,7 @@
 //!
 //! Every field is written in camelCase and read in camelCase or snake_case, so the CLI's lines,
 //! Python's keywords and Node's objects all parse without a pass that rewrites keys.
+//! Every type is `#[non_exhaustive]`, so that a new field or variant breaks no program.
 
 mod controls;
 mod options;
@@ -11,7 +12,7 @@ use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
 use quote::quote;
 use syn::{
-    Field, GenericArgument, Item, ItemImpl, ItemStruct, PathArguments, PathSegment, Type, parse_macro_input,
+    Field, GenericArgument, Item, ItemStruct, ItemTrait, PathArguments, PathSegment, Type, parse_macro_input,
     parse_quote,
 };
 
@@ -31,7 +32,7 @@ pub fn data(arguments: TokenStream, item: TokenStream) -> TokenStream {
     .into()
 }
 
-/// Data that callers hand in. Unknown fields are refused, each optional field gets a setter,
+/// Data that callers hand in. Unknown fields are refused, each field gets a setter,
 /// and `Debug` names the fields without their values, which may be secret.
 /// With `#[input(options)]`, each field may state its properties in `#[option(...)]`.
 #[proc_macro_attribute]
@@ -45,13 +46,14 @@ pub fn input(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let optional: Vec<_> =
         item.fields.iter().filter(|field| wrapped(&field.ty, "Option").is_some()).collect();
     let names: Vec<_> = optional.iter().map(|field| &field.ident).collect();
-    let setters = optional.iter().map(|field| setter(field));
+    let setters = item.fields.iter().map(setter);
     let is_duration =
         |field: &&&Field| wrapped(&field.ty, "Option").and_then(|ty| wrapped(ty, "Duration")).is_some();
     let durations = optional.iter().filter(is_duration).map(|field| &field.ident);
     let takes_store = names.iter().any(|name| name.as_ref().is_some_and(|name| name == "session_store"));
     quote! {
         #[derive(Clone, Default, PartialEq, serde::Serialize, schemars::JsonSchema)]
+        #[non_exhaustive]
         #[serde(deny_unknown_fields)]
         #[schemars(extend("x-input" = true, "x-session-store" = #takes_store))]
         #item
@@ -82,11 +84,11 @@ pub fn input(arguments: TokenStream, item: TokenStream) -> TokenStream {
     .into()
 }
 
-/// The table of runtime controls: an `impl` block whose methods each return a future of a serialisable result.
+/// The table of runtime controls: a trait whose provided methods each return a future of a serialisable result.
 /// The bindings can then call each by its name. They may leave out an argument that is marked `#[optional]`.
 #[proc_macro_attribute]
 pub fn controls(_: TokenStream, item: TokenStream) -> TokenStream {
-    controls::expand(parse_macro_input!(item as ItemImpl)).into()
+    controls::expand(parse_macro_input!(item as ItemTrait)).into()
 }
 
 /// One of a fixed set of camelCase words.
@@ -118,7 +120,10 @@ fn deserialize_from_object(item: &ItemStruct) -> Tokens {
 }
 
 fn derives() -> Tokens {
-    quote!(#[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)])
+    quote! {
+        #[derive(Clone, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[non_exhaustive]
+    }
 }
 
 fn annotate(field: &mut Field, camel_case: bool) {
@@ -176,11 +181,12 @@ fn setter(field: &Field) -> Tokens {
     } else {
         (quote!(impl Into<#inner>), quote!(value.into()))
     };
+    let value = if wrapped(&field.ty, "Option").is_some() { quote!(Some(#value)) } else { value };
     quote! {
         #(#docs)*
         #[must_use]
         #visibility fn #name(mut self, value: #parameter) -> Self {
-            self.#name = Some(#value);
+            self.#name = #value;
             self
         }
     }

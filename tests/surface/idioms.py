@@ -65,6 +65,11 @@ ONLY_IN: list[tuple[str, str, str]] = [
         "rust python swift",
         "Node's `send` gives a promise. These act on the whole conversation, and the chat has them.",
     ),
+    (
+        "Claude.query_as Session.query_as",
+        "rust",
+        "The others pass a type as `schema` or `as`.",
+    ),
     ("Turn.done", "python swift", "Rust awaits the turn itself."),
     ("Turn.text", "python", "It comes with being the base of `StreamHandle`."),
     ("Batch", "rust python swift", "Node gives a plain async iterator."),

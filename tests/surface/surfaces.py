@@ -74,7 +74,7 @@ def _exports(file: Path) -> set[str]:
 
 
 def rust() -> Surface:
-    """From rustdoc's pages, which count the methods that `Deref` adds and leave out what is hidden."""
+    """From rustdoc's pages, which leave out what is hidden. A type also has the methods of its traits."""
     pages = ROOT / "target/doc/towline"
     surface: Surface = defaultdict(set)
     traits: dict[str, list[str]] = {}

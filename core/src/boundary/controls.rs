@@ -5,8 +5,8 @@ use serde::de::DeserializeOwned;
 use super::{Opened, Params, no_such};
 use crate::{Controls, client::NamedArguments, types::Result};
 
-pub(super) fn open(controls: &Controls, method: &str, params: &Params) -> Result<Opened> {
-    controls.call_by_name(method, params)?.map(Opened::task).ok_or_else(|| no_such(method))
+pub(super) fn open(handle: &impl Controls, method: &str, params: &Params) -> Result<Opened> {
+    handle.target().call_by_name(method, params)?.map(Opened::task).ok_or_else(|| no_such(method))
 }
 
 impl NamedArguments for Params<'_> {

@@ -172,8 +172,8 @@ impl Object for TurnHandle {
             Self::Sent(sent) if method == "events" => {
                 Ok(Opened::new(Holding(sent.clone()), sent.reader.feed.clone()))
             }
-            Self::Sent(sent) => controls::open(sent, method, params),
-            Self::Owned(handle) => controls::open(handle, method, params),
+            Self::Sent(sent) => controls::open(&**sent, method, params),
+            Self::Owned(handle) => controls::open(&**handle, method, params),
         }
     }
 

@@ -119,6 +119,8 @@ fn json(value: &impl serde::Serialize) -> Result<String> {
 #[derive(Clone)]
 pub struct Handle(Arc<Inner>);
 
+crate::types::debug_as_name!(Handle);
+
 struct Inner {
     language: Language,
     source: Arc<dyn Source>,

@@ -12,7 +12,7 @@ use super::{
     stdio, text,
 };
 use crate::{
-    Claude,
+    Claude, Controls,
     driver::account::named,
     launch::{Ambient, OLDEST, places_tried},
     system::runtime::runtime,

@@ -1,5 +1,4 @@
 use std::{
-    ops::Deref,
     pin::Pin,
     sync::Arc,
     task::{Context, Poll},
@@ -10,7 +9,7 @@ use futures_util::{Stream, StreamExt, future::BoxFuture};
 
 use super::{
     attempt::{Request, Turn},
-    controls::Controls,
+    controls::{Controls, HasTarget, Target},
     conversation::Kind,
     pending::Pending,
     registry::Registry,
@@ -27,6 +26,27 @@ const READER_PATIENCE: Duration = Duration::from_secs(5);
 
 /// A live conversation. As a stream it yields every event from the start, turns that Claude begins itself included.
 /// A failed turn is an `error` event, and the chat goes on.
+///
+/// ```no_run
+/// use futures_util::StreamExt;
+/// use towline::{Decision, Event};
+///
+/// # async fn example(claude: towline::Claude) -> towline::Result<()> {
+/// let mut chat = claude.chat();
+/// chat.send("Make a build folder");
+/// while let Some(event) = chat.next().await {
+///     match event {
+///         Event::Text(piece) => print!("{}", piece.text),
+///         Event::Approval(call) => _ = chat.answer(&call.request_id, Decision::allow())?,
+///         Event::Error(failed) if failed.ends_turn => return Err(failed.error),
+///         Event::Result(_) => break,
+///         _ => {}
+///     }
+/// }
+/// # Ok(())
+/// # }
+/// ```
+#[must_use = "dropping a chat closes it"]
 pub struct ChatHandle {
     pub(crate) session: Session,
     pub(crate) events: ChatEvents,
@@ -34,6 +54,7 @@ pub struct ChatHandle {
 }
 
 /// One reader of a chat. It ends when the chat is closed.
+#[must_use = "a stream does nothing unless it is read"]
 pub struct ChatEvents(pub(crate) Reader<Event, Option<QueryResult>>);
 
 /// A message that was sent. Await it for its result, read it as the stream of its own turn, or drop it.
@@ -41,7 +62,7 @@ pub struct ChatEvents(pub(crate) Reader<Event, Option<QueryResult>>);
 pub struct PendingTurn {
     pub(crate) turn: Turn,
     pub(crate) reader: Reader<Event, Option<QueryResult>>,
-    controls: Controls,
+    target: Target,
 }
 
 fn feed_that_may_be_left() -> EventFeed {
@@ -69,7 +90,7 @@ impl ChatHandle {
         let events = feed_that_may_be_left();
         let request = Request { prompt: prompt.into(), options, delivery, events: Some(events.clone()) };
         let turn = Turn::begin(&self.session.conversation, request);
-        PendingTurn { turn, reader: Reader::new(events), controls: self.session.controls.clone() }
+        PendingTurn { turn, reader: Reader::new(events), target: self.session.target.clone() }
     }
 
     /// Another reader, from now on. From its first read until it is dropped, it sets the pace and misses nothing.
@@ -105,11 +126,11 @@ impl ChatHandle {
     }
 }
 
-impl Deref for ChatHandle {
-    type Target = Controls;
+impl Controls for ChatHandle {}
 
-    fn deref(&self) -> &Controls {
-        &self.session
+impl HasTarget for ChatHandle {
+    fn target(&self) -> &Target {
+        &self.session.target
     }
 }
 
@@ -146,11 +167,11 @@ impl PendingTurn {
     }
 }
 
-impl Deref for PendingTurn {
-    type Target = Controls;
+impl Controls for PendingTurn {}
 
-    fn deref(&self) -> &Controls {
-        &self.controls
+impl HasTarget for PendingTurn {
+    fn target(&self) -> &Target {
+        &self.target
     }
 }
 

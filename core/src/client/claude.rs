@@ -1,4 +1,4 @@
-use std::{ops::Deref, sync::Arc};
+use std::sync::Arc;
 
 use futures_util::Stream;
 use tokio_util::sync::CancellationToken;
@@ -6,7 +6,7 @@ use tokio_util::sync::CancellationToken;
 use super::{
     batch::{Batch, Jobs},
     chat::ChatHandle,
-    controls::Controls,
+    controls::{Controls, HasTarget, Target},
     conversation::Kind,
     pending::Pending,
     registry::Registry,
@@ -22,10 +22,26 @@ use crate::{
 /// Default options, shared limits and spare processes. Clones share all of them.
 ///
 /// The runtime controls of [`Controls`] apply to its live and later conversations.
+///
+/// ```no_run
+/// use futures_util::StreamExt;
+/// use towline::{Claude, Event, Options};
+///
+/// # async fn example() -> towline::Result<()> {
+/// let claude = Claude::new(Options::new().model("sonnet"))?;
+/// let mut turn = claude.stream("Explain this project");
+/// while let Some(event) = turn.next().await {
+///     if let Event::Text(piece) = event? {
+///         print!("{}", piece.text);
+///     }
+/// }
+/// # Ok(())
+/// # }
+/// ```
 #[derive(Clone)]
 pub struct Claude {
     registry: Arc<Registry>,
-    controls: Controls,
+    target: Target,
 }
 
 impl Claude {
@@ -44,7 +60,7 @@ impl Claude {
 
     fn configured(config: Config) -> Self {
         let registry = Registry::new(config);
-        Self { controls: Controls::new(registry.clone(), None), registry }
+        Self { target: Target::new(registry.clone(), None), registry }
     }
 
     /// The defaults as they are now.
@@ -196,10 +212,10 @@ impl Claude {
     }
 }
 
-impl Deref for Claude {
-    type Target = Controls;
+impl Controls for Claude {}
 
-    fn deref(&self) -> &Controls {
-        &self.controls
+impl HasTarget for Claude {
+    fn target(&self) -> &Target {
+        &self.target
     }
 }

@@ -18,16 +18,27 @@ use crate::{
     types::*,
 };
 
-/// The runtime controls of a client, a session, a chat or a running turn.
-///
-/// A setting takes its place among the handle's calls before the method returns, so later prompts get it
-/// even if it is not awaited. It lasts across the conversation's processes.
+/// What a handle's controls act on.
 #[derive(Clone)]
-pub struct Controls {
+pub struct Target {
     registry: Arc<Registry>,
     /// With none, the controls are the client's.
     conversation: Option<Arc<Conversation>>,
 }
+
+/// A handle that has controls. Other crates cannot name this trait, which seals [`Controls`].
+pub trait HasTarget {
+    #[doc(hidden)]
+    fn target(&self) -> &Target;
+}
+
+impl HasTarget for Target {
+    fn target(&self) -> &Target {
+        self
+    }
+}
+
+impl Controls for Target {}
 
 /// The arguments of a control that a binding calls by its name.
 #[cfg(feature = "boundary")]
@@ -36,52 +47,71 @@ pub(crate) trait NamedArguments {
     fn refuse_others(&self, names: &[&str]) -> Result<()>;
 }
 
+/// The runtime controls of a client, a session, a chat or a running turn. Import this trait to call them.
+///
+/// A setting takes its place among the handle's calls before the method returns, so later prompts get it
+/// even if it is not awaited. It lasts across the conversation's processes.
+///
+/// ```no_run
+/// use towline::{Claude, Controls, Options};
+///
+/// # async fn example() -> towline::Result<()> {
+/// let session = Claude::new(Options::new())?.session();
+/// session.set_model(Some("haiku")).await?;
+/// println!("The context is {}% full.", session.context_usage().await?.percentage);
+/// # Ok(())
+/// # }
+/// ```
 #[towline_macros::controls]
-impl Controls {
+pub trait Controls: HasTarget {
     /// Changes the model. `None` goes back to the default.
-    pub fn set_model(&self, model: Option<&str>) -> Pending<()> {
-        self.set(Setting::Model(model.map(str::to_owned)))
+    fn set_model(&self, model: Option<&str>) -> Pending<()> {
+        self.target().set(Setting::Model(model.map(str::to_owned)))
     }
 
     /// Changes the permission mode. `BypassPermissions` needs `allow_dangerously_skip_permissions`.
-    pub fn set_permission_mode(&self, mode: PermissionMode) -> Pending<()> {
-        self.set(Setting::PermissionMode(mode))
+    fn set_permission_mode(&self, mode: PermissionMode) -> Pending<()> {
+        self.target().set(Setting::PermissionMode(mode))
     }
 
     /// Changes whether and how long the model thinks.
-    pub fn set_thinking(&self, thinking: impl Into<Thinking>) -> Pending<()> {
-        self.set(Setting::Thinking(thinking.into()))
+    fn set_thinking(&self, thinking: impl Into<Thinking>) -> Pending<()> {
+        self.target().set(Setting::Thinking(thinking.into()))
     }
 
     /// Lays settings over all others. Each key replaces what an earlier call gave it, and null removes it.
-    pub fn apply_flag_settings(&self, settings: JsonObject) -> Pending<()> {
-        self.set(Setting::Flags(settings))
+    fn apply_flag_settings(&self, settings: JsonObject) -> Pending<()> {
+        self.target().set(Setting::Flags(settings))
     }
 
     /// Replaces `mcp_servers`. In-process tools and servers from files stay.
-    pub fn set_mcp_servers(&self, servers: BTreeMap<String, McpServer>) -> Pending<()> {
-        self.set(Setting::McpServers(servers))
+    fn set_mcp_servers(&self, servers: BTreeMap<String, McpServer>) -> Pending<()> {
+        self.target().set(Setting::McpServers(servers))
     }
 
     /// Turns an MCP server's tools off or on again. The user's configuration is not touched.
     /// A server that the client disabled can be enabled only by the client.
-    pub fn toggle_mcp_server(&self, name: &str, enabled: bool) -> Pending<()> {
-        self.set(Setting::McpEnabled { name: name.into(), enabled, by_client: self.conversation.is_none() })
+    fn toggle_mcp_server(&self, name: &str, enabled: bool) -> Pending<()> {
+        self.target().set(Setting::McpEnabled {
+            name: name.into(),
+            enabled,
+            by_client: self.target().conversation.is_none(),
+        })
     }
 
     /// Restarts an MCP server in each running process that has it. With no process running, it does nothing.
-    pub fn reconnect_mcp_server(&self, name: &str) -> Pending<()> {
-        self.broadcast("name", json!({"subtype": "mcp_reconnect", "serverName": name}))
+    fn reconnect_mcp_server(&self, name: &str) -> Pending<()> {
+        self.target().broadcast("name", json!({"subtype": "mcp_reconnect", "serverName": name}))
     }
 
     /// Stops a subagent or a background command. With no process running, it does nothing.
-    pub fn stop_task(&self, task_id: &str) -> Pending<()> {
-        self.broadcast("task_id", json!({"subtype": "stop_task", "task_id": task_id}))
+    fn stop_task(&self, task_id: &str) -> Pending<()> {
+        self.target().broadcast("task_id", json!({"subtype": "stop_task", "task_id": task_id}))
     }
 
     /// The state of each MCP server. The client answers for a new conversation.
-    pub fn mcp_server_status(&self) -> Pending<Vec<McpServerStatus>> {
-        self.inspect(async |conversation, driver| {
+    fn mcp_server_status(&self) -> Pending<Vec<McpServerStatus>> {
+        self.target().inspect(async |conversation, driver| {
             let reply = driver.control("mcp_servers", json!({"subtype": "mcp_status"})).await?;
             let mut servers: Vec<McpServerStatus> = read(&reply["mcpServers"])?;
             for name in
@@ -99,8 +129,8 @@ impl Controls {
     }
 
     /// How full the context is. It costs no model call.
-    pub fn context_usage(&self) -> Pending<ContextUsage> {
-        self.inspect(async |_, driver| {
+    fn context_usage(&self) -> Pending<ContextUsage> {
+        self.target().inspect(async |_, driver| {
             let raw = driver
                 .control("subtype", json!({"subtype": "get_context_usage", "detail": "summary"}))
                 .await?;
@@ -109,53 +139,53 @@ impl Controls {
     }
 
     /// Sends a control request that Towline has no method for. Its effect ends with the process.
-    pub fn control(&self, subtype: &str, #[optional] fields: JsonObject) -> Pending<Value> {
+    fn control(&self, subtype: &str, #[optional] fields: JsonObject) -> Pending<Value> {
         let mut request = fields;
         request.insert("subtype".into(), subtype.into());
-        self.inspect(async move |_, driver| driver.control("subtype", request.into()).await)
+        self.target().inspect(async move |_, driver| driver.control("subtype", request.into()).await)
     }
 
     /// Who is signed in, and who pays. It costs no model call.
-    pub fn account_info(&self) -> Pending<AccountInfo> {
-        self.inspect(async |_, driver| Ok(account(&driver.facts.info)))
+    fn account_info(&self) -> Pending<AccountInfo> {
+        self.target().inspect(async |_, driver| Ok(account(&driver.facts.info)))
     }
 
     /// The models on offer. It costs no model call.
-    pub fn supported_models(&self) -> Pending<Vec<ModelInfo>> {
-        self.inspect(async |_, driver| read(&driver.facts.info["models"]))
+    fn supported_models(&self) -> Pending<Vec<ModelInfo>> {
+        self.target().inspect(async |_, driver| read(&driver.facts.info["models"]))
     }
 
     /// The subagents on offer. It costs no model call.
-    pub fn supported_agents(&self) -> Pending<Vec<AgentInfo>> {
-        self.inspect(async |_, driver| read(&driver.project_listing("agents").await?))
+    fn supported_agents(&self) -> Pending<Vec<AgentInfo>> {
+        self.target().inspect(async |_, driver| read(&driver.project_listing("agents").await?))
     }
 
     /// The commands and skills on offer. It costs no model call.
-    pub fn supported_commands(&self) -> Pending<Vec<CommandInfo>> {
-        self.inspect(async |_, driver| read(&driver.project_listing("commands").await?))
+    fn supported_commands(&self) -> Pending<Vec<CommandInfo>> {
+        self.target().inspect(async |_, driver| read(&driver.project_listing("commands").await?))
     }
 
     /// Restores the files that Claude has edited to how they were before a turn, given by its `turn_id`, or before
     /// this client's first turn in a conversation, given by its `session_id`. It needs `enable_file_checkpointing`,
     /// and does not undo what commands did.
-    pub fn rewind_files(&self, id: &str, #[optional] dry_run: bool) -> Pending<RewindResult> {
-        let known = match self.registry.resources.checkpoints.find(id) {
+    fn rewind_files(&self, id: &str, #[optional] dry_run: bool) -> Pending<RewindResult> {
+        let known = match self.target().registry.resources.checkpoints.find(id) {
             Ok(known) => known,
             Err(error) => return Pending::ready(Err(error)),
         };
         let prompt_id = known.as_ref().map_or(id, |known| &known.prompt_id).to_owned();
-        let is_own = self.conversation.is_some();
+        let is_own = self.target().conversation.is_some();
         let holds_turn = |open: &Arc<Conversation>| {
             let has_it = |at: &Checkpoint| {
                 open.session_id().is_some_and(|id| at.belongs_to(&id, &open.snapshot().base.options))
             };
             !open.context.closed.is_cancelled() && (is_own || known.as_ref().is_some_and(has_it))
         };
-        let conversation = match (self.targets().into_iter().find(holds_turn), known) {
+        let conversation = match (self.target().conversations().into_iter().find(holds_turn), known) {
             (Some(open), _) => open,
             (None, Some(at)) => {
                 let options = Options::clone(&at.options).without(OptionScope::Origin).resume(at.session_id);
-                self.open_temporary(Config::new(options), at.ambient)
+                self.target().open_temporary(Config::new(options), at.ambient)
             }
             (None, None) => {
                 let problem = "this client remembers no such turn with `enable_file_checkpointing`; resume its session and rewind there by `turn_id`";
@@ -166,12 +196,12 @@ impl Controls {
     }
 }
 
-impl Controls {
+impl Target {
     pub(super) fn new(registry: Arc<Registry>, conversation: Option<Arc<Conversation>>) -> Self {
         Self { registry, conversation }
     }
 
-    fn targets(&self) -> Vec<Arc<Conversation>> {
+    fn conversations(&self) -> Vec<Arc<Conversation>> {
         match &self.conversation {
             Some(own) => vec![own.clone()],
             None => self.registry.open_conversations(),
@@ -190,7 +220,7 @@ impl Controls {
 
     /// Sends a request to each running process. It fails only if all of them refuse.
     fn broadcast(&self, field: &'static str, request: Value) -> Pending<()> {
-        let drivers: Vec<_> = self.targets().iter().filter_map(|target| target.driver()).collect();
+        let drivers: Vec<_> = self.conversations().iter().filter_map(|target| target.driver()).collect();
         Pending::spawn(async move {
             let replies = join_all(drivers.iter().map(|driver| driver.control(field, request.clone()))).await;
             replies.into_iter().reduce(Result::or).map_or(Ok(()), |reply| reply.map(drop))

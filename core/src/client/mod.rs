@@ -2,7 +2,7 @@
 //!
 //! Each module imports only from those below it in this list:
 //!
-//! - `claude`, `session`, `chat`, `batch`, `schedule`, `history`: the handles.
+//! - `claude`, `session`, `chat`, `batch`, `schedule`, `history`, `typed`, `debug`: the handles.
 //! - `controls`: the runtime controls, which only send messages.
 //! - `registry`: a client's configuration and its open conversations.
 //! - `attempt`: one turn, with its time limit, budget and retries.
@@ -17,6 +17,7 @@ mod checkpoints;
 mod claude;
 mod controls;
 mod conversation;
+mod debug;
 mod history;
 mod pending;
 mod pool;
@@ -25,6 +26,7 @@ mod registry;
 mod resources;
 mod schedule;
 mod session;
+mod typed;
 
 #[cfg(feature = "cli")]
 pub(crate) use self::batch::{Checkpoint, Earlier, Jobs, Keys, Label};

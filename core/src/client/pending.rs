@@ -11,6 +11,7 @@ use tokio::task::JoinHandle;
 use crate::types::{Error, Result};
 
 /// Work that has begun. Await it for the outcome, or drop it: it goes on either way.
+#[derive(Debug)]
 pub struct Pending<T>(JoinHandle<Result<T>>);
 
 impl<T: Send + 'static> Pending<T> {

@@ -24,6 +24,7 @@ use crate::{
 };
 
 /// The time from the start of one run to the start of the next: a `Duration`, or text such as `30s`, `5m`, `2h` or `1d`.
+#[derive(Clone, Debug)]
 pub struct Interval(Result<Duration, String>);
 
 impl From<Duration> for Interval {

@@ -1,5 +1,4 @@
 use std::{
-    ops::Deref,
     pin::Pin,
     sync::Arc,
     task::{Context, Poll},
@@ -10,7 +9,7 @@ use tokio_util::sync::DropGuard;
 
 use super::{
     attempt::{Request, Turn},
-    controls::Controls,
+    controls::{Controls, HasTarget, Target},
     conversation::{Conversation, Kind},
     pending::Pending,
     registry::Registry,
@@ -24,10 +23,20 @@ use crate::{
 /// Turns in one conversation. Prompts queue, and clones share the queue.
 ///
 /// It keeps its process between turns and stops it after `idle_timeout`. The next prompt starts it again.
+///
+/// ```no_run
+/// # async fn example(claude: towline::Claude) -> towline::Result<()> {
+/// let session = claude.session();
+/// session.query("Read the README").await?;
+/// println!("{}", session.query("What is missing from it?").await?.text);
+/// session.close().await
+/// # }
+/// ```
 #[derive(Clone)]
+#[must_use = "dropping a session closes it"]
 pub struct Session {
     pub(super) conversation: Arc<Conversation>,
-    pub(super) controls: Controls,
+    pub(super) target: Target,
     _close_when_dropped: Arc<DropGuard>,
 }
 
@@ -38,7 +47,7 @@ impl Session {
         }
         let conversation = registry.open(kind, options, Arc::new(Ambient::capture()));
         Self {
-            controls: Controls::new(registry.clone(), Some(conversation.clone())),
+            target: Target::new(registry.clone(), Some(conversation.clone())),
             _close_when_dropped: Arc::new(conversation.context.closed.clone().drop_guard()),
             conversation,
         }
@@ -92,11 +101,11 @@ impl Session {
     }
 }
 
-impl Deref for Session {
-    type Target = Controls;
+impl Controls for Session {}
 
-    fn deref(&self) -> &Controls {
-        &self.controls
+impl HasTarget for Session {
+    fn target(&self) -> &Target {
+        &self.target
     }
 }
 
@@ -145,10 +154,10 @@ impl Stream for StreamHandle {
     }
 }
 
-impl Deref for StreamHandle {
-    type Target = Controls;
+impl Controls for StreamHandle {}
 
-    fn deref(&self) -> &Controls {
-        &self.session
+impl HasTarget for StreamHandle {
+    fn target(&self) -> &Target {
+        &self.session.target
     }
 }

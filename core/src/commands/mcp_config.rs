@@ -4,7 +4,10 @@ use std::{io::Write, path::Path};
 
 use serde_json::{Value, json};
 
-use crate::types::{Error, JsonObject, McpServer, Result};
+use crate::{
+    encoding::order::{self, Ordered},
+    types::{Error, JsonObject, McpServer, Result},
+};
 
 /// Builds and edits a `.mcp.json`. Whatever else the file holds is kept.
 #[derive(Clone, Default)]
@@ -12,6 +15,8 @@ pub struct McpConfig {
     document: JsonObject,
     servers: JsonObject,
 }
+
+crate::types::debug_as_name!(McpConfig);
 
 impl McpConfig {
     /// No servers.
@@ -25,7 +30,8 @@ impl McpConfig {
         let unreadable =
             |cause: String| Error::invalid("path", format!("cannot read {}: {cause}", path.display()));
         let text = std::fs::read_to_string(path).map_err(|cause| unreadable(cause.to_string()))?;
-        let document: JsonObject = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        let document: JsonObject = order::parse(text.trim_start_matches('\u{feff}'))
+            .and_then(serde_json::from_value)
             .map_err(|cause| unreadable(cause.to_string()))?;
         match document.get("mcpServers").cloned().unwrap_or_else(|| json!({})) {
             Value::Object(servers) => Ok(Self { document, servers }),
@@ -41,12 +47,16 @@ impl McpConfig {
 
     /// Removes a server, if it is there.
     pub fn remove(&mut self, name: &str) -> &mut Self {
-        self.servers.shift_remove(name);
+        order::remove(&mut self.servers, name);
         self
     }
 
     /// The whole document.
     pub fn to_json(&self) -> Value {
+        json!(Ordered::new(&self.with_noted_order()))
+    }
+
+    fn with_noted_order(&self) -> Value {
         let mut document = self.document.clone();
         document.insert("mcpServers".into(), self.servers.clone().into());
         document.into()
@@ -61,7 +71,7 @@ impl McpConfig {
             if let Ok(existing) = target.metadata() {
                 file.as_file().set_permissions(existing.permissions())?;
             }
-            writeln!(file, "{:#}", self.to_json())?;
+            writeln!(file, "{}", serde_json::to_string_pretty(&Ordered::new(&self.with_noted_order()))?)?;
             file.persist(target)?;
             Ok(())
         };

@@ -15,12 +15,15 @@ use crate::{Claude, launch::Ambient, types::*};
 
 /// The CLI's subcommands. Each call runs one process, and dropping its future ends that process.
 #[derive(Clone)]
+#[must_use = "no subcommand runs until one of its methods is called"]
 pub struct Commands {
     claude: Claude,
     options: Arc<Options>,
     ambient: Arc<Ambient>,
     cancel: CancellationToken,
 }
+
+crate::types::debug_as_name!(Commands);
 
 impl Claude {
     /// The CLI's subcommands, run with this client's executable, directory and environment.

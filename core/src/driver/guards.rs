@@ -249,7 +249,7 @@ async fn run_hook(hook: &Hook, raw: Value, mut context: CallContext) -> Result<V
     };
     let mut output = json!(output?);
     if let Some(specific) = output.get_mut("hookSpecificOutput").and_then(Value::as_object_mut) {
-        specific.shift_remove("hookEventName");
+        specific.retain(|key, _| key != "hookEventName");
         if let Some(key) = specific.keys().find(|key| !hook.event.output_keys().contains(&key.as_str())) {
             return Err(format!("the CLI would ignore {key} at this event").into());
         }

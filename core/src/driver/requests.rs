@@ -71,7 +71,7 @@ impl Requests {
             cancellation: cancellation.clone(),
             conversation: assignment.conversation,
             call_site: call_site.or_else(|| assignment.options.call_site.clone()),
-            events: None,
+            ..CallContext::default()
         };
         self.open.push(OpenRequest {
             id: id.clone(),

@@ -16,7 +16,7 @@ impl Start {
     pub fn for_spare(&self, options: &Options) -> Self {
         let mut spare = self.clone();
         for (field, _) in CLAIMED_FIELDS {
-            spare.launch.initialize.shift_remove(field);
+            spare.launch.initialize.retain(|key, _| key != field);
         }
         // The CLI checks the fallback against the model that it starts with.
         if options.fallback_model.is_none() {

@@ -31,6 +31,7 @@ use super::{
     telemetry,
 };
 use crate::{
+    encoding::order::Ordered,
     feed::HIGH_WATER,
     launch::Launch,
     process::{Input, Lines, Output as Stdout, Process, Tail},
@@ -363,7 +364,7 @@ impl Driver {
     }
 
     fn write(&self, message: &Value) {
-        let mut line = message.to_string().into_bytes();
+        let mut line = serde_json::to_vec(&Ordered::new(message)).expect("a `Value` is always JSON");
         line.push(b'\n');
         let _ = self.writes.send(line);
     }

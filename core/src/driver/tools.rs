@@ -33,6 +33,7 @@ pub(super) fn serve(
         ("tools/list", _) => json!({"tools": launch.tools.get(server)}),
         ("tools/call", Some((_, tool))) => {
             context.tool_use_id = params["_meta"]["claudecode/toolUseId"].as_str().map(str::to_owned);
+            context.stops_when_cancelled = true;
             let arguments = params.get("arguments").cloned().unwrap_or_else(|| json!({}));
             return Box::pin(call(tool.clone(), arguments, context).map(move |outcome| match outcome {
                 Ok(result) => reply("result", result),

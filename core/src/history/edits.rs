@@ -49,7 +49,7 @@ pub fn tag_session(session_id: &str, tag: Option<&str>, options: &HistoryOptions
     let tag = tag.map(|tag| label("tag", tag)).transpose()?.unwrap_or_default();
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
     let session = store.session(session_id)?;
-    append(&session, &format!("{}\n", json!({"type": "tag", "tag": tag, "sessionId": session_id})))?;
+    append(&session, &entry_line("tag", &[("tag", tag), ("sessionId", session_id)]))?;
     store.save(&session)
 }
 
@@ -140,7 +140,16 @@ fn label<'a>(field: &str, text: &'a str) -> Result<&'a str> {
 }
 
 fn title_line(session_id: &str, title: &str) -> String {
-    format!("{}\n", json!({"type": "custom-title", "customTitle": title, "sessionId": session_id}))
+    entry_line("custom-title", &[("customTitle", title), ("sessionId", session_id)])
+}
+
+/// Written as text so that `type` comes first, as in the CLI's own lines. A `Value` may sort its keys.
+fn entry_line(kind: &str, fields: &[(&str, &str)]) -> String {
+    let mut line = format!(r#"{{"type":{}"#, json!(kind));
+    for (key, value) in fields {
+        line += &format!(",{}:{}", json!(key), json!(value));
+    }
+    line + "}\n"
 }
 
 fn append(session: &StoredFile, line: &str) -> Result<()> {
@@ -169,11 +178,8 @@ fn write_fork(
     let mut out = BufWriter::new(NamedTempFile::new_in(fork.folder())?);
     // The title goes first, with the time, which tells a fork from its origin. It goes last for the CLI.
     let now = super::period::iso(jiff::Timestamp::now().as_millisecond());
-    writeln!(
-        out,
-        "{}",
-        json!({"type": "custom-title", "customTitle": title, "sessionId": fork.id, "timestamp": now})
-    )?;
+    let fields = [("customTitle", title), ("sessionId", &fork.id), ("timestamp", &now)];
+    out.write_all(entry_line("custom-title", &fields).as_bytes())?;
     let mut rereader = Rereader::default();
     for node in nodes {
         let entry = rereader

@@ -79,6 +79,8 @@ pub struct Follower {
     ended: bool,
 }
 
+crate::types::debug_as_name!(Follower);
+
 #[derive(Default)]
 struct Position {
     /// The start of the first line that has not been read.

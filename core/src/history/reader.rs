@@ -43,6 +43,8 @@ pub struct MessageReader {
     problems: Problems,
 }
 
+crate::types::debug_as_name!(MessageReader);
+
 impl MessageReader {
     /// `first` is the first source's file, if it is still open from indexing.
     pub(super) fn new(

@@ -91,8 +91,7 @@ pub(super) fn supervise(
             Some(status) => status.ok(),
             None => end(&mut child, &supervised, patience).await,
         };
-        let exit_code = status.and_then(|status| status.code());
-        let _ = exited.send(SpawnExit { exit_code, signal: status.and_then(system::signal_name) });
+        let _ = exited.send(status.map(SpawnExit::from).unwrap_or_default());
         supervised.sweep().await;
         drop(private);
         if let Some(mut watcher) = watcher {
@@ -114,4 +113,10 @@ async fn end(child: &mut Child, tree: &Tree, patience: Duration) -> Option<ExitS
     }
     tree.kill();
     child.wait().await.ok()
+}
+
+impl From<std::process::ExitStatus> for SpawnExit {
+    fn from(status: std::process::ExitStatus) -> Self {
+        Self { exit_code: status.code(), signal: system::signal_name(status) }
+    }
 }

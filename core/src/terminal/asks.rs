@@ -283,7 +283,7 @@ impl Asks {
             cancellation: self.closing.child_token(),
             conversation: self.host.conversation,
             call_site: self.host.options.call_site.clone(),
-            events: None,
+            ..CallContext::default()
         }
     }
 

@@ -36,7 +36,10 @@ struct Inner {
 type Listeners = Arc<Mutex<Vec<(Feed<TerminalEvent>, bool)>>>;
 
 /// Events of all of a harness's terminals. It ends when the harness is closed and its terminals have ended.
+#[must_use = "a stream does nothing unless it is read"]
 pub struct TerminalEvents(pub(crate) Reader<TerminalEvent>);
+
+crate::types::debug_as_name!(TerminalHarness, TerminalEvents);
 
 impl TerminalHarness {
     /// Terminals may start only inside `allowed_roots`, or with None anywhere. `options` are their defaults.

@@ -38,7 +38,10 @@ struct Inner {
 }
 
 /// What the CLI writes to its terminal, for a terminal widget. The first bytes redraw the screen as it is.
+#[must_use = "a stream does nothing unless it is read"]
 pub struct TerminalOutput(pub(crate) Reader<Vec<u8>>);
+
+crate::types::debug_as_name!(TerminalSession, TerminalOutput);
 
 impl TerminalSession {
     /// `relay` gets every event too.

@@ -38,6 +38,8 @@ pub struct ScriptedModel {
     _root: tempfile::TempDir,
 }
 
+crate::types::debug_as_name!(ScriptedModel);
+
 impl ScriptedModel {
     /// Starts the server. A request that no reply fits gets a 400 that says so.
     pub fn start(replies: impl IntoIterator<Item = Reply>) -> Result<Self> {

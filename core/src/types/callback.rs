@@ -37,16 +37,21 @@ impl<I: Send + 'static, O: Send + 'static> Callback<I, O> {
     /// From an async function. It runs in the `tracing` span of the call that it serves.
     ///
     /// If that call was made on a multi-threaded tokio runtime, it runs there, and otherwise on Towline's.
-    pub fn new<F>(function: impl Fn(I, CallContext) -> F + Send + Sync + 'static) -> Self
+    /// Each call gets a clone of the function, so an `async move` closure can own state. Put what calls share in an `Arc`.
+    pub fn new<F>(function: impl FnOnce(I, CallContext) -> F + Clone + Send + Sync + 'static) -> Self
     where
         F: Future<Output = Result<O, CallbackError>> + Send + 'static,
     {
         let function = Arc::new(function);
         Self::inline(move |input, context: CallContext| {
             let function = function.clone();
+            let stop = context.stops_when_cancelled.then(|| context.cancellation.clone());
             let span = context.span();
             let runtime = context.call_site.as_ref().and_then(CallSite::runtime).cloned();
-            let call = CALLER.scope(context.conversation, async move { function(input, context).await });
+            let call = CALLER.scope(context.conversation, async move {
+                let call = Arc::unwrap_or_clone(function)(input, context);
+                run_until(stop, call).await
+            });
             spawn_preferring(runtime, call.instrument(span))
         })
     }
@@ -88,6 +93,19 @@ impl<I: Send + 'static, O: Send + 'static> Callback<I, O> {
         context: CallContext,
     ) -> BoxFuture<'static, Result<O, CallbackError>> {
         (self.0)(input, context)
+    }
+}
+
+/// Drops `work` once `stop` is cancelled. It is polled first, so that it can see the cancellation itself.
+async fn run_until<O>(
+    stop: Option<CancellationToken>,
+    work: impl Future<Output = Result<O, CallbackError>>,
+) -> Result<O, CallbackError> {
+    let Some(stop) = stop else { return work.await };
+    tokio::select! {
+        biased;
+        outcome = work => outcome,
+        () = stop.cancelled() => Err("the call was cancelled".into()),
     }
 }
 
@@ -140,9 +158,20 @@ pub struct CallContext {
     pub tool_use_id: Option<String>,
     /// Cancelled once nobody waits for the answer.
     pub cancellation: CancellationToken,
+    /// Whether an async function is dropped at `cancellation`, as a tool is.
+    pub(crate) stops_when_cancelled: bool,
     pub(crate) conversation: u64,
     pub(crate) call_site: Option<CallSite>,
     pub(crate) events: Option<Arc<dyn Fn(Event) + Send + Sync>>,
+}
+
+impl fmt::Debug for CallContext {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("CallContext")
+            .field("session_id", &self.session_id)
+            .field("tool_use_id", &self.tool_use_id)
+            .finish_non_exhaustive()
+    }
 }
 
 impl CallContext {

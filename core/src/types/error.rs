@@ -12,7 +12,6 @@ macro_rules! errors {
         /// Why a call failed. Every kind carries the same details.
         #[data]
         #[serde(tag = "kind")]
-        #[non_exhaustive]
         pub enum Error {
             $($(#[$doc])* $variant(Box<Failure>),)*
         }

@@ -6,7 +6,6 @@ use super::*;
 /// Something that happened in a conversation.
 #[data]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Event {
     Text(TextEvent),
     Thinking(ThinkingEvent),
@@ -77,6 +76,13 @@ pub struct TextEvent {
     pub parent_tool_use_id: Option<String>,
 }
 
+impl TextEvent {
+    /// A piece for an executor to emit.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), parent_tool_use_id: None }
+    }
+}
+
 /// The next piece of the model's reasoning.
 #[data]
 pub struct ThinkingEvent {
@@ -117,6 +123,7 @@ pub struct ToolResultEvent {
 /// Something failed. If it ends a stream's turn, the stream raises the same error next.
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[non_exhaustive]
 pub struct ErrorEvent {
     /// What went wrong.
     pub message: String,

@@ -9,6 +9,7 @@ use super::{AnySessionStore, Block, ToolResultBlock, Usage};
 
 /// What was found, and the damage that was met on the way. It reads as a slice of the items.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Listing<T> {
     /// What was found.
     pub items: Vec<T>,

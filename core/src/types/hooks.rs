@@ -61,7 +61,6 @@ macro_rules! hook_events {
         /// What a hook callback is told.
         #[data]
         #[serde(tag = "hook_event_name")]
-        #[non_exhaustive]
         pub enum HookInput { $($event($input),)* }
 
         $(

@@ -20,7 +20,6 @@ pub struct Message {
 /// One part of a message.
 #[data]
 #[serde(tag = "type", rename_all = "snake_case")]
-#[non_exhaustive]
 pub enum Block {
     Text(TextBlock),
     Thinking(ThinkingBlock),

@@ -21,6 +21,7 @@ pub(crate) mod object;
 mod options;
 mod permissions;
 mod result;
+mod schema;
 mod script;
 mod store;
 mod telemetry;
@@ -44,6 +45,7 @@ pub use notices::*;
 pub use options::*;
 pub use permissions::*;
 pub use result::*;
+pub(crate) use schema::schema_for;
 pub use script::*;
 pub use store::*;
 pub use telemetry::*;
@@ -60,3 +62,15 @@ pub(crate) fn word(choice: &impl serde::Serialize) -> String {
         _ => String::new(),
     }
 }
+
+/// Implements `Debug` with the type's name alone, for types whose contents are internal or may be secret.
+macro_rules! debug_as_name {
+    ($($name:ident),*) => {$(
+        impl std::fmt::Debug for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.debug_struct(stringify!($name)).finish_non_exhaustive()
+            }
+        }
+    )*};
+}
+pub(crate) use debug_as_name;

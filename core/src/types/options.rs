@@ -3,8 +3,11 @@ use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 use serde_json::Value;
 use towline_macros::input;
 
-use super::id::is_valid_session_id;
 use super::*;
+
+mod methods;
+
+pub(crate) use methods::on;
 
 /// The narrowest thing that an option can be set on. A field states it with `#[option(scope = ...)]`.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +38,6 @@ pub(crate) struct OptionProperties {
 /// A call's options replace the client's field by field, for that call alone. `env` is merged, and guards add up:
 /// hooks, `disallowed_tools`, `disabled_mcp_servers`, and the deny rules, ask rules and hooks in `settings`.
 #[input(options)]
-#[non_exhaustive]
 pub struct Options {
     // The process.
     /// The `claude` to run. Otherwise `CLAUDE_CLI`, then PATH, then the usual install locations.
@@ -370,145 +372,4 @@ pub struct Options {
     #[serde(skip)]
     #[option(scope = message, terminal)]
     pub(crate) call_site: Option<CallSite>,
-}
-
-impl Options {
-    /// The default of `max_processes`.
-    pub(crate) const USUAL_PROCESSES: u32 = 32;
-
-    /// No option set.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// These options with `top` laid over them.
-    #[must_use]
-    pub fn merged(&self, top: &Self) -> Self {
-        let mut merged = self.clone();
-        merged.overlay(top);
-        // The two spell one thing, so the later one replaces the earlier.
-        if top.permission_mode.is_some() {
-            merged.dangerously_skip_permissions = top.dangerously_skip_permissions;
-        } else if on(top.dangerously_skip_permissions) {
-            merged.permission_mode = None;
-        } else if top.dangerously_skip_permissions.is_some() && self.bypasses() {
-            merged.permission_mode = Some(PermissionMode::Default);
-        }
-        if top.schema.is_some() {
-            // A check belongs to the schema that it came with.
-            merged.check_output.clone_from(&top.check_output);
-        }
-        merged
-    }
-
-    /// Adds one environment variable.
-    #[must_use]
-    pub fn env_var(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
-        self.env.get_or_insert_default().insert(name.into(), Some(value.into()));
-        self
-    }
-
-    /// Asks for an answer of type `T`, to be read with [`QueryResult::parse`].
-    #[must_use]
-    pub fn output<T: schemars::JsonSchema + serde::de::DeserializeOwned>(self) -> Self {
-        self.schema(super::schema_for::<T>()).check_output(Callback::new(|value: Value, _| async move {
-            Ok(T::deserialize(value).err().map(|problem| problem.to_string()))
-        }))
-    }
-
-    /// The permission mode, however it is spelled.
-    pub(crate) fn mode(&self) -> Option<PermissionMode> {
-        if on(self.dangerously_skip_permissions) {
-            Some(PermissionMode::BypassPermissions)
-        } else {
-            self.permission_mode
-        }
-    }
-
-    pub(crate) fn bypasses(&self) -> bool {
-        self.mode() == Some(PermissionMode::BypassPermissions)
-    }
-
-    pub(crate) fn may_bypass(&self) -> bool {
-        self.bypasses() || on(self.allow_dangerously_skip_permissions)
-    }
-
-    /// Whether these options may pick a stored conversation.
-    pub(crate) fn resumes(&self) -> bool {
-        self.resume.is_some()
-            || self.from_pr.is_some()
-            || on(self.continue_session)
-            || self.session_key.is_some()
-    }
-
-    pub(crate) fn has_system_prompt(&self) -> bool {
-        self.system_prompt.is_some()
-            || self.system_prompt_file.is_some()
-            || self.append_system_prompt.is_some()
-            || self.append_system_prompt_file.is_some()
-            // A stored conversation keeps the prompt that it has, of which the folder's instructions are only a part.
-            || (self.hermetic_scope() == Some(HermeticScope::Folder) && !self.resumes())
-    }
-
-    /// The option that holds command hooks, if one does.
-    pub(crate) fn command_hooks_option(&self) -> Option<&'static str> {
-        if self.hooks.as_ref().is_some_and(|hooks| !hooks.is_empty()) {
-            return Some("hooks");
-        }
-        let guards = merge::guard_lists(self.settings.as_ref()?);
-        guards.iter().any(|(section, ..)| *section == "hooks").then_some("settings")
-    }
-
-    /// `resume`, if it is an id and not a name.
-    pub(crate) fn resumed_id(&self) -> Option<String> {
-        self.resume.clone().filter(|target| is_valid_session_id(target))
-    }
-
-    /// The id that these options give the conversation, if they do.
-    pub(crate) fn known_id(&self) -> Option<String> {
-        self.id_if_new().or(self.resumed_id().filter(|_| !on(self.fork)))
-    }
-
-    /// The id that these options give a conversation that does not exist yet.
-    pub(crate) fn id_if_new(&self) -> Option<String> {
-        self.session_id.clone().or_else(|| self.key_id())
-    }
-
-    /// The id that `session_key` stands for.
-    pub(crate) fn key_id(&self) -> Option<String> {
-        self.session_key.as_deref().map(id::from_key)
-    }
-
-    pub(crate) fn startup_limit(&self) -> Duration {
-        self.startup_timeout.unwrap_or(Duration::from_secs(60))
-    }
-
-    pub(crate) fn stall_limit(&self) -> Duration {
-        self.stall_timeout.unwrap_or(Duration::from_secs(15 * 60))
-    }
-
-    pub(crate) fn idle_limit(&self) -> Duration {
-        self.idle_timeout.unwrap_or(Duration::from_secs(5 * 60))
-    }
-
-    pub(crate) fn keeps_processes(&self) -> bool {
-        self.use_sdk != Some(false)
-    }
-
-    /// Whether the CLI may run on a file system other than the host's.
-    pub(crate) fn runs_elsewhere(&self) -> bool {
-        self.command_prefix.is_some() || self.spawn.is_some()
-    }
-
-    /// Every in-process tool, with the name of its server.
-    pub(crate) fn host_tools(&self) -> impl Iterator<Item = (&str, &Tool)> {
-        let servers = self.tool_servers.iter().flatten().map(|(name, tools)| (name.as_str(), tools));
-        let functions = self.functions.iter().map(|tools| (FUNCTIONS_SERVER, tools));
-        functions.chain(servers).flat_map(|(server, tools)| tools.iter().map(move |tool| (server, tool)))
-    }
-}
-
-/// Whether an optional switch is on.
-pub(crate) fn on(switch: Option<bool>) -> bool {
-    switch == Some(true)
 }

@@ -39,6 +39,11 @@ pub struct QueryResult {
 }
 
 impl QueryResult {
+    /// An answer for an executor to return. Its other fields can be assigned afterwards.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
     /// Reads `structured` as a `T`.
     pub fn parse<T: serde::de::DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(self.structured.as_ref().unwrap_or(&Value::Null)).map_err(|cause| {

@@ -1,11 +1,10 @@
-use std::{fmt, sync::Arc};
+use std::{any::Any, fmt, sync::Arc};
 
-use schemars::transform::{RecursiveTransform, Transform};
-use serde::de::DeserializeOwned;
+use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use towline_macros::input;
 
-use super::{CallContext, Callback, CallbackError};
+use super::{CallContext, Callback, CallbackError, schema_for};
 
 /// The server that `functions` belong to: the model sees each as `mcp__functions__<name>`.
 pub(crate) const FUNCTIONS_SERVER: &str = "functions";
@@ -22,22 +21,69 @@ pub struct Tool {
 }
 
 impl Tool {
-    /// From an async function whose argument type gives the schema.
+    /// From an async closure whose argument type gives the schema. Inside it, `?` takes any error.
+    ///
+    /// The model sees a string as text, a [`ToolOutput`] as its parts, and any other value as JSON.
+    /// Each call gets a clone of the closure, so put what calls share in an `Arc`.
+    /// The call's future is dropped when its turn is interrupted or dropped.
+    ///
+    /// ```
+    /// use std::{collections::HashMap, sync::Arc};
+    ///
+    /// use towline::{Options, Tool, ToolError};
+    ///
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct Lookup {
+    ///     item: String,
+    /// }
+    ///
+    /// let stock = Arc::new(HashMap::from([("rope".to_owned(), 12)]));
+    /// let count = Tool::new("count", "Counts an item in stock", async move |lookup: Lookup, _| {
+    ///     Ok(*stock.get(&lookup.item).ok_or(ToolError::new("no such item"))?)
+    /// });
+    /// let options = Options::new().functions([count]);
+    /// ```
     pub fn new<A, R, F>(
         name: impl Into<String>,
         description: impl Into<String>,
-        function: impl Fn(A, CallContext) -> F + Send + Sync + 'static,
+        function: impl FnOnce(A, CallContext) -> F + Clone + Send + Sync + 'static,
     ) -> Self
     where
         A: DeserializeOwned + schemars::JsonSchema,
-        R: Into<ToolOutput>,
+        R: Serialize + 'static,
         F: Future<Output = Result<R, CallbackError>> + Send + 'static,
+    {
+        Self::from_fn(name, description, function)
+    }
+
+    /// Like [`new`](Self::new), for a function that names an error type of its own, such as `io::Error`.
+    ///
+    /// ```
+    /// #[derive(serde::Deserialize, schemars::JsonSchema)]
+    /// struct Nothing {}
+    ///
+    /// async fn notes(_: Nothing, _: towline::CallContext) -> std::io::Result<String> {
+    ///     std::fs::read_to_string("notes.txt")
+    /// }
+    ///
+    /// let tool = towline::Tool::from_fn("notes", "Reads the notes", notes);
+    /// ```
+    pub fn from_fn<A, R, E, F>(
+        name: impl Into<String>,
+        description: impl Into<String>,
+        function: impl FnOnce(A, CallContext) -> F + Clone + Send + Sync + 'static,
+    ) -> Self
+    where
+        A: DeserializeOwned + schemars::JsonSchema,
+        R: Serialize + 'static,
+        E: Into<CallbackError>,
+        F: Future<Output = Result<R, E>> + Send + 'static,
     {
         let run = Callback::new(move |arguments, context| {
             let call = serde_json::from_value(arguments).map(|arguments| function(arguments, context));
             async move {
                 let call = call.map_err(|problem| ToolError::new(format!("Invalid arguments: {problem}")))?;
-                Ok(call.await?.into())
+                ToolOutput::from_returned(call.await.map_err(Into::into)?)
             }
         });
         Self::from_schema(name, description, schema_for::<A>(), run)
@@ -75,22 +121,6 @@ impl Tool {
     }
 }
 
-/// The JSON Schema of a Rust type, whose patterns keep the meaning that the `regex` crate gives them.
-pub(crate) fn schema_for<T: schemars::JsonSchema>() -> Value {
-    // JSON Schema's own `\w` is ASCII. A flag that JavaScript lacks marks the pattern as Rust's.
-    let mark_unicode = |schema: &mut schemars::Schema| {
-        let classes = [r"\w", r"\d", r"\s", r"\b"];
-        if let Some(Value::String(pattern)) = schema.get_mut("pattern")
-            && classes.iter().any(|class| pattern.to_ascii_lowercase().contains(class))
-        {
-            pattern.insert_str(0, "(?u)");
-        }
-    };
-    let mut schema = schemars::schema_for!(T);
-    RecursiveTransform(mark_unicode).transform(&mut schema);
-    schema.to_value()
-}
-
 /// What a tool returns. The model sees every part that is set.
 #[input]
 pub struct ToolOutput {
@@ -110,6 +140,20 @@ impl ToolOutput {
     /// An image from its bytes.
     pub fn image_bytes(bytes: &[u8]) -> Self {
         Self::default().image(super::base64(bytes))
+    }
+
+    fn from_returned(mut value: impl Serialize + 'static) -> Result<Self, CallbackError> {
+        let any: &mut dyn Any = &mut value;
+        if let Some(output) = any.downcast_mut::<Self>() {
+            return Ok(std::mem::take(output));
+        }
+        if let Some(text) = any.downcast_mut::<String>() {
+            return Ok(std::mem::take(text).into());
+        }
+        // Straight to text, because a `Value` may sort the fields.
+        let json = serde_json::to_string(&value)?;
+        let text = if json.starts_with('"') { serde_json::from_str(&json)? } else { json };
+        Ok(text.into())
     }
 }
 

@@ -137,7 +137,8 @@ async fn raw_gives_the_output_or_a_typed_error() {
         let commands = lab.claude.commands();
         let (large, failing) = ("é".repeat(500_000), ["-c", "cat; echo refused >&2; exit 3", "hunter2"]);
         let output = commands.raw_with(failing, Some(&large), false).await.unwrap();
-        assert!(output == SubcommandOutput { stdout: large, stderr: "refused".into(), exit_code: 3 });
+        assert!(output.stdout == large);
+        assert_eq!((&*output.stderr, output.exit_code), ("refused", 3));
 
         let error = commands.raw(failing).await.unwrap_err();
         assert_eq!((error.kind(), error.exit_code), ("CliExecution", Some(3)));

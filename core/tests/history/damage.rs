@@ -81,7 +81,7 @@ fn fields_of_the_wrong_type_and_bottomless_nesting_do_no_harm() {
         .with(json!({"message": {"content": [7, null], "usage": "lots", "id": 3}, "timestamp": 5}));
     let home = stored(lines(&[prompt("a", ""), odd, json!([1])]) + &"{\"a\":".repeat(100_000) + "\n");
     let messages = home.read(Full);
-    assert_eq!(messages[1].content[0], Block::Unknown(UnknownBlock { raw: json!(7) }));
+    assert_eq!(json!(messages[1].content[0]), json!({"type": "unknown", "raw": 7}));
     assert_eq!(kinds(&messages.problems), [(BadLine, Some(3)), (BadLine, Some(4))]);
 }
 

@@ -25,34 +25,24 @@ fn blocks_are_typed() {
     let messages = home.read(Full);
     let types: Vec<_> = messages.iter().map(|message| message.r#type).collect();
     assert_eq!(types, [Type::User, Type::Assistant, Type::Assistant, Type::ToolResult]);
-    let unknown = Block::Unknown(UnknownBlock { raw: json!({"type": "hologram", "depth": 3}) });
-    assert_eq!(messages[0].content, [Block::Text(TextBlock { text: "é\u{2028}\n".into() }), unknown]);
-    assert_eq!(messages[1].content, [Block::Thinking(ThinkingBlock { text: "hm".into() })]);
-    let expected = SessionMessage {
-        r#type: Type::Assistant,
-        uuid: "c".into(),
-        parent_uuid: Some("t".into()),
-        timestamp: Some("2026-05-17T12:00:00.000Z".into()),
-        content: vec![Block::ToolUse(ToolUseBlock {
-            tool_use_id: "toolu_c".into(),
-            tool_name: "Read".into(),
-            tool_input: json!({"file_path": "a.png", "type": "user"}),
-        })],
-        model: Some("sonnet".into()),
-        message_id: Some("m".into()),
-        usage: Some(Usage {
-            input_tokens: 1,
-            output_tokens: 10,
-            cache_creation_input_tokens: 100,
-            cache_read_input_tokens: 1000,
-        }),
-        ..Default::default()
-    };
-    assert_eq!(messages[2], expected);
-    let extra = vec![Block::Image(ImageBlock { media_type: "image/png".into(), data: String::new() })];
-    let result =
-        ToolResultBlock { tool_use_id: "toolu_c".into(), text: "one\n\"two\"".into(), extra, is_error: true };
-    assert_eq!(messages[3].content, [Block::ToolResult(result)]);
+    let unknown = json!({"type": "unknown", "raw": {"type": "hologram", "depth": 3}});
+    assert_eq!(json!(messages[0].content), json!([{"type": "text", "text": "é\u{2028}\n"}, unknown]));
+    assert_eq!(json!(messages[1].content), json!([{"type": "thinking", "text": "hm"}]));
+    let input = json!({"file_path": "a.png", "type": "user"});
+    let expected = json!({
+        "type": "assistant",
+        "uuid": "c",
+        "parentUuid": "t",
+        "timestamp": "2026-05-17T12:00:00.000Z",
+        "content": [{"type": "tool_use", "toolUseId": "toolu_c", "toolName": "Read", "toolInput": input}],
+        "model": "sonnet",
+        "messageId": "m",
+        "usage": {"inputTokens": 1, "outputTokens": 10, "cacheCreationInputTokens": 100, "cacheReadInputTokens": 1000},
+    });
+    assert_eq!(messages[2], serde_json::from_value(expected).unwrap());
+    let extra = json!([{"type": "image", "mediaType": "image/png", "data": ""}]);
+    let result = json!({"type": "tool_result", "toolUseId": "toolu_c", "text": "one\n\"two\"", "extra": extra, "isError": true});
+    assert_eq!(json!(messages[3].content), json!([result]));
 }
 
 #[test]
@@ -121,7 +111,9 @@ fn calls_are_paired_with_results_and_either_may_be_alone() {
 #[test]
 fn images_come_on_demand() {
     let home = Home::with(&[user("a", "", json!([image()]))]);
-    let whole = [Block::Image(ImageBlock { media_type: "image/png".into(), data: "aGk=".into() })];
+    let whole =
+        [serde_json::from_value::<Block>(json!({"type": "image", "mediaType": "image/png", "data": "aGk="}))
+            .unwrap()];
     assert_ne!(home.read(Full)[0].content, whole);
     assert_eq!(history::get_session_messages(ID, &home.reading().images(true)).unwrap()[0].content, whole);
     assert_eq!(history::get_session_message(ID, "a", &home.place()).unwrap().content, whole);

@@ -36,17 +36,15 @@ fn a_reply_counts_once_with_its_final_usage_in_the_session_that_made_it() {
     home.write(&format!("{}/subagents/agent-x.jsonl", id(2)), lines(&[reply("x", ""), copy]));
     home.write("agent-orphan.jsonl", lines(&[reply("y", "").with(json!({"sessionId": id(3)}))]));
     let usage = report(options(&home));
-    let total = UsageTotals {
-        input_tokens: 4,
-        output_tokens: 40,
-        cache_creation_input_tokens: 400,
-        cache_read_input_tokens: 4000,
-        replies: 4,
-        cost: None,
-        estimated_cost: None,
-        unpriced_replies: 4,
-    };
-    assert_eq!(usage.total, total);
+    let total = json!({
+        "inputTokens": 4,
+        "outputTokens": 40,
+        "cacheCreationInputTokens": 400,
+        "cacheReadInputTokens": 4000,
+        "replies": 4,
+        "unpricedReplies": 4,
+    });
+    assert_eq!(json!(usage.total), total);
     assert_eq!(replies(&usage.by_session), [(ID, 1), (&id(2), 2), (&id(3), 1)]);
     assert_eq!(report(options(&home).session_id(ID)).total, usage.by_session[ID]);
     assert_eq!(report(options(&home).session_id(id(2))).total, usage.by_session[&id(2)]);

@@ -41,13 +41,16 @@ async fn a_prefix_keeps_arguments_intact_whether_or_not_it_splits_them_again() {
 #[tokio::test]
 async fn an_executor_stands_in_for_the_cli() {
     let executor = Callback::new(async |run: Execution, context: CallContext| {
-        context.emit(Event::Text(TextEvent { text: run.prompt, ..Default::default() }));
-        let text = run
+        context.emit(Event::Text(TextEvent::new(run.prompt)));
+        let text: String = run
             .args
             .into_iter()
             .filter(|arg| arg.starts_with("--model") || arg.starts_with("--resume"))
             .collect();
-        Ok(QueryResult { text, session_id: "mock".into(), cost: Some(0.5), ..Default::default() })
+        let mut result = QueryResult::new(text);
+        result.session_id = "mock".into();
+        result.cost = Some(0.5);
+        Ok(result)
     });
     let claude =
         Claude::new(Options::new().executor(executor).executable("/no/such/claude").model("opus")).unwrap();

@@ -17,7 +17,9 @@ pub fn pretending(given: Options) -> (Claude, Arc<AtomicUsize>) {
                 tokio::time::sleep(pause).await;
             }
             running.fetch_sub(1, SeqCst);
-            Ok(QueryResult { text: run.prompt, cost: Some(1.0), ..Default::default() })
+            let mut result = QueryResult::new(run.prompt);
+            result.cost = Some(1.0);
+            Ok(result)
         }
     });
     (Claude::new(given.executor(executor)).unwrap(), most)

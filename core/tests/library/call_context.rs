@@ -79,7 +79,9 @@ async fn a_spare_a_batch_and_a_schedule_serve_their_own_call() {
 #[tokio::test]
 async fn an_executor_and_an_output_check_have_the_turns_span() {
     let executor = Callback::new(|_, _| async {
-        Ok(QueryResult { structured: Some(json!(current_user())), ..QueryResult::default() })
+        let mut result = QueryResult::default();
+        result.structured = Some(json!(current_user()));
+        Ok(result)
     });
     let check = Callback::new(|_, _| async { Ok((current_user() != "bob").then(|| "another user".into())) });
     let options = Options::new().executor(executor).schema(json!({"type": "string"})).check_output(check);

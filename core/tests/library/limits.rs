@@ -112,7 +112,10 @@ async fn a_budget_reserves_stops_and_reports_the_overshoot() {
     let (claude, most) = pretending(Options::new().budget(2.5).max_budget(1.0));
     let error = claude.parallel(["100"; 9], BatchOptions::default().concurrency(9)).await.unwrap_err();
     assert_eq!((error.kind(), error.results.as_ref().unwrap().len(), most.load(SeqCst)), ("Limit", 3, 2));
-    assert_eq!(claude.budget(), BudgetStatus { limit: Some(2.5), spent: 3.0, reserved: 0.0, overshoot: 0.5 });
+    assert_eq!(
+        json!(claude.budget()),
+        json!({"limit": 2.5, "spent": 3.0, "reserved": 0.0, "overshoot": 0.5})
+    );
     assert_contains(
         claude.r#loop("1h", "0", Options::new()).unwrap().next().await.unwrap().error.unwrap(),
         "$0.5000 over",

@@ -15,6 +15,7 @@ mod options;
 mod output;
 mod owner;
 mod restarts;
+mod rust_api;
 mod scenario_host;
 mod schemas;
 mod scripted_model;

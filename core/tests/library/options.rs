@@ -32,7 +32,9 @@ const SENT_OTHERWISE: &[(&str, &str)] = &[
 
 async fn flags_for(given: Value) -> Vec<String> {
     let executor = Callback::new(|run: Execution, _| async move {
-        Ok(QueryResult { raw: json!(run.args), ..Default::default() })
+        let mut result = QueryResult::default();
+        result.raw = json!(run.args);
+        Ok(result)
     });
     let result = Claude::new(options(given).executor(executor)).unwrap().query("hi").await.unwrap();
     let args: Vec<String> = serde_json::from_value(result.raw).unwrap();

@@ -15,7 +15,9 @@ pub fn find(when: &str, id: Value) -> Value {
     call(when, "mcp__functions__find", json!({"id": id}))
 }
 
-pub fn tool<R: Into<ToolOutput>, F>(run: impl Fn(u32, CallContext) -> F + Send + Sync + 'static) -> Options
+pub fn tool<R: serde::Serialize + 'static, F>(
+    run: impl FnOnce(u32, CallContext) -> F + Clone + Send + Sync + 'static,
+) -> Options
 where
     F: Future<Output = Result<R, CallbackError>> + Send + 'static,
 {

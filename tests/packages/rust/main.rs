@@ -18,6 +18,8 @@ async fn main() -> Result<(), Box<dyn Error>> {
     }
     assert!(pieces.len() > 1 && pieces.concat() == "One two three.", "{pieces:?}");
     claude.close().await?;
+    #[cfg(unix)]
+    check_key_order(&cli).await?;
 
     if let [shared, program] = &env::args().skip(1).collect::<Vec<_>>()[..] {
         let script = fs::read_to_string(Path::new(shared).join("script.json"))?;
@@ -33,5 +35,29 @@ async fn main() -> Result<(), Box<dyn Error>> {
             .env("CLAUDE_CLI", cli);
         assert!(check.status()?.success());
     }
+    Ok(())
+}
+
+/// This program's serde_json still sorts keys, and yet the CLI gets a type's fields in their own order.
+#[cfg(unix)]
+async fn check_key_order(cli: &str) -> Result<(), Box<dyn Error>> {
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    struct Verdict {
+        reasoning: String,
+        doubt: Option<String>,
+        answer: bool,
+    }
+    let answer = serde_json::json!({"reasoning": "because", "answer": true});
+    assert_eq!(answer.to_string(), r#"{"answer":true,"reasoning":"because"}"#);
+
+    let model = ScriptedModel::start([Reply::call("StructuredOutput", answer), Reply::say("Done.")])?;
+    let record_input = ["bash", "-c", r#"exec "$@" < <(tee -a input.jsonl)"#, "bash"];
+    let claude = Claude::new(model.options().executable(cli).command_prefix(record_input))?;
+    let verdict: Verdict = claude.query_as("Decide").await?;
+    assert_eq!((&*verdict.reasoning, verdict.doubt, verdict.answer), ("because", None, true));
+    claude.close().await?;
+    let input = fs::read_to_string(model.cwd().join("input.jsonl"))?;
+    let places = ["reasoning", "doubt", "answer"].map(|name| input.find(&format!("\"{name}\":")));
+    assert!(places[0].is_some() && places.is_sorted() && !input.contains("x-towline"), "{input}");
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::types::*;
+use crate::{encoding::order::Ordered, types::*};
 
 /// Gives a request the same key in each run, wherever it moves to.
 ///
@@ -25,7 +25,8 @@ impl Keys {
         input: Option<&str>,
         options: Option<&Value>,
     ) -> Uuid {
-        let mut request = json!([id, prompt, input, options]);
+        // `Ordered` leaves out the notes on key order, which depend on the build.
+        let mut request = json!((id, prompt, input, options.map(Ordered::new)));
         request.sort_all_objects();
         let digest = Uuid::new_v5(&Uuid::NAMESPACE_OID, request.to_string().as_bytes());
         let (half, _) = digest.as_u64_pair();

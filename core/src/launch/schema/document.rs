@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use crate::types::JsonObject;
+use crate::{encoding::order, types::JsonObject};
 
 /// Keywords whose value is one schema.
 pub(super) const SINGLE: &[&str] = &[
@@ -182,7 +182,7 @@ pub(super) fn types<'a>(schemas: &[&'a Value]) -> Vec<&'a str> {
 }
 
 pub(super) fn remove(schema: &mut Value, keyword: &str) -> Option<Value> {
-    schema.as_object_mut()?.shift_remove(keyword)
+    order::remove(schema.as_object_mut()?, keyword)
 }
 
 /// A key as one step of a JSON pointer.

@@ -23,6 +23,7 @@ use serde_json::{Value, json};
 
 use self::{check::Checker, document::Document, keys::Keys};
 use crate::{
+    encoding::order::Ordered,
     system::runtime::PerProcess,
     types::{Error, Result},
 };
@@ -51,11 +52,10 @@ struct Compiled {
 }
 
 impl Schema {
-    /// Removes what a binding added to a schema for the core alone.
+    /// Removes what Towline added to a schema for the core alone.
     pub fn remove_own_marks(source: &mut Value) {
-        if let Some(keywords) = source.as_object_mut() {
-            keywords.shift_remove(normalize::HOST_VALIDATED);
-        }
+        document::remove(source, normalize::HOST_VALIDATED);
+        *source = json!(Ordered::new(source));
     }
 
     /// `field` is the option that an error names.

@@ -9,14 +9,15 @@ use super::{
     document::{DEFINITIONS, Document, LISTED, NAMED, SINGLE, fields},
     pattern::with_plain_dashes,
 };
-use crate::types::JsonObject;
+use crate::{encoding::order, types::JsonObject};
 
 /// A binding sets this at the root of a schema that it derived from a type with validators of its own.
 pub(super) const HOST_VALIDATED: &str = "x-host-validated";
 
 const BASE_URI: &str = "json-schema:///";
 
-const ANNOTATIONS: &[&str] = &["title", "description", "default", "examples", "deprecated"];
+const ANNOTATIONS: &[&str] =
+    &["title", "description", "default", "examples", "deprecated", order::OF_PROPERTIES];
 
 /// Keywords that hold no schema. Any keyword that is not known is dropped.
 const ASSERTIONS: &[&str] = &[

@@ -13,6 +13,7 @@ use super::{
     keys::Keys,
     pattern::is_portable,
 };
+use crate::encoding::order;
 
 /// The definition that holds what was set aside. No other definition has a dash in its name.
 const OTHER_RULES: &str = "other-rules";
@@ -112,8 +113,10 @@ fn rename_properties(keys: &Keys, schema: &mut Value) {
     let rename_list = |list: &mut Value| {
         *list = items(list).iter().filter_map(Value::as_str).map(|key| keys.name(key)).collect();
     };
-    if let Some(required) = schema.get_mut("required") {
-        rename_list(required);
+    for keyword in ["required", order::OF_PROPERTIES] {
+        if let Some(list) = schema.get_mut(keyword) {
+            rename_list(list);
+        }
     }
     for keyword in ["properties", "dependentRequired", "dependentSchemas"] {
         let Some(Value::Object(named)) = schema.get_mut(keyword) else { continue };
@@ -154,7 +157,9 @@ fn describe_key_patterns(schema: &mut Value) {
 /// The API refuses branches at the root of a tool's schema, and a model looks there for the arguments.
 fn flatten_root(document: &mut Document) {
     let mut choices = Vec::<(String, Vec<Value>)>::new();
+    let mut noted_order = Vec::new();
     for schema in document.expand(vec![&document.root]) {
+        noted_order.extend_from_slice(items(&schema[order::OF_PROPERTIES]));
         for (key, property) in fields(&schema["properties"]) {
             match choices.iter_mut().find(|(known, _)| known == key) {
                 Some((_, list)) if list.contains(property) => {}
@@ -162,6 +167,9 @@ fn flatten_root(document: &mut Document) {
                 None => choices.push((key.into(), vec![property.clone()])),
             }
         }
+    }
+    if !noted_order.is_empty() {
+        document.root[order::OF_PROPERTIES] = noted_order.into();
     }
     let own = document.root["properties"].clone();
     if BRANCHING.iter().chain(&["$ref"]).any(|keyword| document.root.get(keyword).is_some()) {
