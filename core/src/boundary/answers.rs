@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::{Params, json};
+use super::{language::Params, source::json};
 use crate::{driver::Subscribers, types::*};
 
 #[derive(Deserialize)]

@@ -6,7 +6,12 @@ use futures_util::stream;
 use parking_lot::Mutex;
 use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 
-use super::{Cancellable, Object, Opened, Params, host::HostConnection, json, no_such};
+use super::{
+    host::HostConnection,
+    language::Params,
+    object::{Cancellable, Object, Opened, no_such},
+    source::json,
+};
 use crate::{client::*, feed::Feed, system::runtime::spawn, types::*};
 
 /// `parallel`, whose value is all the outcomes.

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 use tokio_util::sync::CancellationToken;
 
-use super::{Cancellable, Language, Opened, Params, no_such};
+use super::{
+    language::{Language, Params},
+    object::{Cancellable, Opened, no_such},
+};
 use crate::{Claude, Commands, cli, types::*};
 
 fn running(cancel: CancellationToken, work: impl Future<Output = Result<Value>> + Send + 'static) -> Opened {

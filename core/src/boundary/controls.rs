@@ -2,7 +2,10 @@
 
 use serde::de::DeserializeOwned;
 
-use super::{Opened, Params, no_such};
+use super::{
+    language::Params,
+    object::{Opened, no_such},
+};
 use crate::{Controls, client::NamedArguments, types::Result};
 
 pub(super) fn open(handle: &impl Controls, method: &str, params: &Params) -> Result<Opened> {

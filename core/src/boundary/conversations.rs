@@ -4,7 +4,13 @@ use std::{sync::Arc, time::Duration};
 
 use serde_json::Value;
 
-use super::{Holding, Object, Opened, Params, batches, controls, host::HostConnection, json, no_such};
+use super::{
+    batches, controls,
+    host::HostConnection,
+    language::Params,
+    object::{Holding, Object, Opened, no_such},
+    source::json,
+};
 use crate::{client::*, types::*};
 
 pub(super) struct Client {

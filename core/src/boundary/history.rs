@@ -4,7 +4,11 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::{Holding, Object, Opened, Params, guarded, no_such, pump::stream};
+use super::{
+    language::Params,
+    object::{Holding, Object, Opened, guarded, no_such},
+    pump::stream,
+};
 use crate::{client::Session, feed::Feed, history, system::runtime::off_thread, types::*};
 
 pub(super) fn open(method: &str, params: &Params, session_store: Option<AnySessionStore>) -> Result<Opened> {

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
-use super::{Object, Opened, Params, conversations::Client, json, no_such};
+use super::{language::Params, object::no_such, source::json};
 use crate::{feed::Feed, types::*};
 
 pub(super) struct Host(Arc<Calls>);
@@ -39,36 +39,22 @@ impl Drop for HostConnection {
 }
 
 impl Host {
-    pub fn open() -> Opened {
-        let requests = Feed::new();
-        Opened::new(Self(Arc::new(Calls { requests: requests.clone(), waiting: Mutex::default() })), requests)
+    pub fn new(requests: Feed<Value>) -> Self {
+        Self(Arc::new(Calls { requests, waiting: Mutex::default() }))
     }
-}
 
-impl Object for Host {
-    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
-        match method {
-            "client" => Client::open(Arc::new(HostConnection(self.0.clone())), params),
-            "terminalHarness" => {
-                super::terminal::Harness::open(Arc::new(HostConnection(self.0.clone())), params)
-            }
-            _ => {
-                let given: StoreOnly = params.spread("callbacks")?;
-                let host = Arc::new(HostConnection(self.0.clone()));
-                let call_site = host.call_site(params)?;
-                let store = given.session_store.map(|number| host.callback(number).bound_to(call_site));
-                super::history::open(method, params, store.map(AnySessionStore))
-            }
-        }
+    pub fn connect(&self) -> Arc<HostConnection> {
+        Arc::new(HostConnection(self.0.clone()))
     }
 
     /// The calls that were under way are the parent's to answer.
-    fn after_fork(&self) -> Option<Arc<dyn Object>> {
+    pub fn in_forked_child(&self) -> Self {
         std::mem::forget((self.0.requests.drain(), std::mem::take(&mut *self.0.waiting.lock())));
-        Some(Arc::new(Self(self.0.clone())))
+        Self(self.0.clone())
     }
 
-    fn call(&self, method: &str, params: &Params) -> Result<String> {
+    /// Takes what the host says about a call: its answer, or an event.
+    pub fn receive(&self, method: &str, params: &Params) -> Result<String> {
         let request: u64 = params.get("request")?;
         match method {
             "respond" => {
@@ -193,6 +179,13 @@ impl HostConnection {
     pub fn call_site(self: &Arc<Self>, params: &Params) -> Result<Option<CallSite>> {
         let number: Option<u64> = params.get("context")?;
         Ok(number.map(|number| CallSite::in_host(Registered { host: self.clone(), number })))
+    }
+
+    /// The session store that a history function was given.
+    pub fn store(self: &Arc<Self>, params: &Params) -> Result<Option<AnySessionStore>> {
+        let given: StoreOnly = params.spread("callbacks")?;
+        let call_site = self.call_site(params)?;
+        Ok(given.session_store.map(|number| AnySessionStore(self.callback(number).bound_to(call_site))))
     }
 
     /// The options of a call, with its callbacks in place.

@@ -6,7 +6,11 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Object, Opened, Params, guarded, json, no_such, source::Packets};
+use super::{
+    language::Params,
+    object::{Object, Opened, guarded, no_such},
+    source::{Packets, json},
+};
 use crate::{
     feed::{
         Feed, HIGH_WATER,

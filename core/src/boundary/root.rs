@@ -4,15 +4,25 @@ use std::{path::PathBuf, sync::Arc};
 
 use parking_lot::Mutex;
 
-use super::{Object, Opened, Params, host::Host, json, no_such};
-use crate::{DirectoryStore, McpConfig, testing::ScriptedModel, types::*};
+use super::{
+    conversations::Client,
+    host::Host,
+    language::Params,
+    object::{Object, Opened, no_such},
+    source::json,
+    terminal::Harness,
+};
+use crate::{DirectoryStore, McpConfig, feed::Feed, testing::ScriptedModel, types::*};
 
 pub(super) struct Root;
 
 impl Object for Root {
     fn open(&self, method: &str, params: &Params) -> Result<Opened> {
         match method {
-            "host" => Ok(Host::open()),
+            "host" => {
+                let requests = Feed::new();
+                Ok(Opened::new(Host::new(requests.clone()), requests))
+            }
             "scriptedModel" => Ok(Opened::plain(ScriptedModel::start(params.get::<Vec<Reply>>("replies")?)?)),
             "scriptedModelFromSession" => {
                 let session_id: String = params.get("sessionId")?;
@@ -37,6 +47,24 @@ impl Object for Root {
 
     fn after_fork(&self) -> Option<Arc<dyn Object>> {
         Some(Arc::new(Self))
+    }
+}
+
+impl Object for Host {
+    fn open(&self, method: &str, params: &Params) -> Result<Opened> {
+        match method {
+            "client" => Client::open(self.connect(), params),
+            "terminalHarness" => Harness::open(self.connect(), params),
+            _ => super::history::open(method, params, self.connect().store(params)?),
+        }
+    }
+
+    fn call(&self, method: &str, params: &Params) -> Result<String> {
+        self.receive(method, params)
+    }
+
+    fn after_fork(&self) -> Option<Arc<dyn Object>> {
+        Some(Arc::new(self.in_forked_child()))
     }
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Language, json};
+use super::language::Language;
 use crate::{
     feed::{
         Feed,
@@ -125,4 +125,8 @@ pub(super) fn batch<V: Serialize>(
     let places = json(&places).unwrap_or_default();
     texts.insert(0, [r#"{"items":["#, items, r#"],"apart":"#, &places, &end, "}"].concat());
     texts
+}
+
+pub(super) fn json(value: &impl Serialize) -> Result<String> {
+    serde_json::to_string(value).map_err(|cause| Error::execution(format!("cannot write JSON: {cause}")))
 }

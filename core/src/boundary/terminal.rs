@@ -12,10 +12,10 @@ use serde_json::json;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Holding, Language, Object, Opened, Params,
     host::HostConnection,
-    json, no_such,
-    source::{Source, batch},
+    language::{Language, Params},
+    object::{Holding, Object, Opened, no_such},
+    source::{Source, batch, json},
 };
 use crate::{
     client::ChatEvents,

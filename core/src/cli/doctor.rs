@@ -51,7 +51,8 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
         report.looked_in = places.iter().map(|place| place.replace("`executable`", "--executable")).collect();
         runtime().block_on(examine(options, &mut report))
     });
-    report.problem = examined.err().and_then(|exit| exit.message);
+    let flags = Arguments::augment_args(clap::Command::new("doctor"));
+    report.problem = examined.err().and_then(|exit| exit.with_flags_of(&flags).message);
     stdio::print(if json { vec![text::json(&report)] } else { report.lines() })?;
     report.problem.map_or(Ok(()), |_| Err(Exit::silent(FAILURE)))
 }

@@ -2,10 +2,6 @@
 
 use std::{fmt::Display, io, path::Path};
 
-use console::style;
-use serde_json::json;
-
-use super::{flag_for, stdio, text};
 use crate::types::Error;
 
 pub(super) const FAILURE: u8 = 1;
@@ -20,42 +16,43 @@ pub(super) type Outcome<T = ()> = Result<T, Exit>;
 pub(super) struct Exit {
     pub code: u8,
     pub message: Option<String>,
+    /// The library's option that the message names.
+    pub option: Option<String>,
 }
 
 impl Exit {
     /// For an end that needs no words, or has had them.
     pub fn silent(code: u8) -> Self {
-        Self { code, message: None }
+        Self { code, message: None, option: None }
     }
 
     pub fn failure(message: impl Display) -> Self {
-        Self { code: FAILURE, message: Some(message.to_string()) }
+        Self { code: FAILURE, message: Some(message.to_string()), option: None }
     }
 
     pub fn usage(message: impl Display) -> Self {
-        Self { code: USAGE, message: Some(message.to_string()) }
+        Self { code: USAGE, message: Some(message.to_string()), option: None }
     }
 
     pub fn unreadable(path: &Path, cause: impl Display) -> Self {
         Self::usage(format!("cannot read {}: {cause}", path.display()))
     }
 
-    pub fn report(self, json: bool) -> u8 {
-        match &self.message {
-            Some(message) if json => {
-                stdio::note(text::json(&json!({"error": message, "exitCode": self.code})))
+    /// Names the flag in place of the library's option, if `command` has one for it.
+    pub fn with_flags_of(mut self, command: &clap::Command) -> Self {
+        if let (Some(message), Some(option)) = (&mut self.message, &self.option) {
+            let flag = option.replace('_', "-");
+            if has_flag(command, &flag) {
+                *message = message.replace(&format!("`{option}`"), &format!("--{flag}"));
             }
-            Some(message) => {
-                stdio::note(format!(
-                    "{} {}",
-                    style("error:").for_stderr().red().bold(),
-                    text::lines(message)
-                ));
-            }
-            None => {}
         }
-        self.code
+        self
     }
+}
+
+fn has_flag(command: &clap::Command, flag: &str) -> bool {
+    command.get_arguments().any(|argument| argument.get_long() == Some(flag))
+        || command.get_subcommands().any(|inner| has_flag(inner, flag))
 }
 
 pub(super) fn code_of(error: &Error) -> u8 {
@@ -68,10 +65,7 @@ pub(super) fn code_of(error: &Error) -> u8 {
 
 impl From<Error> for Exit {
     fn from(error: Error) -> Self {
-        let renamed = error.field.as_ref().and_then(|field| Some((format!("`{field}`"), flag_for(field)?)));
-        let message = renamed
-            .map_or_else(|| error.message.clone(), |(option, flag)| error.message.replace(&option, &flag));
-        Self { code: code_of(&error), message: Some(message) }
+        Self { code: code_of(&error), message: Some(error.message.clone()), option: error.field.clone() }
     }
 }
 

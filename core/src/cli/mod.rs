@@ -22,6 +22,8 @@ mod usage;
 use std::{ffi::OsString, io::Write};
 
 use clap::{CommandFactory, Parser, Subcommand};
+use console::style;
+use serde_json::json;
 
 use self::exit::{Exit, Outcome};
 pub use self::setup::Language;
@@ -92,7 +94,18 @@ pub fn main(args: impl IntoIterator<Item = OsString>, language: Language) -> u8 
         Command::Agentproc(arguments) => runtime().block_on(agentproc::run(arguments)),
         Command::Completions { shell } => completions(shell),
     };
-    outcome.map_or_else(|exit| exit.report(json), |()| 0)
+    outcome.map_or_else(|exit| report(exit.with_flags_of(&Arguments::command()), json), |()| 0)
+}
+
+/// Says why the command ended, and returns the exit code.
+fn report(exit: Exit, as_json: bool) -> u8 {
+    let Some(message) = exit.message else { return exit.code };
+    if as_json {
+        stdio::note(text::json(&json!({"error": message, "exitCode": exit.code})));
+    } else {
+        stdio::note(format!("{} {}", style("error:").for_stderr().red().bold(), text::lines(&message)));
+    }
+    exit.code
 }
 
 fn completions(shell: clap_complete::Shell) -> Outcome {
@@ -100,14 +113,4 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "towline", &mut script);
     stdio::output().write_all(&script).map_err(Exit::from)
-}
-
-/// The flag that sets one of the library's options.
-fn flag_for(option: &str) -> Option<String> {
-    fn has(command: &clap::Command, flag: &str) -> bool {
-        command.get_arguments().any(|argument| argument.get_long() == Some(flag))
-            || command.get_subcommands().any(|command| has(command, flag))
-    }
-    let flag = option.replace('_', "-");
-    has(&Arguments::command(), &flag).then(|| format!("--{flag}"))
 }

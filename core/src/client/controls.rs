@@ -75,7 +75,10 @@ pub trait Controls: HasTarget {
     }
 
     /// Changes whether and how long the model thinks.
-    fn set_thinking(&self, thinking: impl Into<Thinking>) -> Pending<()> {
+    fn set_thinking(&self, thinking: impl Into<Thinking>) -> Pending<()>
+    where
+        Self: Sized,
+    {
         self.target().set(Setting::Thinking(thinking.into()))
     }
 

@@ -201,7 +201,7 @@ async fn a_control_that_fails_undoes_only_itself() {
     let lab = Lab::new(json!([always("ok")]));
     let session = lab.claude.session();
     session.query("hi").await.unwrap();
-    for controls in [&*session, &*lab.claude] {
+    for controls in [&session as &dyn Controls, &lab.claude] {
         let failing = McpServer::stdio("sh").args(["-c", "sleep 0.5; exit 1"]);
         let first = controls.set_mcp_servers([("bad".into(), failing)].into());
         let second = controls.set_mcp_servers([server("good", &lab)].into());

@@ -51,6 +51,7 @@ pub(super) async fn run(arguments: Arguments) -> Outcome {
         Ok(claude) => claude,
         Err(exit) => {
             // A runner shows events to its user, and may only log standard error.
+            let exit = exit.with_flags_of(&Arguments::augment_args(clap::Command::new("agentproc")));
             wire::send(wire::line(&wire::error(exit.message.as_deref().unwrap_or_default(), None))).await?;
             return Err(exit);
         }

@@ -64,7 +64,9 @@ pub(super) async fn serve(claude: Claude, options: AgentProcOptions, call_site: 
     let session_id = agent.close(matches!(ending, Ok(Ok(_)))).await;
     let (last, code) = match ending {
         Ok(Ok(answer)) => (wire::result(agent.reply.text(), &answer), 0),
-        Ok(Err(Exit { message: Some(message), code })) => (wire::error(&message, agent.failed_cost), code),
+        Ok(Err(Exit { message: Some(message), code, .. })) => {
+            (wire::error(&message, agent.failed_cost), code)
+        }
         Ok(Err(closed_pipe)) => return closed_pipe.code,
         Err(signal) => (wire::error("the agent was stopped by a signal", None), signal.code),
     };
@@ -183,7 +185,7 @@ impl Agent {
             self.failed_cost = error.cost;
             // AgentProc has no exit code for wrong input.
             let code = if matches!(error, Error::Validation(_)) { FAILURE } else { code_of(&error) };
-            Exit { code, message: Some(error.to_string()) }
+            Exit { code, ..Exit::failure(error) }
         })?;
         let rest = self.reply.finish(&answer.text).to_owned();
         self.partial(rest).await?;

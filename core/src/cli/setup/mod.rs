@@ -16,7 +16,10 @@ use tokio::process::Command;
 use url::Url;
 
 pub use self::snippet::Language;
-use self::{questions::Questions, snippet::PROXY_VARIABLE};
+use self::{
+    questions::Questions,
+    snippet::{Choices, PROXY_VARIABLE, PROXY_VARIABLES},
+};
 use super::{
     doctor,
     exit::{Exit, Outcome},
@@ -31,8 +34,6 @@ use crate::{
 
 /// The oldest that Claude Code's npm package takes.
 const OLDEST_NODE: u64 = 18;
-/// The CLI prefers the lower-case names, so both are set.
-const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
 #[derive(Args)]
 #[command(after_help = "Without a terminal nothing is asked, and nothing is installed or signed in to \
@@ -77,13 +78,6 @@ pub(super) struct Arguments {
 enum Installer {
     Npm,
     Native,
-}
-
-/// What differs from the defaults.
-struct Choices {
-    executable: Option<PathBuf>,
-    config_dir: Option<PathBuf>,
-    proxy: Option<Url>,
 }
 
 pub(super) async fn run(arguments: Arguments, installed_with: Language, json: bool) -> Outcome {

@@ -1,15 +1,27 @@
 //! A first program with the chosen settings.
 
-use clap::ValueEnum;
+use std::path::PathBuf;
 
-use super::{Choices, PROXY_VARIABLES};
+use clap::ValueEnum;
+use url::Url;
+
 use crate::cli::text;
+
+/// The CLI prefers the lower-case names, so both are set.
+pub(super) const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
+
+/// What differs from the defaults.
+pub(super) struct Choices {
+    pub executable: Option<PathBuf>,
+    pub config_dir: Option<PathBuf>,
+    pub proxy: Option<Url>,
+}
 
 /// Where the code finds a proxy whose address holds a password.
 pub(super) const PROXY_VARIABLE: &str = "TOWLINE_PROXY";
 
 /// A language that Towline is used from.
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, Debug, ValueEnum)]
 pub enum Language {
     Python,
     #[value(alias = "js", alias = "javascript", alias = "ts", alias = "typescript")]

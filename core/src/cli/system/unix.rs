@@ -13,7 +13,7 @@ use nix::{
     },
 };
 
-use super::{Blocking, CAUGHT};
+use super::shared::{Blocking, CAUGHT};
 
 impl<F: AsFd> Blocking<F> {
     fn retry(&self, ready: PollFlags, mut call: impl FnMut(&F) -> nix::Result<usize>) -> io::Result<usize> {

@@ -9,7 +9,7 @@ use windows_sys::Win32::System::Console::{
     SetConsoleMode,
 };
 
-use super::{Blocking, CAUGHT};
+use super::shared::{Blocking, CAUGHT};
 
 const SIGINT: i32 = 2;
 static IS_CATCHING: AtomicBool = AtomicBool::new(false);
