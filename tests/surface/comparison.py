@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 
 from idioms import NOT_HANDLES, ONLY_IN, PLUMBING, SPELLINGS
-from surfaces import Surface
+from surfaces import FUNCTIONS, Surface
 
 Differences = dict[str, set[str]]
 """The languages that have each `Handle` or `Handle.method` that some lack."""
@@ -19,7 +19,7 @@ def plain_form(language: str, member: str, members: set[str]) -> str:
     return plain if plain in members else member
 
 
-def in_common_words(language: str, surface: Surface) -> Surface:
+def in_common_words(language: str, surface: Surface, functions: set[str]) -> Surface:
     spellings = SPELLINGS[language]
     common: Surface = {}
     for name, members in surface.items():
@@ -29,12 +29,20 @@ def in_common_words(language: str, surface: Surface) -> Surface:
         spelled = {spellings.get(f"{name}.{member}", member).rpartition(".")[2] for member in members}
         plain = {plain_form(language, member, members) for member in spelled}
         common.setdefault(spellings.get(name, name), set()).update(plain - PLUMBING.get(language, set()))
+    if language == "swift":
+        # History is free functions elsewhere, and in Swift methods of the client.
+        methods = common["Claude"] & functions
+        common["Claude"] -= methods
+        common[FUNCTIONS] |= methods
     return common
 
 
 def differences(surfaces: dict[str, Surface]) -> Differences:
     """A handle is any type that has a method in some language, unless `NOT_HANDLES` names it."""
-    common = {language: in_common_words(language, surface) for language, surface in surfaces.items()}
+    functions = set().union(*(surface[FUNCTIONS] for surface in surfaces.values()))
+    common = {
+        language: in_common_words(language, surface, functions) for language, surface in surfaces.items()
+    }
     handles = {name for surface in common.values() for name in surface if surface[name] and is_handle(name)}
     found: Differences = {}
     for handle in handles:

@@ -11,6 +11,7 @@ SPELLINGS: dict[str, dict[str, str]] = {
     "swift": {
         "ChatTurn": "Turn",
         "BatchStream": "Batch",
+        "Subcommands": "Commands",
         "McpConfig.json": "McpConfig.to_json",
     },
 }
@@ -28,7 +29,8 @@ NOT_HANDLES = {
     ),
     "Node's events answer themselves": "Answerable",
     "the parts of Swift's iteration": "FeedIterator Listeners LiveSequence",
-    "protocols and traits for an argument of several types": "ChatRequest IntoJob JobConvertible PathConvertible",
+    "protocols and traits for an argument of several types": "ChatRequest IntoJob *Convertible",
+    "what Swift's generated enums share": "OpenEnum",
 }
 
 PLUMBING = {"rust": {"new"}, "swift": {"make_async_iterator"}}

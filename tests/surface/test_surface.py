@@ -36,15 +36,15 @@ def test_a_change_to_one_language_is_caught(language):
     surface = changed[language]
     surface["Session"].add("teleport")
     surface["Claude"].remove("set_model")
-    surface["functions"].remove("get_usage")
+    surface["Claude" if language == "swift" else "functions"].remove("get_usage")
     surface["Anchor"] = {"drop"}
-    del surface["Commands"]
+    del surface["TerminalHarness"]
     assert set(complaints(changed)) >= {
         f"Session.teleport is only in {language}",
         f"Claude.set_model is only in {others}",
         f"functions.get_usage is only in {others}",
         f"Anchor is only in {language}",
-        f"Commands is only in {others}",
+        f"TerminalHarness is only in {others}",
     }
 
 
@@ -56,3 +56,16 @@ def test_an_async_twin_that_drifts_and_a_stale_exception_are_caught():
         "AsyncSession is only in python",
         "ChatHandle.to_duplex no longer differs",
     }
+
+
+SWIFTUI_TYPES = """
+Alert Alignment Anchor Angle Animation App Axis Binding Button Canvas Capsule Circle Color CommandGroup
+CommandMenu Commands Divider Edge Environment EventModifiers Font Form Gauge Gesture Gradient Grid Group Image
+KeyPress Label Layout Link List Material Menu Namespace Path Picker ProgressView Scene Section Settings Shader
+Shape Slider Spacer State Stepper Subview Tab Table Text TimelineSchedule TimelineView Toggle ToolbarItem
+Transaction Transition View Visibility Widget Window
+"""
+
+
+def test_no_swift_type_has_the_name_of_a_common_swiftui_type():
+    assert surfaces.swift().keys() & set(SWIFTUI_TYPES.split()) == set()

@@ -12,8 +12,8 @@ private struct Number: Decodable { let n: Int }
     var sessions: [Session]
 
     init() throws {
-        var options = Options(maxProcesses: 100)
-        if work == "asks" { options.canUseTool = { _ in .allow() } }
+        var options = Options().maxProcesses(100)
+        if work == "asks" { options = options.canUseTool { _ in .allow() } }
         if work == "calls" {
             options.functions = [
                 Tool("double", description: "Doubles a number.") { (input: Number) in String(2 * input.n) }
@@ -35,8 +35,8 @@ private struct Number: Decodable { let n: Int }
         case "controls":
             for _ in 0..<count where try await sessions[0].mcpServerStatus().isEmpty { total += 1 }
         case "history":
-            for info in try await listSessions(options: .init(limit: count)) {
-                total += try await getSessionMessages(info.sessionId, options: .init(view: .context)).count
+            for info in try await claude.listSessions(options: .limit(count)) {
+                total += try await claude.getSessionMessages(info.sessionId, options: .view(.context)).count
             }
         case "sessions":
             sessions = (0..<count).map { _ in claude.session() }

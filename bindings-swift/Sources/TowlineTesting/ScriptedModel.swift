@@ -9,7 +9,7 @@ public final class ScriptedModel: Sendable {
     public let options: Options
     /// The empty temporary directory that Claude works in.
     public let cwd: URL
-    /// Where the CLI keeps its settings and transcripts, for the functions that read history.
+    /// Where the CLI keeps its settings and transcripts.
     public let configDir: URL
 
     private let handle: Handle
@@ -34,7 +34,7 @@ public final class ScriptedModel: Sendable {
         sealing.dependency = handle
         options = sealing
         guard let directory = options.cwd else { preconditionFailure("the sealing options always set `cwd`") }
-        cwd = URL(fileURLWithPath: directory, isDirectory: true)
+        cwd = directory
     }
 
     /// Adds replies to the end of the script.

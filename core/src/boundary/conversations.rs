@@ -62,6 +62,7 @@ impl Object for Client {
     fn call(&self, method: &str, _: &Params) -> Result<String> {
         match method {
             "budget" => json(&self.claude.budget()),
+            "configDir" => json(&super::client_history::config_dir(&self.claude.options())?),
             _ => Err(no_such(method)),
         }
     }

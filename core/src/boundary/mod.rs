@@ -2,6 +2,7 @@
 
 mod answers;
 mod batches;
+mod client_history;
 mod commands;
 mod controls;
 mod conversations;

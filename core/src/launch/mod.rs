@@ -2,6 +2,7 @@
 
 mod args;
 mod config;
+pub(crate) mod config_dir;
 mod environment;
 mod hermetic;
 mod initialize;
@@ -135,10 +136,7 @@ impl Launch {
 
     /// Where the CLI keeps its settings and transcripts.
     pub fn config_dir(&self) -> Option<PathBuf> {
-        match self.variable("CLAUDE_CONFIG_DIR") {
-            Some(directory) => Some(self.cwd.join(directory)),
-            None => Some(self.home()?.join(".claude")),
-        }
+        config_dir::of_process(&self.env, &self.cwd)
     }
 
     /// The file in which the CLI keeps its state, the user's MCP servers included.

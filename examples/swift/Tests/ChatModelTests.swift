@@ -8,7 +8,7 @@ import TowlineTesting
     let touch = Reply.call("Bash", ["command": "touch made"])
 
     @Test func aReplyStreamsUntilItIsStopped() async throws {
-        try await withChat([Reply(text: "One two three", wordDelayMs: 600_000), .say("Hello again.")]) {
+        try await withChat([Reply(text: "One two three", wordDelay: .seconds(600)), .say("Hello again.")]) {
             chat, _ in
             try await until { chat.lines.last?.kind == .reply }
             #expect(chat.isWorking)

@@ -4,9 +4,7 @@ import TowlineTesting
 
 guard let cli = ProcessInfo.processInfo.environment["CLAUDE_CLI"] else { fatalError("set CLAUDE_CLI") }
 let model = try ScriptedModel([.say("One two three.")])
-var options = model.options
-options.executable = cli
-let claude = try Claude(options: options)
+let claude = try Claude(options: model.options.executable(cli))
 var pieces: [String] = []
 for try await event in claude.stream("Count") {
     if case .text(let piece) = event { pieces.append(piece.text) }

@@ -6,7 +6,7 @@ import TowlineTesting
 @Suite(.timeLimit(.minutes(2))) struct BatchTests {
     @Test func resultsKeepInputOrderAndJobsTheirOptions() async throws {
         let rig = try Rig(.report, Reply(when: "tool", tools: [.init(name: "mcp__functions__own")]), .echo)
-        let job = Job("tool", options: .init(functions: [Tool("own", description: "Own") { "from the job" }]))
+        let job = Job("tool", options: .functions([Tool("own", description: "Own") { "from the job" }]))
         var progress: [Int] = []
         let results = try await rig.claude.parallel([job, "b", "c"], concurrency: 2) {
             progress.append($0.completed)
@@ -45,8 +45,8 @@ import TowlineTesting
     @Test func aSequenceThatThrowsFailsTheBatchAndACheckpointKeepsTheRest() async throws {
         struct Broken: Error {}
         let rig = try Rig(.echo)
-        let file = FileManager.default.temporaryDirectory.appendingPathComponent(UUID().uuidString).path
-        defer { try? FileManager.default.removeItem(atPath: file) }
+        let file = FileManager.default.temporaryDirectory.appendingPathComponent(UUID().uuidString)
+        defer { try? FileManager.default.removeItem(at: file) }
         let prompts = AsyncThrowingStream<String, any Error> { stream in
             stream.yield("a")
             stream.finish(throwing: Broken())
@@ -64,25 +64,7 @@ import TowlineTesting
         let task = Task { try await rig.claude.parallel(["slow", "slow"]) }
         try await eventually { try !rig.model.requests().isEmpty }
         task.cancel()
-        _ = try await failure("Abort") { try await task.value }
-    }
-
-    @Test func aSpentBudgetStopsNewQueries() async throws {
-        let claude = try Rig(Reply(repeat: true, text: "dear", inputTokens: 100_000)) { $0.budget = 0.01 }
-            .claude
-        _ = try? await claude.query("first")
-        let status = try claude.budget()
-        #expect(status.limit == 0.01 && status.spent > 0.01 && status.overshoot > 0)
-        _ = try await failure("Limit") { try await claude.query("second") }
-    }
-
-    @Test func aTransientFailureIsRetried() async throws {
-        let rig = try Rig(Reply(status: 503), .say("second try")) { $0.env?["CLAUDE_CODE_MAX_RETRIES"] = "0" }
-        let events = try await rig.claude.stream(
-            "go", options: .init(retries: 1, retryDelay: .milliseconds(5))
-        ).all()
-        #expect(events.compactMap(\.retry).count == 1)
-        #expect(events.last?.result?.text == "second try")
+        await #expect(throws: CancellationError.self) { try await task.value }
     }
 
     @Test func aLoopOutlivesAFailureAndALeftLoop() async throws {
@@ -96,25 +78,5 @@ import TowlineTesting
         }.done()
         #expect(texts.first == "tick")
         #expect(try await failure("Validation") { try claude.loop("soon", "tick") }.field == "interval")
-    }
-
-    @Test func aWarmProcessAnswersTheNextQuery() async throws {
-        let processes = Processes()
-        let rig = try Rig(.call("Bash", ["command": "echo $PPID"]), .report) {
-            try processes.watch(&$0)
-            $0.allowedTools = ["Bash"]
-        }
-        try await rig.claude.warm()
-        let spare = try #require(processes.alive.first)
-        #expect(try await rig.claude.query("who").text.contains("\(spare)"))
-    }
-
-    @Test func sessionsShareACappedProcess() async throws {
-        let noted = Reply(when: "for ", repeat: true, text: "Noted.")
-        let claude = try Rig(Reply(when: "again", text: "{history}"), noted) { $0.maxProcesses = 1 }.claude
-        let (a, b) = (claude.session(), claude.session())
-        try await a.query("for a")
-        try await b.query("for b")
-        #expect(try await a.query("again").text == "for a")
     }
 }

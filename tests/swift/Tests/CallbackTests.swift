@@ -4,8 +4,8 @@ import Towline
 import TowlineTesting
 
 private let failingGuards = [
-    Options(canUseTool: { _ in throw Boom() }, permissionMode: .default),
-    Options(allowedTools: ["Write"], hookCallbacks: [.preToolUse { _ in throw Boom() }]),
+    Options().canUseTool { _ in throw Boom() }.permissionMode(.default),
+    Options().allowedTools(["Write"]).hookCallbacks([.preToolUse { _ in throw Boom() }]),
 ]
 
 @Suite(.timeLimit(.minutes(2))) struct CallbackTests {
@@ -26,14 +26,13 @@ private let failingGuards = [
     @Test func canUseToolDeniesAndChangesInput() async throws {
         let rig = try Rig(.report)
         try rig.model.add([rig.write("a.txt"), rig.write("b.txt")])
-        let options = Options(
-            canUseTool: { request in
-                guard CallContext.current?.toolUseId == request.toolUseId else { throw Boom() }
-                if request.toolInput["file_path"]?.string?.hasSuffix("a.txt") == true {
-                    return .deny("not that")
-                }
-                return .allow(updatedInput: request.toolInput.merging(["content": "changed"]) { $1 })
-            }, permissionMode: .default)
+        let options = Options().canUseTool { request in
+            guard CallContext.current?.toolUseId == request.toolUseId else { throw Boom() }
+            if request.toolInput["file_path"]?.string?.hasSuffix("a.txt") == true {
+                return .deny("not that")
+            }
+            return .allow(updatedInput: request.toolInput.merging(["content": "changed"]) { $1 })
+        }.permissionMode(.default)
         let denied = try await rig.claude.query("one", options: options)
         #expect(denied.text.contains("not that") && denied.permissionDenials.count == 1)
         try await rig.claude.query("two", options: options)
@@ -64,7 +63,7 @@ private let failingGuards = [
             },
         ]
         let result = try await rig.claude.query(
-            "go", options: .init(allowedTools: ["Write"], hookCallbacks: hooks))
+            "go", options: .allowedTools(["Write"]).hookCallbacks(hooks))
         #expect(result.text.contains("no Write today") && rig.read("a.txt") == nil)
         #expect(try rig.model.requests().first?.body.description.contains("extra for go") == true)
         #expect(await seen.entries == ["Stop"])
@@ -79,7 +78,7 @@ private let failingGuards = [
             return nil
         }
         _ = try await failure("Callback") {
-            try await rig.claude.query("go", options: .init(allowedTools: ["Write"], hookCallbacks: [hook]))
+            try await rig.claude.query("go", options: .allowedTools(["Write"]).hookCallbacks([hook]))
         }
         try await eventually { await cancelled.entries == [true] }
         #expect(rig.read("a.txt") == nil)
@@ -111,7 +110,7 @@ private let failingGuards = [
         let schema: JSONValue = ["type": "object", "properties": ["id": ["type": "integer", "minimum": 1]]]
         let tool = Tool("find", description: "Find", schema: schema) { (_: Order) in "ran" }
         for field in ["id", "note"] {
-            let outcome = try await rig.claude.stream("go", options: .init(functions: [tool])).next(
+            let outcome = try await rig.claude.stream("go", options: .functions([tool])).next(
                 \.toolResult)
             #expect(outcome.isError && outcome.text.contains(field))
         }
@@ -138,7 +137,7 @@ private let failingGuards = [
             async let inner = claude.query("inner")
             return try await inner.text
         }
-        #expect(try await claude.query("outer", options: .init(functions: [tool])).text == "inner")
+        #expect(try await claude.query("outer", options: .functions([tool])).text == "inner")
     }
 
     @Test func toolsRunAtOnceAndAnInterruptCancelsThem() async throws {
@@ -150,7 +149,7 @@ private let failingGuards = [
             await log.add("cancelled")
             return "late"
         }
-        let turn = rig.claude.stream("go", options: .init(functions: [tool]))
+        let turn = rig.claude.stream("go", options: .functions([tool]))
         try await eventually { await log.entries == ["started", "started"] }
         turn.interrupt()
         #expect(try await turn.done().interrupted)
@@ -168,7 +167,7 @@ private let failingGuards = [
         let wrong = Reply.call("StructuredOutput", ["approve": true])
         let rig = try Rig(
             .report, wrong, .call("StructuredOutput", ["approve": true, "problems": []]), wrong, wrong)
-        let loose = Options(schema: ["type": "object"])
+        let loose = Options().schema(["type": "object"])
         #expect(try await rig.claude.query("Review", as: Review.self, options: loose).structured.approve)
         #expect(try rig.model.requests().contains { $0.prompt.contains("`problems`: missing") })
         _ = try await failure("Output") {
@@ -185,7 +184,7 @@ private let failingGuards = [
             }
         }
         let claude = try Claude(
-            options: .init(model: "opus", executable: "/no/such/claude", executor: Counter()))
+            options: .model("opus").executable("/no/such/claude").executor(Counter()))
         #expect(try await claude.query("0").text == "opus")
         #expect(try await claude.stream("5000").all().compactMap(\.text?.text) == (0..<5000).map(String.init))
         #expect(try await failure("Callback") { try await claude.query("none") }.cause is Boom)
@@ -194,7 +193,7 @@ private let failingGuards = [
     @Test func telemetryReachesItsHandlerWithoutThePrompt() async throws {
         let records = Log<TelemetryRecord>()
         let rig = try Rig(.call("Read", ["file_path": "none"]), .report) {
-            $0.onTelemetry = { await records.add($0) }
+            $0 = $0.onTelemetry { await records.add($0) }
         }
         try await rig.claude.query("private words")
         await rig.claude.close()

@@ -18,7 +18,7 @@ import TowlineTesting
         let reader = Task { try await chat.all() }
         try await Task.sleep(for: .milliseconds(50))
         reader.cancel()
-        _ = try await failure("Abort") { try await reader.value }
+        await #expect(throws: CancellationError.self) { try await reader.value }
         try chat.send("hello")
         #expect(try await chat.next(\.result).text == "hello")
     }
@@ -45,7 +45,7 @@ import TowlineTesting
         let call = Reply(when: "refund", tools: [.init(name: "mcp__functions__refund")])
         let refund = Tool("refund", description: "Refund", needsApproval: true) { "refunded" }
         let claude = try Rig(.report, call, call).claude
-        let options = Options(functions: [refund], permissionMode: .default)
+        let options = Options().functions([refund]).permissionMode(.default)
         #expect(try await claude.query("refund", options: options).permissionDenials.count == 1)
 
         let chat = claude.chat(options: options)
@@ -83,7 +83,7 @@ import TowlineTesting
     @Test func approvalsAreAnsweredFromAnyThread() async throws {
         let rig = try Rig(.report)
         try rig.model.add([rig.write("a.txt"), rig.write("b.txt")])
-        let chat = rig.claude.chat(options: .init(permissionMode: .default))
+        let chat = rig.claude.chat(options: .permissionMode(.default))
 
         try chat.send("one")
         let first = try await chat.next(\.approval)
@@ -95,19 +95,6 @@ import TowlineTesting
         #expect(try chat.deny(await chat.next(\.approval), "not now"))
         #expect(try await chat.next(\.result).text.contains("not now"))
         #expect(rig.read("a.txt") == "x" && rig.read("b.txt") == nil)
-    }
-
-    @Test func steeringJoinsTheRunningTurn() async throws {
-        let rig = try Rig()
-        try rig.model.add([rig.write("a.txt"), .say("Briefly.")])
-        let chat = rig.claude.chat(options: .init(permissionMode: .default))
-        let turn = try chat.send("write")
-        let approval = try await chat.next(\.approval)
-        try chat.send("and be brief", delivery: .steer)
-        _ = try await chat.contextUsage()  // A round trip, after which the CLI has read the message.
-        try chat.allow(approval)
-        try await turn.done()
-        #expect(try rig.model.requests().last?.body.description.contains("and be brief") == true)
     }
 
     @Test func aQuestionGetsItsAnswer() async throws {
@@ -126,16 +113,16 @@ import TowlineTesting
 
     @Test func aPlanIsApproved() async throws {
         let rig = try Rig(.call("ExitPlanMode"), .report)
-        let chat = rig.claude.chat(options: .init(permissionMode: .plan))
+        let chat = rig.claude.chat(options: .permissionMode(.plan))
         try chat.send("plan")
         try chat.allow(await chat.next(\.plan), permissionMode: .acceptEdits)
         #expect(try await chat.next(\.toolResult).isError == false)
     }
 
     @Test func anElicitationGetsItsForm() async throws {
-        let servers = ["forms": McpServer(command: fixture("mcp-server"))]
+        let servers = ["forms": McpServer(command: fixture("mcp-server").path)]
         let claude = try Rig(.call("mcp__forms__ask"), .report).claude
-        let chat = claude.chat(options: .init(allowedTools: ["mcp__forms"], mcpServers: servers))
+        let chat = claude.chat(options: .allowedTools(["mcp__forms"]).mcpServers(servers))
         try chat.send("ask")
         try chat.answer(await chat.next(\.elicitation), with: ["name": "towline"])
         #expect(try await chat.next(\.result).text.contains("name=towline"))

@@ -22,7 +22,7 @@ import Towline
             server.env = [:]
         }
         try await commands.mcpAdd("notes", server, scope: .project)
-        #expect(try await commands.mcpList().map(\.status) == ["needs-approval"])
+        #expect(try await commands.mcpList().map(\.status) == [.needsApproval])
         #expect(try await commands.mcpGet("notes").env == server.env)
         try await commands.mcpRemove("notes")
         #expect(try await failure("Validation") { try await commands.mcpGet("notes") }.field == "name")
@@ -47,11 +47,12 @@ import Towline
     }
 
     @Test func aTimeLimitOrACancelledTaskEndsTheCall() async throws {
-        let claude = try Rig { $0.executable = "/bin/sleep" }.claude
-        let hurried = claude.commands(options: SubcommandOptions(timeout: .milliseconds(50)))
-        #expect(try await failure("CliTimeout") { try await hurried.raw(["600"]) }.timeoutMs == 50)
+        let claude = try Rig { $0.executable = URL(fileURLWithPath: "/bin/sleep") }.claude
+        let hurried = claude.commands(options: .timeout(.milliseconds(50)))
+        #expect(
+            try await failure("CliTimeout") { try await hurried.raw(["600"]) }.timeout == .milliseconds(50))
         let task = Task { try await claude.commands().raw(["600"]) }
         task.cancel()
-        _ = try await failure("Abort") { try await task.value }
+        await #expect(throws: CancellationError.self) { try await task.value }
     }
 }

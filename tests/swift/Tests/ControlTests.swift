@@ -40,15 +40,6 @@ import TowlineTesting
         #expect(try rig.model.requests().isEmpty)
     }
 
-    @Test func aRunningTurnTakesControls() async throws {
-        let rig = try Rig(.slow)
-        let turn = rig.claude.stream("slow")
-        try await eventually { try !rig.model.requests().isEmpty }
-        #expect(try await turn.contextUsage().maxTokens > 0)
-        turn.interrupt()
-        #expect(try await turn.done().interrupted)
-    }
-
     @Test func mcpServersComeAndGo() async throws {
         let rig = try Rig(.echo) { $0.functions = [Tool("own", description: "Stays") { "" }] }
         let session = rig.claude.session()
@@ -57,13 +48,15 @@ import TowlineTesting
             return try rig.model.requests().last?.tools.filter { $0.hasPrefix("mcp__") }.sorted() ?? []
         }
         #expect(try await offered() == ["mcp__functions__own"])
-        try await session.setMcpServers(["forms": McpServer(command: fixture("mcp-server"), alwaysLoad: true)]
+        try await session.setMcpServers([
+            "forms": McpServer(command: fixture("mcp-server").path, alwaysLoad: true)
+        ]
         )
         try await session.reconnectMcpServer("forms")
-        #expect(try await session.mcpServerStatus().first { $0.name == "forms" }?.status == "connected")
+        #expect(try await session.mcpServerStatus().first { $0.name == "forms" }?.status == .connected)
         #expect(try await offered() == ["mcp__forms__ask", "mcp__functions__own"])
         try await session.toggleMcpServer("forms", enabled: false)
-        #expect(try await session.mcpServerStatus().first { $0.name == "forms" }?.status != "connected")
+        #expect(try await session.mcpServerStatus().first { $0.name == "forms" }?.status != .connected)
         #expect(try await offered().contains("mcp__functions__own"))
     }
 
@@ -72,7 +65,7 @@ import TowlineTesting
         let chat = try Rig(start, .echo) { $0.allowedTools = ["Bash"] }.claude.chat()
         try chat.send("start")
         try await chat.stopTask(chat.next(\.taskStarted).taskId)
-        #expect(try await chat.next(\.taskNotification).status == "stopped")
+        #expect(try await chat.next(\.taskNotification).status == .stopped)
     }
 
     @Test func filesAreRewoundAfterTheProcessHasGone() async throws {
@@ -88,7 +81,7 @@ import TowlineTesting
     @Test func anMcpConfigIsSavedLoadedAndUsed() async throws {
         let rig = try Rig(.echo)
         let file = rig.file("servers.json")
-        try McpConfig().add("forms", .init(command: fixture("mcp-server"), alwaysLoad: true)).add(
+        try McpConfig().add("forms", .init(command: fixture("mcp-server").path, alwaysLoad: true)).add(
             "old", .init(command: "x")
         )
         .save(to: file)
@@ -96,7 +89,7 @@ import TowlineTesting
         #expect(try config.json()["mcpServers"]?.object?.keys.sorted() == ["forms"])
         _ = try await failure("Validation") { try config.add("empty", McpServer()) }
         try config.save(to: file)
-        try await rig.claude.query("hi", options: .init(mcpConfig: "\(file.path)"))
+        try await rig.claude.query("hi", options: .mcpConfig([file]))
         #expect(try rig.model.requests().last?.tools.contains("mcp__forms__ask") == true)
     }
 }

@@ -4,10 +4,9 @@ import Towline
 
 @Suite struct DataTests {
     @Test func optionsEncodeOnlyWhatIsSet() throws {
-        let options = Options(
-            model: "sonnet", additionalDirs: [URL(fileURLWithPath: "/a b"), "c"], env: ["snake_case": nil],
-            hermetic: .project, mcpConfig: ["a", "b"], timeout: .milliseconds(1500), tools: [], worktree: true
-        )
+        let options = Options().model("sonnet").additionalDirs([URL(fileURLWithPath: "/a b"), "c"]).env([
+            "snake_case": nil
+        ]).hermetic(.project).mcpConfig(["a", "b"]).timeout(.milliseconds(1500)).tools([]).worktree(true)
         let expected: JSONValue = [
             "model": "sonnet", "additionalDirs": ["/a b", "c"], "env": ["snake_case": .null],
             "hermetic": "project",
@@ -17,16 +16,67 @@ import Towline
         #expect(try JSONValue(encoding: expected.decode(as: Options.self)) == expected)
     }
 
+    @Test func optionsChainInAnyOrder() throws {
+        let first = Options.model("sonnet").permissionPrompts(.none).maxTurns(3).resume(nil)
+        let second = Options.maxTurns(3).permissionPrompts(.none).model("sonnet")
+        let expected: JSONValue = ["model": "sonnet", "maxTurns": 3, "permissionPrompts": "none"]
+        #expect(try JSONValue(encoding: first) == expected)
+        #expect(try JSONValue(encoding: second) == expected)
+    }
+
+    @Test func codingNeverDropsAGuard() throws {
+        let guarded: [String: Options] = [
+            "canUseTool": .canUseTool { _ in .deny() },
+            "hookCallbacks": .hookCallbacks([.preToolUse { _ in .block("no") }]),
+            "functions": .functions([Tool("pay", description: "Pays", needsApproval: true) { "" }]),
+            "sessionStore": .sessionStore(try DirectoryStore("unused")),
+            "output": try .output([String].self),
+        ]
+        for (name, options) in guarded {
+            #expect {
+                try JSONEncoder().encode(options)
+            } throws: {
+                "\($0)".contains("`\(name)` cannot be encoded")
+            }
+        }
+        let misspelt: JSONValue = ["disallowed_tools": ["Bash"]]
+        #expect(throws: DecodingError.self) { try misspelt.decode(as: Options.self) }
+    }
+
+    @Test func pathsTimesAndWordsHaveSwiftsTypes() throws {
+        let json: JSONValue = [
+            "sessionId": "s", "title": "", "path": "/a b/s.jsonl", "sizeBytes": 1, "problems": [],
+            "modifiedAt": "1970-01-01T00:00:01.500Z", "createdAt": "damaged",
+        ]
+        let info = try json.decode(as: SessionInfo.self)
+        #expect(info.path == URL(fileURLWithPath: "/a b/s.jsonl"))
+        #expect(info.modifiedAt == Date(timeIntervalSince1970: 1.5))
+        #expect(info.createdAt == nil)
+        #expect(try JSONValue(encoding: info) == json)
+        #expect(Set([info, info]).map(\.id) == ["s"])
+
+        #expect(WorktreeRemoveInput().worktreePath.path.isEmpty)
+        #expect(try JSONValue(encoding: Options.executable("claude")) == ["executable": "claude"])
+        #expect(try JSONValue(encoding: Reply(delay: .microseconds(1))) == ["delayMs": 1])
+        let hook = CommandHook(command: "true", timeout: .milliseconds(1500))
+        #expect(try JSONValue(encoding: hook)["timeout"] == 1.5)
+
+        let words: JSONValue = ["needs-auth", "dozing"]
+        let states = try words.decode(as: [McpServerStatus.Status].self)
+        guard case .needsAuth = states[0], case .unrecognized("dozing") = states[1] else { throw Boom() }
+        #expect(try JSONValue(encoding: states) == words)
+    }
+
     @Test func aRemoteURLIsNeverALocalPath() throws {
         let url = try #require(URL(string: "https://example.com/etc/passwd"))
-        #expect(Attachment.file(url).path == url.absoluteString)
+        #expect(try JSONValue(encoding: Attachment.file(url)) == ["path": .string(url.absoluteString)])
     }
 
     @Test func printedOptionsHoldNoValues() {
-        let options = Options(env: ["KEY": "hunter2"])
+        let options = Options().env(["KEY": "hunter2"]).canUseTool { _ in .deny() }
         var dumped = ""
         dump(options, to: &dumped)
-        #expect("\(options)" == "Options(env)")
+        #expect("\(options)" == "Options(canUseTool, env)")
         #expect(!dumped.contains("hunter2") && !String(reflecting: options).contains("hunter2"))
     }
 
@@ -145,7 +195,7 @@ import Towline
         }
         let tool = Tool("walk", description: "Walks") { (_: Tree) in "" }
         #expect(
-            try await failure("Validation") { try Claude(options: .init(functions: [tool])) }.field
+            try await failure("Validation") { try Claude(options: .functions([tool])) }.field
                 == "schema")
     }
 }

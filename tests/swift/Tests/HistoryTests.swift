@@ -45,64 +45,77 @@ import TowlineTesting
         let delegate = Reply.call(
             "Agent", ["subagent_type": "general-purpose", "description": "Look", "prompt": "look around"])
         let rig = try Rig(delegate, .report, .echo)
-        let home: String? = rig.model.options.env?["HOME"] ?? nil
-        let directory = URL(fileURLWithPath: try #require(home)).appendingPathComponent(".claude")
-        let place = HistoryOptions(configDir: directory)
+        let claude = rig.claude
         let session = rig.claude.session()
         let id = try await session.query("Delegate it").sessionId
         #expect(try await session.history()[0].content == [.text(TextBlock(text: "Delegate it"))])
         #expect(try await session.resumeCommand().hasSuffix("--resume \(id)"))
-        _ = try await failure("SessionBusy") { try await deleteSession(id, options: place) }
+        _ = try await failure("SessionBusy") { try await claude.deleteSession(id) }
         await session.close()
 
-        #expect(try await listProjects(options: place).map(\.path) == [rig.model.cwd.path])
-        #expect(try await projectExists(rig.model.cwd, options: place))
-        let used = try await getToolCalls(id, options: .init(configDir: directory))[0]
-        let agent = try await listSubagents(id, options: place)[0]
+        #expect(try await claude.listProjects().map(\.path) == [rig.model.cwd])
+        #expect(try await claude.projectExists(rig.model.cwd))
+        let used = try await claude.getToolCalls(id)[0]
+        let agent = try await claude.listSubagents(id)[0]
         #expect(agent.toolUseId == used.toolUseId && agent.description == "Look")
-        let asked = try await getSubagentMessages(
-            id, agentId: agent.agentId, options: .init(configDir: directory))[0]
-        #expect(try await getSessionMessage(id, uuid: asked.uuid, options: place).raw?["isSidechain"] == true)
-        #expect(try await searchSessions("DELEGATE", options: .init(configDir: directory))[0].sessionId == id)
-        let usage = try await getUsage(options: .init(configDir: directory))
+        let asked = try await claude.getSubagentMessages(
+            id, agentId: agent.agentId)[0]
+        #expect(try await claude.getSessionMessage(id, uuid: asked.uuid).raw?["isSidechain"] == true)
+        #expect(try await claude.searchSessions("DELEGATE")[0].sessionId == id)
+        let usage = try await claude.getUsage()
         #expect(usage.total == usage.bySession[id] && usage.total.outputTokens > 0)
-        #expect(try await getResumeCommand(id, options: place).contains(id))
+        let info = try await claude.getSessionInfo(id)
+        #expect(info.cwd == rig.model.cwd && FileManager.default.fileExists(atPath: info.path.path))
+        #expect(try await claude.listSessions(options: .since(info.modifiedAt)).map(\.id) == [id])
+        #expect(try await claude.listSessions(options: .until(info.modifiedAt)).isEmpty)
+        #expect(try await claude.getResumeCommand(id).contains(id))
 
-        try await renameSession(id, title: "Mine", options: place)
-        try await tagSession(id, tag: "keep", options: place)
-        #expect(try await getSessionInfo(id, options: place).tag == "keep")
-        try await tagSession(id, tag: nil, options: place)
-        #expect(try await getSessionInfo(id, options: place).tag == nil)
-        let fork = try await forkSession(id, options: .init(configDir: directory))
-        try await deleteSession(id, options: place)
-        #expect(try await !sessionExists(id, options: place))
-        #expect(try await listSessions(options: .init(configDir: directory)).items == [fork])
+        try await claude.renameSession(id, title: "Mine")
+        try await claude.tagSession(id, tag: "keep")
+        #expect(try await claude.getSessionInfo(id).tag == "keep")
+        try await claude.tagSession(id, tag: nil)
+        #expect(try await claude.getSessionInfo(id).tag == nil)
+        let fork = try await claude.forkSession(id)
+        try await claude.deleteSession(id)
+        #expect(try await !claude.sessionExists(id))
+        #expect(try await claude.listSessions().items == [fork])
     }
 
     @Test func listingsAndStreamsCarryTheirProblems() async throws {
         let stored = try Stored()
-        let options = SessionMessagesOptions(configDir: stored.directory)
-        let messages = try await getSessionMessages(stored.id, options: options)
+        let claude = try Claude(options: .configDir(stored.directory))
+        let messages = try await claude.getSessionMessages(stored.id)
         #expect(messages[0].content == [.text(TextBlock(text: "café 🙂 \u{FFFD}"))])
         #expect(messages.problems.map(\.line) == [2])
-        let stream = iterSessionMessages(stored.id, options: options)
+        let stream = claude.iterSessionMessages(stored.id)
         #expect(try await stream.all() == messages.items)
         #expect(stream.problems == messages.problems)
         #expect(isValidSessionId(stored.id) && !isValidSessionId("../x"))
         let refusal = try await failure("Validation") {
-            try await getSessionMessages("../x", options: options)
+            try await claude.getSessionMessages("../x")
         }
         #expect(refusal.field == "sessionId")
     }
 
+    @Test func aClientReadsItsOwnPlaceUnlessACallNamesAnother() async throws {
+        let stored = try Stored()
+        let fresh = try Claude(options: .configDir(stored.directory.appendingPathComponent("unused")))
+        #expect(try await fresh.listSessions().isEmpty)
+        #expect(try await fresh.sessionExists(stored.id, options: .configDir(stored.directory)))
+
+        let remote = try Claude(options: .commandPrefix(["ssh", "box"]))
+        #expect(try await failure("Validation") { try await remote.listSessions() }.field == "configDir")
+    }
+
     @Test func followingEndsWithItsTask() async throws {
         let (stored, seen) = (try Stored(), Log<String>())
-        let stream = followSession(stored.id, options: .init(configDir: stored.directory, fromStart: false))
+        let stream = try Claude().followSession(
+            stored.id, options: .configDir(stored.directory).fromStart(false))
         let task = Task { for try await message in stream { await seen.add(message.uuid) } }
         try stored.add("c", after: "b", "more")
         try await eventually { await seen.entries == ["c"] }
         task.cancel()
-        _ = try await failure("Abort") { try await task.value }
+        await #expect(throws: CancellationError.self) { try await task.value }
         withExtendedLifetime(stored) {}
     }
 }

@@ -14,7 +14,7 @@ import TowlineTesting
             watched = witness
             let rig = try Rig(.echo) {
                 try processes.watch(&$0)
-                $0.canUseTool = { _ in withExtendedLifetime(witness) { .allow() } }
+                $0 = $0.canUseTool { _ in withExtendedLifetime(witness) { .allow() } }
             }
             let session = rig.claude.session()
             try await session.query("hi")
@@ -32,9 +32,9 @@ import TowlineTesting
             let witness = Witness()
             watched = witness
             let tool = Tool("t", description: "t") { withExtendedLifetime(witness) { "" } }
-            try await claude.query("hi", options: .init(functions: [tool]))
+            try await claude.query("hi", options: .functions([tool]))
             _ = try await failure("Validation") {
-                try await claude.query("hi", options: .init(functions: [tool], maxTurns: -1))
+                try await claude.query("hi", options: .functions([tool]).maxTurns(-1))
             }
         }
         try await eventually { watched == nil }
@@ -60,7 +60,7 @@ import TowlineTesting
         let claude = try Rig { $0.executable = fixture("deaf-cli") }.claude
         let large = String(repeating: "x", count: 2_000_000)
         let error = try await failure("CliExecution") {
-            try await claude.query(large, options: .init(systemPrompt: large))
+            try await claude.query(large, options: .systemPrompt(large))
         }
         #expect(error.stderr?.contains("stopped listening") == true)
     }
@@ -71,7 +71,7 @@ import TowlineTesting
         let environment = (model.options.env ?? [:]).compactMapValues { $0 }
         let address = try #require(environment["ANTHROPIC_BASE_URL"])
         let port = try #require(URL(string: address)?.port)
-        let client = try Process.run(URL(fileURLWithPath: fixture("hang-up")), arguments: ["\(port)"])
+        let client = try Process.run(fixture("hang-up"), arguments: ["\(port)"])
         try await eventually { !client.isRunning }
         #expect(client.terminationStatus == 0)
         #expect(try !model.requests().isEmpty)

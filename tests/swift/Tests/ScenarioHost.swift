@@ -37,6 +37,7 @@ private struct Report: Encodable {
 
     @Test func serve() async throws {
         signal(SIGPIPE, SIG_DFL)
+        openTimers()
         let (lines, sink) = AsyncStream.makeStream(of: String.self)
         Thread.detachNewThread {
             while let line = readLine() { sink.yield(line) }
@@ -45,6 +46,14 @@ private struct Report: Encodable {
         for await line in lines {
             try await obey(JSONDecoder().decode(Order.self, from: Data(line.utf8)))?.send()
         }
+    }
+
+    /// On Linux, libdispatch opens a timerfd for each clock when it first needs one, and keeps it. Which clock a
+    /// short sleep uses depends on how late it starts. Opening both first lets the referee count any other as a leak.
+    private func openTimers() {
+        let day = Duration.seconds(86_400)
+        Task { try await Task.sleep(for: day, clock: .continuous) }
+        Task { try await Task.sleep(for: day, clock: .suspending) }
     }
 
     private func obey(_ order: Order) async throws -> Report? {
@@ -73,8 +82,8 @@ private struct Report: Encodable {
     private func guarded(_ given: Options, by name: String?) -> Options {
         var options = given
         switch name {
-        case "allow": options.canUseTool = { _ in .allow() }
-        case "failingPermission": options.canUseTool = { _ in throw Boom(secret: "on purpose") }
+        case "allow": options = options.canUseTool { _ in .allow() }
+        case "failingPermission": options = options.canUseTool { _ in throw Boom(secret: "on purpose") }
         case "failingHook": options.hookCallbacks = [.preToolUse { _ in throw Boom(secret: "on purpose") }]
         default: break
         }
@@ -93,13 +102,16 @@ private struct Report: Encodable {
                 let result = try await read(order, on: target, into: &report)
                 (report.text, report.interrupted) = (result?.text, result?.interrupted)
                 (report.sessionId, report.inputTokens) = (result?.sessionId, result?.usage.inputTokens)
+            } catch is CancellationError {
+                report.error = "Abort"
             } catch let error as TowlineError {
                 let failure = error.failure
                 (report.error, report.message) = (error.kind, error.localizedDescription)
-                (report.status, report.resetsAt) = (failure.status, failure.resetsAt)
+                (report.status, report.resetsAt) = (failure.status, failure.resetsAt?.timeIntervalSince1970)
                 (report.exitCode, report.signal) = (failure.exitCode, failure.signal)
                 (report.stderr, report.partialText) = (failure.stderr, failure.partialText)
-                (report.timeoutMs, report.cause) = (failure.timeoutMs, (failure.cause as? Boom)?.secret)
+                report.timeoutMs = failure.timeout.map { Int($0 / .milliseconds(1)) }
+                report.cause = (failure.cause as? Boom)?.secret
             }
             turns[order.id] = nil
             try report.send()

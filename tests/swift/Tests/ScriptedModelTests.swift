@@ -13,8 +13,7 @@ import TowlineTesting
         #expect(try rig.model.unused() == [spare])
 
         let replay = try ScriptedModel.fromSession(recorded.sessionId, configDir: rig.model.configDir)
-        var options = replay.options
-        options.executable = try pinnedCli()
+        let options = replay.options.executable(try pinnedCli())
         let replayed = try await Claude(options: options).query("Count")
         #expect(replayed.text == "One, two.")
         #expect(try replay.unused().isEmpty)

@@ -36,7 +36,8 @@ private struct Snippet {
 @Suite(.timeLimit(.minutes(10))) struct SnippetTests {
     @Test func everySnippetRuns() async throws {
         let files = FileManager.default
-        let pages = try [repository, repository.appendingPathComponent("docs")]
+        let pages = try [".", "docs", "bindings-swift/Sources/Towline/Towline.docc"]
+            .map { repository.appendingPathComponent($0) }
             .flatMap { try files.contentsOfDirectory(at: $0, includingPropertiesForKeys: nil) }
         let snippets = try pages.filter { $0.pathExtension == "md" }.flatMap(Snippet.all)
         try #require(!snippets.isEmpty)
@@ -49,7 +50,7 @@ private struct Snippet {
         for (index, snippet) in snippets.enumerated() {
             let model = try ScriptedModel(snippet.script)
             var environment = (model.options.env ?? [:]).compactMapValues { $0 }
-            environment["CLAUDE_CLI"] = try pinnedCli()
+            environment["CLAUDE_CLI"] = try pinnedCli().path
             let problem = try await run(
                 [program, "\(index)"], in: model.cwd, environment, input: snippet.input, scratch: scratch)
             #expect(problem == nil, "\(snippet.place)")

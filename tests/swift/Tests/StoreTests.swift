@@ -26,15 +26,15 @@ struct StoreTests {
         let recall = Reply(repeat: true, text: "{history} > {prompt}")
         let (here, there) = (try Rig(recall), try Rig(recall))
         let store = try DirectoryStore(here.file("store"))
-        let id = try await here.claude.query("the word is kelp", options: .init(sessionStore: store))
+        let id = try await here.claude.query("the word is kelp", options: .sessionStore(store))
             .sessionId
-        let next = try await there.claude.query("which?", options: .init(resume: id, sessionStore: store))
+        let next = try await there.claude.query("which?", options: .resume(id).sessionStore(store))
         #expect(next.text.contains("kelp"))
 
-        try await renameSession(id, title: "Weeds", options: .init(sessionStore: store))
-        #expect(
-            try await listSessions(options: .init(limit: 5, sessionStore: store)).map(\.title) == ["Weeds"])
-        #expect(try await iterSessionMessages(id, options: .init(sessionStore: store)).all().count == 4)
+        let claude = try Claude(options: .sessionStore(store))
+        try await claude.renameSession(id, title: "Weeds")
+        #expect(try await claude.listSessions(options: .limit(5)).map(\.title) == ["Weeds"])
+        #expect(try await claude.iterSessionMessages(id).all().count == 4)
     }
 
     @Test func aStoresErrorIsTheCause() async throws {
@@ -43,10 +43,8 @@ struct StoreTests {
         #expect(failed.code == "store_failed" && failed.partialText == "Hello" && failed.cause is Boom)
 
         let (id, store) = (try #require(failed.sessionId), Memory())
-        let variables = (rig.model.options.env ?? [:]).compactMapValues { $0 }
-        let home = try #require(variables["HOME"])
-        try await importSession(id, options: .init(configDir: home + "/.claude", sessionStore: store))
-        #expect(try await sessionExists(id, options: .init(sessionStore: store)))
+        try await rig.claude.importSession(id, options: .sessionStore(store))
+        #expect(try await rig.claude.sessionExists(id, options: .sessionStore(store)))
     }
 
     @Test func aStoreIsChecked() async throws {

@@ -5,12 +5,11 @@ import TowlineTesting
 
 let repository = (0..<4).reduce(URL(fileURLWithPath: #filePath)) { url, _ in url.deletingLastPathComponent() }
 
-func fixture(_ name: String) -> String {
-    repository.appendingPathComponent("tests/swift/fixtures/\(name)").path
-}
+func fixture(_ name: String) -> URL { repository.appendingPathComponent("tests/swift/fixtures/\(name)") }
 
-func pinnedCli() throws -> String {
-    try #require(ProcessInfo.processInfo.environment["CLAUDE_CLI"], "set CLAUDE_CLI, or use tests/swift/run")
+func pinnedCli() throws -> URL {
+    let path = ProcessInfo.processInfo.environment["CLAUDE_CLI"]
+    return URL(fileURLWithPath: try #require(path, "set CLAUDE_CLI, or use tests/swift/run"))
 }
 
 /// A client on the real CLI, sealed off behind a scripted model.
@@ -20,8 +19,7 @@ struct Rig {
 
     init(_ script: Reply..., configure: (inout Options) throws -> Void = { _ in }) throws {
         model = try ScriptedModel(script)
-        var options = model.options
-        options.executable = try pinnedCli()
+        var options = model.options.executable(try pinnedCli())
         try configure(&options)
         claude = try Claude(options: options)
     }
@@ -39,7 +37,7 @@ extension Reply {
     static let echo = Reply(repeat: true, text: "{prompt}")
     static let report = Reply(afterTool: true, repeat: true, text: "{result}")
     /// Never ends by itself within a test's time.
-    static let slow = Reply(when: "slow", repeat: true, text: "one two three four", wordDelayMs: 60_000)
+    static let slow = Reply(when: "slow", repeat: true, text: "one two three four", wordDelay: .seconds(60))
     static let refusal = Reply(when: "bad", repeat: true, text: "no good", status: 400)
 }
 
@@ -52,7 +50,7 @@ final class Processes: Sendable {
     func watch(_ options: inout Options) throws {
         options.executable = fixture("counted-cli")
         options.env?["PID_FILE"] = file.path
-        options.env?["REAL_CLI"] = try pinnedCli()
+        options.env?["REAL_CLI"] = try pinnedCli().path
     }
 
     var started: [pid_t] {

@@ -5,9 +5,7 @@ import TowlineTesting
 
 @Suite(.timeLimit(.minutes(2))) struct TerminalTests {
     private func makeHarness(_ model: ScriptedModel) throws -> TerminalHarness {
-        var options = model.options
-        options.executable = try pinnedCli()
-        options.permissionMode = .default
+        let options = model.options.executable(try pinnedCli()).permissionMode(.default)
         return try TerminalHarness(allowedRoots: [model.cwd], options: options)
     }
 
@@ -37,7 +35,7 @@ import TowlineTesting
         let slow = Task { try await terminal.query("slow") }
         #expect(try await terminal.next(\.user).text == "slow")
         slow.cancel()
-        _ = try await failure("Abort") { try await slow.value }
+        await #expect(throws: CancellationError.self) { try await slow.value }
         #expect(try await terminal.query("next").text == "next")
 
         try terminal.resize(columns: 70, rows: 20)
@@ -53,7 +51,7 @@ import TowlineTesting
     @Test func failuresAreNamed() async throws {
         let harness = try makeHarness(ScriptedModel([]))
         let statuses = harness.status()
-        let outside = Options(cwd: URL(fileURLWithPath: "/"))
+        let outside = Options().cwd(URL(fileURLWithPath: "/"))
         let refusal = try await failure("Validation") { try harness.createSession(options: outside) }
         #expect(refusal.code == "cwd_not_allowed")
         _ = try await failure("Startup") { try await harness.createSession().ready() }

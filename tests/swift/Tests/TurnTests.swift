@@ -56,16 +56,17 @@ import TowlineTesting
         let task = Task { try await session.query("slow") }
         try await eventually { try !rig.model.requests().isEmpty }
         task.cancel()
-        _ = try await failure("Abort") { try await task.value }
+        await #expect(throws: CancellationError.self) { try await task.value }
         #expect(try await session.query("next").text == "next")
     }
 
-    @Test func cancellingAStreamThrowsWithThePartialText() async throws {
+    @Test func aCancelledStreamStillHasItsPartialText() async throws {
         let (turn, seen) = (try Rig(.slow).claude.stream("slow"), Log<String>())
         let task = Task { for try await case .text(let piece) in turn { await seen.add(piece.text) } }
         try await eventually { await !seen.entries.isEmpty }
         task.cancel()
-        #expect(try await failure("Abort") { try await task.value }.partialText?.contains("one") == true)
+        await #expect(throws: CancellationError.self) { try await task.value }
+        #expect(try await failure("Abort") { try await turn.done() }.partialText?.contains("one") == true)
     }
 
     @Test func aCancelledTaskSendsNothing() async throws {
@@ -74,56 +75,44 @@ import TowlineTesting
             withUnsafeCurrentTask { $0?.cancel() }
             return try await rig.claude.query("never")
         }
-        #expect(try await failure("Abort") { try await task.value }.cause is CancellationError)
+        await #expect(throws: CancellationError.self) { try await task.value }
         try await rig.claude.query("later")
         #expect(try rig.model.requests().map(\.prompt) == ["later"])
     }
 
     @Test func severalTasksMayWaitForOneTurn() async throws {
-        let turn = try Rig(Reply(text: "a b c", wordDelayMs: 20)).claude.stream("go")
+        let turn = try Rig(Reply(text: "a b c", wordDelay: .milliseconds(20))).claude.stream("go")
         let tasks = (0..<8).map { _ in Task { try await turn.text() } }
         for task in tasks { #expect(try await task.value == "a b c") }
-    }
-
-    @Test func promptsOnOneSessionKeepTheirAnswers() async throws {
-        let session = try Rig(.echo).claude.session()
-        async let (first, second) = (session.query("first"), session.query("second"))
-        #expect(try await [first.text, second.text] == ["first", "second"])
     }
 
     @Test func errorsNameOptionsAsSwiftSpellsThem() async throws {
         let claude = try Rig().claude
         let turns = try await failure("Validation") {
-            try await claude.query("hi", options: .init(maxTurns: -1))
+            try await claude.query("hi", options: .maxTurns(-1))
         }
         #expect(turns.field == "maxTurns")
-        let session = claude.session(options: .init(stallTimeout: .seconds(-1)))
+        let session = claude.session(options: .stallTimeout(.seconds(-1)))
         #expect(
             try await failure("Validation") { try await session.stream("hi").done() }.field == "stallTimeout")
-        let budget = try await failure("Validation") { try Claude(options: .init(maxBudget: .nan)) }
-        #expect(budget.message.contains("maxBudget"))
+        let budget = try await failure("Validation") { try Claude(options: .maxBudget(.nan)) }
+        #expect(budget.message == "`maxBudget`: expected a finite number, not nan")
     }
 
     @Test func aTimeoutIsADuration() async throws {
         let claude = try Rig(.slow).claude
-        let options = Options(timeout: .milliseconds(250))
+        let options = Options().timeout(.milliseconds(250))
         #expect(
-            try await failure("CliTimeout") { try await claude.query("slow", options: options) }.timeoutMs
-                == 250)
+            try await failure("CliTimeout") { try await claude.query("slow", options: options) }.timeout
+                == .milliseconds(250))
     }
 
     @Test func attachmentsComeFromURLsAndData() async throws {
         let rig = try Rig(.echo)
         try onePixel.write(to: rig.file("a b.png"))
         try await rig.claude.query(
-            "look", options: .init(attachments: [.file(rig.file("a b.png")), .bytes(onePixel)]))
+            "look", options: .attachments([.file(rig.file("a b.png")), .bytes(onePixel)]))
         let blocks = try rig.model.requests().last?.body["messages"]?[0]?["content"]?.array ?? []
         #expect(blocks.filter { $0["type"] == "image" }.count == 2)
-    }
-
-    @Test func aCommandPrefixGetsItsArgumentsIntact() async throws {
-        let rig = try Rig(.call("Bash", ["command": "printenv MARK"]), .report)
-        let options = Options(allowedTools: ["Bash"], commandPrefix: ["env", "MARK=a 'b' $c"])
-        #expect(try await rig.claude.query("go", options: options).text.contains("a 'b' $c"))
     }
 }

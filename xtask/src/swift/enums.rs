@@ -9,7 +9,43 @@ pub fn choice(Definition { name, docs: text, .. }: &Definition, words: &[Word]) 
     let cases = each(words, |word| {
         format!("{}    case {} = {:?}\n", docs(&word.docs, "    "), case(&word.value, name), word.value)
     });
-    format!("{}public enum {name}: String, Codable, Sendable, CaseIterable {{\n{cases}}}\n", docs(text, ""))
+    format!(
+        "{}public enum {name}: String, Codable, Sendable, CaseIterable, Identifiable {{
+{cases}
+    public var id: Self {{ self }}
+}}
+",
+        docs(text, "")
+    )
+}
+
+/// A nested enum for a word of the CLI's, to which a newer CLI may add.
+pub fn open_choice(name: &str, property: &str, words: &[String]) -> String {
+    let arms = |arm: &dyn Fn(String, &str) -> String| each(words, |word| arm(case(word, name), word));
+    format!(
+        "
+    /// The values of `{property}`.
+    public enum {name}: OpenEnum {{
+{cases}        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {{
+            switch rawValue {{
+{reads}            default: self = .unrecognized(rawValue)
+            }}
+        }}
+
+        public var rawValue: String {{
+            switch self {{
+{writes}            case .unrecognized(let value): value
+            }}
+        }}
+    }}
+",
+        cases = arms(&|case, _| format!("        case {case}\n")),
+        reads = arms(&|case, word| format!("            case {word:?}: self = .{case}\n")),
+        writes = arms(&|case, word| format!("            case .{case}: {word:?}\n")),
+    )
 }
 
 /// A case of a tagged union.
@@ -84,7 +120,8 @@ pub fn untagged(model: &Model, definition: &Definition, kinds: &[Type]) -> Strin
     let name = |kind: &Type| match kind {
         Type::List(_) => "list".into(),
         Type::Map(_) => "map".into(),
-        other => case(&spell(other, "Path"), owner),
+        Type::Path => "path".into(),
+        other => case(&spell(other), owner),
     };
     let conformance = |protocol: &str, parameter: &str, value: String| {
         format!("\nextension {owner}: {protocol} {{\n    public init({parameter}) {{ self = {value} }}\n}}\n")
@@ -99,7 +136,7 @@ pub fn untagged(model: &Model, definition: &Definition, kinds: &[Type]) -> Strin
                 conformance("ExpressibleByStringInterpolation", "stringLiteral value: String", wrapped)
             }
             Type::List(item) => {
-                let parameter = format!("arrayLiteral value: {}...", spell(item, "String"));
+                let parameter = format!("arrayLiteral value: {}...", spell(item));
                 conformance("ExpressibleByArrayLiteral", &parameter, wrapped)
             }
             Type::Named(inner) => {
@@ -128,9 +165,9 @@ pub fn untagged(model: &Model, definition: &Definition, kinds: &[Type]) -> Strin
 }}
 {shortcuts}",
         opening = opening("indirect enum", definition),
-        cases = each(kinds, |kind| format!("    case {}({})\n", name(kind), spell(kind, "String"))),
+        cases = each(kinds, |kind| format!("    case {}({})\n", name(kind), spell(kind))),
         reads = each(kinds, |kind| {
-            let (name, kind) = (name(kind), spell(kind, "String"));
+            let (name, kind) = (name(kind), spell(kind));
             format!(
                 "        if let value = try? container.decode({kind}.self) {{ self = .{name}(value); return }}\n"
             )
@@ -156,7 +193,7 @@ pub fn errors(model: &Model, errors: &Errors) -> Vec<String> {
         shape: Shape::Struct(Vec::new()),
     };
     let error = format!(
-        "{}public indirect enum TowlineError: Error, Codable, Sendable, Equatable {{\n{}
+        "{}public indirect enum TowlineError: Error, Codable, Sendable, Hashable {{\n{}
     /// The details, whatever the kind.
     public var failure: Failure {{
         switch self {{

@@ -54,13 +54,17 @@ extension Handle {
                 if let end = batch.end { return try end.outcome.get() }
             }
         }
-        let values = try await withTaskCancellationHandler {
-            async let second = read()
-            return try await (read(), second)
-        } onCancel: {
-            signal("cancel")
+        do {
+            let values = try await withTaskCancellationHandler {
+                async let second = read()
+                return try await (read(), second)
+            } onCancel: {
+                signal("cancel")
+            }
+            try Task.checkCancellation()
+            return (parts.with { Array($0.joined()) }, values.0)
+        } catch TowlineError.abort where Task.isCancelled {
+            throw CancellationError()
         }
-        if Task.isCancelled { throw TowlineError.cancelled }
-        return (parts.with { Array($0.joined()) }, values.0)
     }
 }

@@ -20,6 +20,15 @@ struct FieldReader {
         container = try decoder.container(keyedBy: AnyKey.self)
     }
 
+    /// Refuses an object that has any other key.
+    init(_ decoder: any Decoder, only known: Set<String>) throws {
+        try self.init(decoder)
+        guard let stray = container.allKeys.first(where: { !known.contains($0.stringValue) }) else { return }
+        let problem =
+            "`\(stray.stringValue)` is not a known key. Keys are in camelCase, and a duration's ends in `Ms`."
+        throw DecodingError.dataCorruptedError(forKey: stray, in: container, debugDescription: problem)
+    }
+
     func required<Value: Decodable>(_ key: String) throws -> Value {
         try container.decode(Value.self, forKey: AnyKey(key))
     }
@@ -41,10 +50,6 @@ struct FieldReader {
         try container.decodeIfPresent(String.self, forKey: AnyKey(key))
     }
 
-    func optionalDuration(_ key: String) throws -> Duration? {
-        (try optional(key) as Double?).map(Duration.milliseconds)
-    }
-
     /// The callback's own error, if one caused the failure that is being read.
     func cause() throws -> Cause {
         let causes = decoder.userInfo[Causes.key] as? Causes
@@ -64,10 +69,6 @@ struct FieldWriter {
 
     mutating func put<Value: Encodable>(_ key: String, _ value: Value?) throws {
         try container.encodeIfPresent(value, forKey: AnyKey(key))
-    }
-
-    mutating func putDuration(_ key: String, _ value: Duration?) throws {
-        try put(key, value?.milliseconds)
     }
 }
 
@@ -109,10 +110,6 @@ package struct Nothing: Decodable, Sendable {
     package init(from decoder: any Decoder) {}
 }
 
-extension Duration {
-    var milliseconds: Double { self / .milliseconds(1) }
-}
-
 /// The one configuration of Foundation's coders. Dates are ISO 8601 text, which a model can read and write.
 enum JSON {
     static func encode(_ value: some Encodable) throws -> Data {
@@ -145,6 +142,10 @@ enum JSON {
         case DecodingError.typeMismatch(_, let context), DecodingError.valueNotFound(_, let context),
             DecodingError.dataCorrupted(let context):
             return at(context.codingPath, context.debugDescription)
+        case EncodingError.invalidValue(let number as Double, let context) where !number.isFinite:
+            // The caller wrote `maxBudget`, and does not know that the core gets it under `options`.
+            let path = context.codingPath.drop { $0.stringValue == "options" }
+            return at(Array(path), "expected a finite number, not \(number)")
         case EncodingError.invalidValue(_, let context):
             return at(context.codingPath, context.debugDescription)
         default:

@@ -41,7 +41,7 @@ final class Feed<Item: Decodable & Sendable, Value: Decodable & Sendable>: Senda
     /// The same, but cancelling the task ends only this wait.
     func nextLeavingWork(isolation: isolated (any Actor)? = #isolation) async throws -> Item? {
         while true {
-            if Task.isCancelled { throw TowlineError.cancelled }
+            try Task.checkCancellation()
             if let step = take() { return try item(of: step) }
             await wait(cancellable: true)
         }
@@ -68,9 +68,13 @@ final class Feed<Item: Decodable & Sendable, Value: Decodable & Sendable>: Senda
     private func cancel() async throws -> Item? {
         signal("cancel")
         let skipped = state.with { !$0.items.isEmpty || $0.end == nil }
-        _ = try await end().get()
+        do {
+            _ = try await end().get()
+        } catch TowlineError.abort {
+            throw CancellationError()
+        }
         // The work had finished first, but a reader that missed items must not take this for a clean end.
-        if skipped && Item.self != Nothing.self { throw TowlineError.cancelled }
+        if skipped && Item.self != Nothing.self { throw CancellationError() }
         return nil
     }
 

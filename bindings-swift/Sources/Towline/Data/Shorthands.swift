@@ -1,19 +1,5 @@
 import Foundation
 
-/// A file's or a directory's path, as a `String` or a file `URL`.
-public protocol PathConvertible: Sendable {
-    var pathString: String { get }
-}
-
-extension String: PathConvertible {
-    public var pathString: String { self }
-}
-
-extension URL: PathConvertible {
-    /// Any other URL stays whole, so that `https://host/etc` is never read as the local `/etc`.
-    public var pathString: String { isFileURL ? path : absoluteString }
-}
-
 extension Attachment {
     /// A file on this machine.
     public static func file(_ path: some PathConvertible) -> Attachment { Attachment(path: path) }
@@ -50,7 +36,8 @@ extension HookOutput {
 extension Options: CustomStringConvertible, CustomReflectable {
     /// The names of the options that are set, without their values.
     public var description: String {
-        let names = (try? JSONValue(encoding: self))?.object?.keys.sorted() ?? []
+        let data = (try? JSONValue(encoding: dataAlone))?.object ?? [:]
+        let names = (data.keys + namesOfCode).sorted()
         return "Options(\(names.joined(separator: ", ")))"
     }
 

@@ -3,10 +3,6 @@ import Foundation
 extension TowlineError: LocalizedError, CustomStringConvertible {
     public var errorDescription: String? { failure.message }
     public var description: String { "\(kind): \(failure.message)" }
-
-    static var cancelled: TowlineError {
-        .abort(Failure("the task was cancelled", cause: CancellationError()))
-    }
 }
 
 extension Failure {
@@ -19,11 +15,13 @@ extension Failure {
     }
 }
 
-/// An error that can sit in an `Equatable` struct.
-struct Cause: Equatable {
+/// An error that can sit in a `Hashable` struct.
+struct Cause: Hashable {
     var error: (any Error)?
 
     static func == (left: Cause, right: Cause) -> Bool { left.error?.message == right.error?.message }
+
+    func hash(into hasher: inout Hasher) { hasher.combine(error?.message) }
 }
 
 /// What a client's callbacks have thrown, by request. Any number of readers may ask for one, at any time,

@@ -15,6 +15,8 @@ public struct TypedResult<Output> {
 }
 
 extension TypedResult: Sendable where Output: Sendable {}
+extension TypedResult: Equatable where Output: Equatable {}
+extension TypedResult: Hashable where Output: Hashable {}
 
 extension Options {
     /// These options, asking for an answer of the given type. Read it with ``QueryResult/parse(as:)``.
@@ -33,6 +35,11 @@ extension Options {
             }
         }
         return options
+    }
+
+    /// Options that ask for an answer of the given type.
+    public static func output<Output: Decodable>(_ type: Output.Type) throws -> Options {
+        try Options().output(type)
     }
 }
 

@@ -98,7 +98,7 @@ public struct ChatTurn: AsyncSequence, Interruptible {
 
     public func makeAsyncIterator() -> FeedIterator<Event> { FeedIterator(claiming: events) }
 
-    /// Waits for the result. Cancelling the task stops the turn and throws `.abort`.
+    /// Waits for the result. Cancelling the task stops the turn and throws `CancellationError`.
     @discardableResult
     public func done() async throws -> QueryResult { try await feed.value() }
 }

@@ -3,12 +3,15 @@
 /// Its processes end when it is closed, or when it and everything made from it are dropped.
 public final class Claude: Prompting {
     public let _promptTarget: _PromptTarget
-    private let handle: Handle
+    let handle: Handle
+    /// The store that its history methods read.
+    let sessionStore: (any SessionStore)?
 
     /// Checks the options. It starts no process.
     public init(options: Options = Options()) throws {
         let (host, client) = try Host.start(options)
         handle = client
+        sessionStore = options.sessionStore
         _promptTarget = _PromptTarget(host: host, handle: .success(client))
     }
 
@@ -38,7 +41,7 @@ public final class Claude: Prompting {
     public func loop(_ interval: Duration, _ prompt: String, options: Options = Options()) throws
         -> ScheduledJob
     {
-        try loop(["interval": interval.milliseconds, "prompt": prompt], options)
+        try loop(["interval": Convert.milliseconds(interval), "prompt": prompt], options)
     }
 
     private func loop(_ params: Params, _ options: Options) throws -> ScheduledJob {

@@ -28,7 +28,7 @@ extension Claude {
     /// `onProgress` runs as each prompt ends, on the caller's actor.
     @discardableResult
     public func parallel(
-        _ jobs: [some JobConvertible], concurrency: Int? = nil, checkpoint: String? = nil,
+        _ jobs: [some JobConvertible], concurrency: Int? = nil, checkpoint: (any PathConvertible)? = nil,
         options: Options = Options(),
         isolation: isolated (any Actor)? = #isolation, onProgress: ((BatchOutcome) -> Void)? = nil
     ) async throws -> [QueryResult] {
@@ -38,7 +38,7 @@ extension Claude {
 
     /// Like `parallel`, but a failure stops nothing: there is one outcome for each prompt, in input order.
     public func parallelSettled(
-        _ jobs: [some JobConvertible], concurrency: Int? = nil, checkpoint: String? = nil,
+        _ jobs: [some JobConvertible], concurrency: Int? = nil, checkpoint: (any PathConvertible)? = nil,
         options: Options = Options(),
         isolation: isolated (any Actor)? = #isolation, onProgress: ((BatchOutcome) -> Void)? = nil
     ) async throws -> [BatchOutcome] {
@@ -49,7 +49,7 @@ extension Claude {
     /// Gives each outcome as its prompt ends, and keeps none. Without `settle`, the first failure is thrown.
     public func parallelStream(
         _ jobs: [some JobConvertible], concurrency: Int? = nil, settle: Bool? = nil,
-        checkpoint: String? = nil, options: Options = Options()
+        checkpoint: (any PathConvertible)? = nil, options: Options = Options()
     ) -> BatchStream {
         let settings = BatchOptions(concurrency: concurrency, settle: settle, checkpoint: checkpoint)
         let params: Params = ["batch": settings]
@@ -61,7 +61,7 @@ extension Claude {
 
     /// The same, with jobs taken from a sequence as they are needed.
     public func parallelStream<Jobs: Sequence & Sendable>(
-        _ jobs: Jobs, concurrency: Int? = nil, settle: Bool? = nil, checkpoint: String? = nil,
+        _ jobs: Jobs, concurrency: Int? = nil, settle: Bool? = nil, checkpoint: (any PathConvertible)? = nil,
         options: Options = Options()
     ) -> BatchStream where Jobs.Element: JobConvertible {
         let settings = BatchOptions(concurrency: concurrency, settle: settle, checkpoint: checkpoint)
@@ -74,7 +74,7 @@ extension Claude {
 
     /// The same, from an async sequence. If that throws, the jobs before it finish and the batch fails.
     public func parallelStream<Jobs: AsyncSequence & Sendable>(
-        _ jobs: Jobs, concurrency: Int? = nil, settle: Bool? = nil, checkpoint: String? = nil,
+        _ jobs: Jobs, concurrency: Int? = nil, settle: Bool? = nil, checkpoint: (any PathConvertible)? = nil,
         options: Options = Options()
     ) -> BatchStream where Jobs.Element: JobConvertible {
         let settings = BatchOptions(concurrency: concurrency, settle: settle, checkpoint: checkpoint)
@@ -102,7 +102,7 @@ extension Claude {
         _ jobs: [some JobConvertible], _ batch: BatchOptions, _ options: Options,
         _ onProgress: ((BatchOutcome) -> Void)?, isolation: isolated (any Actor)? = #isolation
     ) async throws -> [BatchOutcome] {
-        if Task.isCancelled { throw TowlineError.cancelled }
+        try Task.checkCancellation()
         let params: Params = ["batch": batch, "progress": onProgress != nil]
         let handle = try _promptTarget.open("parallel", params, options: options, jobs: jobs.map(\.job))
         let feed = Feed<BatchOutcome, [BatchOutcome]> { handle }

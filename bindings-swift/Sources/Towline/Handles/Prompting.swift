@@ -18,17 +18,17 @@ public struct _PromptTarget: Sendable {
 extension Prompting {
     public var _controlTarget: _ControlTarget { _ControlTarget(handle: _promptTarget.handle) }
 
-    /// Sends a prompt and waits for the answer. Cancelling the task stops the turn and throws `.abort`.
+    /// Sends a prompt and waits for the answer. Cancelling the task stops the turn and throws `CancellationError`.
     @discardableResult
     public func query(_ prompt: String, options: Options = Options()) async throws -> QueryResult {
-        if Task.isCancelled { throw TowlineError.cancelled }
+        try Task.checkCancellation()
         let turn = Feed<Nothing, QueryResult> {
             try _promptTarget.open("query", ["prompt": prompt], options: options)
         }
         return try await turn.value()
     }
 
-    /// Asks for an answer of the given type. See ``Options/output(_:)``.
+    /// Asks for an answer of the given type. See ``Options/output(_:)-swift.method``.
     public func query<Output: Decodable>(
         _ prompt: String, as type: Output.Type, options: Options = Options()
     ) async throws -> TypedResult<Output> {

@@ -1,6 +1,6 @@
 /// One turn, as a sequence of events. Each event is handed over once, and none is kept.
 ///
-/// Leaving a loop over it early interrupts the turn. Cancelling the task stops the turn and throws `.abort`.
+/// Leaving a loop over it early interrupts the turn. Cancelling the task stops the turn and throws `CancellationError`.
 public struct StreamHandle: Listenable, Interruptible {
     public typealias Element = Event
 

@@ -32,14 +32,15 @@ struct Registration {
         callbacks.add("hooks", options.hookCallbacks?.map { describe($0) })
         callbacks.add("functions", try options.functions?.map { try describe($0) })
         callbacks.add("toolServers", try options.toolServers?.mapValues { try $0.map { try describe($0) } })
-        // A history function brings options of its own.
-        return (params.has("options") ? params : params.adding("options", options)).adding(
+        // A history method brings options of its own.
+        return (params.has("options") ? params : params.adding("options", options.dataAlone)).adding(
             "callbacks", callbacks)
     }
 
     private mutating func describe(_ hook: Hook) -> Params {
         let params: Params = ["event": hook.event, "callback": number(hook.function)]
-        return params.adding("matcher", hook.matcher).adding("timeoutMs", hook.timeout?.milliseconds)
+        return params.adding("matcher", hook.matcher).adding(
+            "timeoutMs", hook.timeout.map(Convert.milliseconds))
     }
 
     private mutating func describe(_ tool: Tool) throws -> Params {

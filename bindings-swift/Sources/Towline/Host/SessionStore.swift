@@ -62,7 +62,7 @@ extension Handle {
     package static func open(_ method: String, _ params: Params, store: (any SessionStore)?) throws -> Handle
     {
         guard let store else { return try root.open(method, params) }
-        return try Host.start(Options(sessionStore: store), method: method, params).client
+        return try Host.start(.sessionStore(store), method: method, params).client
     }
 
     package static func request<Value: Decodable & Sendable>(

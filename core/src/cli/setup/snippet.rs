@@ -62,10 +62,10 @@ pub(super) fn write(language: Language, choices: &Choices) -> String {
         });
     let variables: Vec<_> = variables.collect();
     // The options as keyword arguments, one to a line.
-    let arguments = |indent: &str, assign: &str, [open, close]: [char; 2]| {
+    let arguments = |indent: &str, assign: &str| {
         let entries: String =
             variables.iter().map(|(name, value)| format!("{indent}{indent}{name:?}: {value},\n")).collect();
-        let env = (!entries.is_empty()).then(|| format!("env{assign}{open}\n{entries}{indent}{close}"));
+        let env = (!entries.is_empty()).then(|| format!("env{assign}{{\n{entries}{indent}}}"));
         let all: Vec<_> =
             executable.iter().map(|path| format!("executable{assign}{path}")).chain(env).collect();
         if all.is_empty() {
@@ -78,18 +78,24 @@ pub(super) fn write(language: Language, choices: &Choices) -> String {
         Language::Python => format!(
             "{}from towline import Claude\n\nwith Claude({}) as claude:\n    print(claude.query(\"Say hello\").text)",
             if is_secret { "import os\n\n" } else { "" },
-            arguments("    ", "=", ['{', '}']),
+            arguments("    ", "="),
         ),
         Language::Node => format!(
             "import {{ Claude }} from \"towline\"\n\nconst claude = new Claude({{{}}})\n\
              console.log((await claude.query(\"Say hello\")).text)",
-            arguments("  ", ": ", ['{', '}']),
+            arguments("  ", ": "),
         ),
-        Language::Swift => format!(
-            "import Foundation\nimport Towline\n\nlet claude = try Claude(options: .init({}))\n\
-             print(try await claude.query(\"Say hello\").text)",
-            arguments("    ", ": ", ['[', ']']),
-        ),
+        Language::Swift => {
+            let executable = executable.iter().map(|path| format!("\n    .executable({path})"));
+            let entries: String =
+                variables.iter().map(|(name, value)| format!("        {name:?}: {value},\n")).collect();
+            let env = (!entries.is_empty()).then(|| format!("\n    .env([\n{entries}    ])"));
+            format!(
+                "import Foundation\nimport Towline\n\nlet options = Options(){}\n\
+                 print(try await Claude(options: options).query(\"Say hello\").text)",
+                executable.chain(env).collect::<String>(),
+            )
+        }
         Language::Rust => {
             let executable = executable.iter().map(|path| format!("\n        .executable({path})"));
             let variables =

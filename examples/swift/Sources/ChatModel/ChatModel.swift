@@ -20,7 +20,7 @@ import Towline
 
     private let chat: ChatHandle
 
-    public init(claude: Claude) { chat = claude.chat(options: .init(permissionMode: .default)) }
+    public init(claude: Claude) { chat = claude.chat(options: .permissionMode(.default)) }
 
     public var canSend: Bool { !isWorking && !draft.allSatisfy(\.isWhitespace) }
 

@@ -35,7 +35,7 @@ func showReply(in chat: ChatHandle) async throws {
     }
 }
 
-let claude = try Claude(options: .init(permissionMode: .default))
+let claude = try Claude(options: .permissionMode(.default))
 let chat = claude.chat()
 while let prompt = ask("\n> "), !prompt.isEmpty {
     try chat.send(prompt)

@@ -1,12 +1,12 @@
 extension Claude {
     /// The CLI's subcommands, run with this client's executable, directory and environment.
-    public func commands(options: SubcommandOptions = SubcommandOptions()) -> Commands {
-        Commands(client: _promptTarget.handle, options: options)
+    public func commands(options: SubcommandOptions = SubcommandOptions()) -> Subcommands {
+        Subcommands(client: _promptTarget.handle, options: options)
     }
 }
 
 /// The CLI's subcommands. Each call runs one process, and cancelling its task ends that process.
-public struct Commands: Sendable {
+public struct Subcommands: Sendable {
     let client: Result<Handle, any Error>
     let options: SubcommandOptions
 
