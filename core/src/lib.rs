@@ -29,6 +29,8 @@
 
 #![warn(missing_debug_implementations)]
 
+#[allow(dead_code, unused_imports)]
+mod approvals;
 #[cfg(feature = "boundary")]
 #[doc(hidden)]
 pub mod boundary;

@@ -27,7 +27,9 @@ export const EVENT_QUESTION = 'question'
 export const EVENT_PLAN = 'plan'
 /** In a chat: an MCP server asks the user for something. Allow with `content`. */
 export const EVENT_ELICITATION = 'elicitation'
-/** In a chat: a request no longer waits for an answer. */
+/** In a chat: a request has been answered. */
+export const EVENT_REQUEST_ANSWERED = 'request_answered'
+/** In a chat: a request no longer waits, because its turn has ended or another handle has answered it. */
 export const EVENT_REQUEST_CANCELLED = 'request_cancelled'
 /** A turn begins. */
 export const EVENT_INIT = 'init'

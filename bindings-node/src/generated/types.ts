@@ -466,6 +466,7 @@ export type Event =
   | QuestionEvent
   | PlanEvent
   | ElicitationEvent
+  | RequestAnsweredEvent
   | RequestCancelledEvent
   | InitEvent
   | StatusEvent
@@ -668,6 +669,89 @@ export interface PermissionDenial {
   toolInput: unknown
 }
 
+/** An approval, a question or a plan that waits for an answer. */
+export type PendingRequest =
+  | ApprovalEvent
+  | QuestionEvent
+  | PlanEvent
+
+/** What a grant would allow. If all of it is empty, a grant covers only the very same call. */
+export interface GrantScope {
+  /** Rules that would allow calls, such as `Bash(npm test *)`. */
+  rules: Array<string>
+  /** Directories that would be added to the working directories. */
+  directories: Array<string>
+  /** The mode that the conversation would go on in. */
+  permissionMode?: PermissionMode
+}
+
+/** In a chat: a call waits for permission. */
+export interface ApprovalEvent {
+  type: 'approval'
+  /** The id to answer to. */
+  requestId: string
+  /** The tool's name. */
+  toolName: string
+  /** Its arguments. */
+  toolInput: Record<string, unknown>
+  /** The call's id. */
+  toolUseId: string
+  /** What an answer with `grant` would allow from now on. */
+  grantScope: GrantScope
+  /** The CLI's own suggestions for a grant, as it wrote them. */
+  suggestions: Array<unknown>
+  /** The path that caused the question. */
+  blockedPath?: string
+  /** Why the CLI asks. */
+  decisionReason?: string
+  /** The subagent that calls. */
+  agentId?: string
+}
+
+/** One of Claude's questions. */
+export interface Question {
+  /** Its text. */
+  question: string
+  /** A short heading. */
+  header: string
+  /** The offered answers. */
+  options: Array<QuestionOption>
+  /** Whether several may be chosen. */
+  multiSelect: boolean
+}
+
+/** An offered answer. */
+export interface QuestionOption {
+  /** What to answer with. */
+  label: string
+  /** What it means. */
+  description: string
+  /** What it would look like. */
+  preview?: string
+}
+
+/** In a chat: Claude has questions. Allow with `answers`. */
+export interface QuestionEvent {
+  type: 'question'
+  /** The id to answer to. */
+  requestId: string
+  /** The id of the call that asks. */
+  toolUseId: string
+  /** The questions. */
+  questions: Array<Question>
+}
+
+/** In a chat: Claude wants to leave plan mode and carry out its plan. */
+export interface PlanEvent {
+  type: 'plan'
+  /** The id to answer to. */
+  requestId: string
+  /** The id of the call that proposes it. */
+  toolUseId: string
+  /** The plan, in Markdown. */
+  plan: string
+}
+
 /** The answer to one prompt. */
 export interface QueryResult {
   /** The final answer with all its parts, or as much as had arrived when the turn was interrupted. */
@@ -696,6 +780,8 @@ export interface QueryResult {
   messages: Array<Message>
   /** The calls that were not allowed. */
   permissionDenials: Array<PermissionDenial>
+  /** The requests that the turn stopped for. `resolve` answers one, and goes on with the turn. */
+  pending: Array<PendingRequest>
   /** Whether the turn was cut short. */
   interrupted: boolean
   /** The CLI's last result line. */
@@ -756,67 +842,6 @@ export interface UserEvent {
   parentToolUseId?: string
 }
 
-/** In a chat: a call waits for permission. */
-export interface ApprovalEvent {
-  type: 'approval'
-  /** The id to answer to. */
-  requestId: string
-  /** The tool's name. */
-  toolName: string
-  /** Its arguments. */
-  toolInput: Record<string, unknown>
-  /** The call's id. */
-  toolUseId: string
-  /** What a grant can add. With none, a grant covers this call alone. */
-  suggestions: Array<unknown>
-  /** The path that caused the question. */
-  blockedPath?: string
-  /** Why the CLI asks. */
-  decisionReason?: string
-  /** The subagent that calls. */
-  agentId?: string
-}
-
-/** One of Claude's questions. */
-export interface Question {
-  /** Its text. */
-  question: string
-  /** A short heading. */
-  header: string
-  /** The offered answers. */
-  options: Array<QuestionOption>
-  /** Whether several may be chosen. */
-  multiSelect: boolean
-}
-
-/** An offered answer. */
-export interface QuestionOption {
-  /** What to answer with. */
-  label: string
-  /** What it means. */
-  description: string
-  /** What it would look like. */
-  preview?: string
-}
-
-/** In a chat: Claude has questions. Allow with `answers`. */
-export interface QuestionEvent {
-  type: 'question'
-  /** The id to answer to. */
-  requestId: string
-  /** The questions. */
-  questions: Array<Question>
-}
-
-/** In a chat: Claude wants to leave plan mode and carry out its plan. */
-export interface PlanEvent {
-  type: 'plan'
-  /** The id to answer to. */
-  requestId: string
-  /** The plan, in Markdown. */
-  plan: string
-}
-
 /** In a chat: an MCP server asks the user for something. Allow with `content`. */
 export interface ElicitationEvent {
   type: 'elicitation'
@@ -832,7 +857,16 @@ export interface ElicitationEvent {
   url?: string
 }
 
-/** In a chat: a request no longer waits for an answer. */
+/** In a chat: a request has been answered. */
+export interface RequestAnsweredEvent {
+  type: 'request_answered'
+  /** The request's id. */
+  requestId: string
+  /** Whether the answer was yes. */
+  allowed: boolean
+}
+
+/** In a chat: a request no longer waits, because its turn has ended or another handle has answered it. */
 export interface RequestCancelledEvent {
   type: 'request_cancelled'
   /** The request's id. */
@@ -1426,10 +1460,16 @@ export interface Deny {
   interrupt?: boolean | undefined
 }
 
+/** Not now. The request is stored with the conversation, to be answered later. */
+export interface Defer {
+  behavior: 'defer'
+}
+
 /** The answer to a permission request, a question, a plan or an elicitation. */
 export type Decision =
   | Allow
   | Deny
+  | Defer
 
 /** How long a grant lasts. */
 export type Grant =
@@ -1450,7 +1490,9 @@ export interface PermissionRequest {
   toolInput: Record<string, unknown>
   /** The call's id. */
   toolUseId: string
-  /** What a grant can add. With none, a grant covers this call alone. */
+  /** What an answer with `grant` would allow from now on. */
+  grantScope: GrantScope
+  /** The CLI's own suggestions for a grant, as it wrote them. */
   suggestions: Array<unknown>
   /** The path that caused the question. */
   blockedPath?: string

@@ -6,6 +6,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAl
 
 from .._record import Record, Structured
 from .results import (
+    ApprovalEvent,
+    QuestionEvent,
+    PlanEvent,
     QueryResult,
     ErrorEvent,
     Block,
@@ -253,197 +256,6 @@ class UserEvent(Record):
         return self
 
 
-class ApprovalEvent(Record):
-    """In a chat: a call waits for permission."""
-
-    __slots__ = ("request_id", "tool_name", "tool_input", "tool_use_id", "suggestions", "blocked_path", "decision_reason", "agent_id")
-    __match_args__ = ("request_id", "tool_name", "tool_input", "tool_use_id", "suggestions", "blocked_path", "decision_reason", "agent_id")
-    _keys = ("requestId", "toolName", "toolInput", "toolUseId", "suggestions", "blockedPath", "decisionReason", "agentId")
-    _tag = ("type", "approval")
-    type: ClassVar[Literal["approval"]] = "approval"
-    request_id: str
-    """The id to answer to."""
-    tool_name: str
-    """The tool's name."""
-    tool_input: dict[str, Any]
-    """Its arguments."""
-    tool_use_id: str
-    """The call's id."""
-    suggestions: list[Any]
-    """What a grant can add. With none, a grant covers this call alone."""
-    blocked_path: str | None
-    """The path that caused the question."""
-    decision_reason: str | None
-    """Why the CLI asks."""
-    agent_id: str | None
-    """The subagent that calls."""
-
-    def __init__(
-        self,
-        request_id: str = "",
-        *,
-        tool_name: str = "",
-        tool_input: dict[str, Any] | None = None,
-        tool_use_id: str = "",
-        suggestions: list[Any] | None = None,
-        blocked_path: str | None = None,
-        decision_reason: str | None = None,
-        agent_id: str | None = None,
-    ) -> None:
-        self.request_id = request_id
-        self.tool_name = tool_name
-        self.tool_input = {} if tool_input is None else tool_input
-        self.tool_use_id = tool_use_id
-        self.suggestions = [] if suggestions is None else suggestions
-        self.blocked_path = blocked_path
-        self.decision_reason = decision_reason
-        self.agent_id = agent_id
-
-    @staticmethod
-    def _decode(data: Any) -> ApprovalEvent:
-        self = _new(ApprovalEvent)
-        self.request_id = data["requestId"]
-        self.tool_name = data["toolName"]
-        self.tool_input = data["toolInput"]
-        self.tool_use_id = data["toolUseId"]
-        self.suggestions = data["suggestions"]
-        self.blocked_path = data.get("blockedPath")
-        self.decision_reason = data.get("decisionReason")
-        self.agent_id = data.get("agentId")
-        return self
-
-
-class Question(Record):
-    """One of Claude's questions."""
-
-    __slots__ = ("question", "header", "options", "multi_select")
-    __match_args__ = ("question", "header", "options", "multi_select")
-    _keys = ("question", "header", "options", "multiSelect")
-    question: str
-    """Its text."""
-    header: str
-    """A short heading."""
-    options: list[QuestionOption]
-    """The offered answers."""
-    multi_select: bool
-    """Whether several may be chosen."""
-
-    def __init__(
-        self,
-        question: str = "",
-        *,
-        header: str = "",
-        options: list[QuestionOption] | None = None,
-        multi_select: bool = False,
-    ) -> None:
-        self.question = question
-        self.header = header
-        self.options = [] if options is None else options
-        self.multi_select = multi_select
-
-    @staticmethod
-    def _decode(data: Any) -> Question:
-        self = _new(Question)
-        self.question = data["question"]
-        self.header = data["header"]
-        self.options = [QuestionOption._decode(item) for item in data["options"]]
-        self.multi_select = data["multiSelect"]
-        return self
-
-
-class QuestionOption(Record):
-    """An offered answer."""
-
-    __slots__ = ("label", "description", "preview")
-    __match_args__ = ("label", "description", "preview")
-    _keys = ("label", "description", "preview")
-    label: str
-    """What to answer with."""
-    description: str
-    """What it means."""
-    preview: str | None
-    """What it would look like."""
-
-    def __init__(
-        self,
-        label: str = "",
-        *,
-        description: str = "",
-        preview: str | None = None,
-    ) -> None:
-        self.label = label
-        self.description = description
-        self.preview = preview
-
-    @staticmethod
-    def _decode(data: Any) -> QuestionOption:
-        self = _new(QuestionOption)
-        self.label = data["label"]
-        self.description = data["description"]
-        self.preview = data.get("preview")
-        return self
-
-
-class QuestionEvent(Record):
-    """In a chat: Claude has questions. Allow with `answers`."""
-
-    __slots__ = ("request_id", "questions")
-    __match_args__ = ("request_id", "questions")
-    _keys = ("requestId", "questions")
-    _tag = ("type", "question")
-    type: ClassVar[Literal["question"]] = "question"
-    request_id: str
-    """The id to answer to."""
-    questions: list[Question]
-    """The questions."""
-
-    def __init__(
-        self,
-        request_id: str = "",
-        *,
-        questions: list[Question] | None = None,
-    ) -> None:
-        self.request_id = request_id
-        self.questions = [] if questions is None else questions
-
-    @staticmethod
-    def _decode(data: Any) -> QuestionEvent:
-        self = _new(QuestionEvent)
-        self.request_id = data["requestId"]
-        self.questions = [Question._decode(item) for item in data["questions"]]
-        return self
-
-
-class PlanEvent(Record):
-    """In a chat: Claude wants to leave plan mode and carry out its plan."""
-
-    __slots__ = ("request_id", "plan")
-    __match_args__ = ("request_id", "plan")
-    _keys = ("requestId", "plan")
-    _tag = ("type", "plan")
-    type: ClassVar[Literal["plan"]] = "plan"
-    request_id: str
-    """The id to answer to."""
-    plan: str
-    """The plan, in Markdown."""
-
-    def __init__(
-        self,
-        request_id: str = "",
-        *,
-        plan: str = "",
-    ) -> None:
-        self.request_id = request_id
-        self.plan = plan
-
-    @staticmethod
-    def _decode(data: Any) -> PlanEvent:
-        self = _new(PlanEvent)
-        self.request_id = data["requestId"]
-        self.plan = data["plan"]
-        return self
-
-
 class ElicitationEvent(Record):
     """In a chat: an MCP server asks the user for something. Allow with `content`."""
 
@@ -489,8 +301,38 @@ class ElicitationEvent(Record):
         return self
 
 
+class RequestAnsweredEvent(Record):
+    """In a chat: a request has been answered."""
+
+    __slots__ = ("request_id", "allowed")
+    __match_args__ = ("request_id", "allowed")
+    _keys = ("requestId", "allowed")
+    _tag = ("type", "request_answered")
+    type: ClassVar[Literal["request_answered"]] = "request_answered"
+    request_id: str
+    """The request's id."""
+    allowed: bool
+    """Whether the answer was yes."""
+
+    def __init__(
+        self,
+        request_id: str = "",
+        *,
+        allowed: bool = False,
+    ) -> None:
+        self.request_id = request_id
+        self.allowed = allowed
+
+    @staticmethod
+    def _decode(data: Any) -> RequestAnsweredEvent:
+        self = _new(RequestAnsweredEvent)
+        self.request_id = data["requestId"]
+        self.allowed = data["allowed"]
+        return self
+
+
 class RequestCancelledEvent(Record):
-    """In a chat: a request no longer waits for an answer."""
+    """In a chat: a request no longer waits, because its turn has ended or another handle has answered it."""
 
     __slots__ = ("request_id",)
     __match_args__ = ("request_id",)
@@ -2190,6 +2032,7 @@ Event: TypeAlias = (
     | QuestionEvent
     | PlanEvent
     | ElicitationEvent
+    | RequestAnsweredEvent
     | RequestCancelledEvent
     | InitEvent
     | StatusEvent
@@ -2251,6 +2094,7 @@ EVENT_DECODERS: Final[dict[str, Callable[[Any], Event]]] = {
     "question": QuestionEvent._decode,
     "plan": PlanEvent._decode,
     "elicitation": ElicitationEvent._decode,
+    "request_answered": RequestAnsweredEvent._decode,
     "request_cancelled": RequestCancelledEvent._decode,
     "init": InitEvent._decode,
     "status": StatusEvent._decode,

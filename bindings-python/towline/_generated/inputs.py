@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAl
 from .._record import Record, Structured
 from .results import (
     StrPath,
+    PermissionMode,
 )
 from .records import (
     Billing,
-    PermissionMode,
     SessionMessageType,
     PermissionRequest,
 )

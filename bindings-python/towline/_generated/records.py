@@ -6,8 +6,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAl
 
 from .._record import Record, Structured
 from .results import (
+    PermissionMode,
     ToolResultBlock,
     Usage,
+    GrantScope,
     Block,
     decode_block,
 )
@@ -31,10 +33,6 @@ _new = object.__new__
 
 Billing: TypeAlias = Literal["subscription", "apiKey", "provider", "unknown"]
 """Who pays for the model."""
-
-
-PermissionMode: TypeAlias = Literal["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"]
-"""How calls that no rule covers are treated."""
 
 
 Grant: TypeAlias = Literal["conversation", "localSettings", "projectSettings", "userSettings"]
@@ -128,20 +126,37 @@ class Deny(Record):
         return self
 
 
+class Defer(Record):
+    """Not now. The request is stored with the conversation, to be answered later."""
+
+    __slots__ = ()
+    __match_args__ = ()
+    _keys = ()
+    _tag = ("behavior", "defer")
+    behavior: ClassVar[Literal["defer"]] = "defer"
+
+    @staticmethod
+    def _decode(data: Any) -> Defer:
+        self = _new(Defer)
+        return self
+
+
 class PermissionRequest(Record):
     """A call that needs permission."""
 
-    __slots__ = ("tool_name", "tool_input", "tool_use_id", "suggestions", "blocked_path", "decision_reason", "agent_id")
-    __match_args__ = ("tool_name", "tool_input", "tool_use_id", "suggestions", "blocked_path", "decision_reason", "agent_id")
-    _keys = ("toolName", "toolInput", "toolUseId", "suggestions", "blockedPath", "decisionReason", "agentId")
+    __slots__ = ("tool_name", "tool_input", "tool_use_id", "grant_scope", "suggestions", "blocked_path", "decision_reason", "agent_id")
+    __match_args__ = ("tool_name", "tool_input", "tool_use_id", "grant_scope", "suggestions", "blocked_path", "decision_reason", "agent_id")
+    _keys = ("toolName", "toolInput", "toolUseId", "grantScope", "suggestions", "blockedPath", "decisionReason", "agentId")
     tool_name: str
     """The tool's name."""
     tool_input: dict[str, Any]
     """Its arguments."""
     tool_use_id: str
     """The call's id."""
+    grant_scope: GrantScope
+    """What an answer with `grant` would allow from now on."""
     suggestions: list[Any]
-    """What a grant can add. With none, a grant covers this call alone."""
+    """The CLI's own suggestions for a grant, as it wrote them."""
     blocked_path: str | None
     """The path that caused the question."""
     decision_reason: str | None
@@ -155,6 +170,7 @@ class PermissionRequest(Record):
         *,
         tool_input: dict[str, Any] | None = None,
         tool_use_id: str = "",
+        grant_scope: GrantScope | None = None,
         suggestions: list[Any] | None = None,
         blocked_path: str | None = None,
         decision_reason: str | None = None,
@@ -163,6 +179,7 @@ class PermissionRequest(Record):
         self.tool_name = tool_name
         self.tool_input = {} if tool_input is None else tool_input
         self.tool_use_id = tool_use_id
+        self.grant_scope = GrantScope() if grant_scope is None else grant_scope
         self.suggestions = [] if suggestions is None else suggestions
         self.blocked_path = blocked_path
         self.decision_reason = decision_reason
@@ -174,6 +191,7 @@ class PermissionRequest(Record):
         self.tool_name = data["toolName"]
         self.tool_input = data["toolInput"]
         self.tool_use_id = data["toolUseId"]
+        self.grant_scope = GrantScope._decode(data["grantScope"])
         self.suggestions = data["suggestions"]
         self.blocked_path = data.get("blockedPath")
         self.decision_reason = data.get("decisionReason")
@@ -1879,12 +1897,14 @@ class SearchHit(Record):
 Decision: TypeAlias = (
     Allow
     | Deny
+    | Defer
 )
 """The answer to a permission request, a question, a plan or an elicitation."""
 
 DECISION_DECODERS: Final[dict[str, Callable[[Any], Decision]]] = {
     "allow": Allow._decode,
     "deny": Deny._decode,
+    "defer": Defer._decode,
 }
 
 

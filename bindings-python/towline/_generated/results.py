@@ -20,6 +20,10 @@ _new = object.__new__
 StrPath: TypeAlias = str | os.PathLike[str]
 
 
+PermissionMode: TypeAlias = Literal["default", "acceptEdits", "plan", "auto", "dontAsk", "bypassPermissions"]
+"""How calls that no rule covers are treated."""
+
+
 class TextBlock(Record):
     """Text."""
 
@@ -346,12 +350,251 @@ class PermissionDenial(Record):
         return self
 
 
+class GrantScope(Record):
+    """What a grant would allow. If all of it is empty, a grant covers only the very same call."""
+
+    __slots__ = ("rules", "directories", "permission_mode")
+    __match_args__ = ("rules", "directories", "permission_mode")
+    _keys = ("rules", "directories", "permissionMode")
+    rules: list[str]
+    """Rules that would allow calls, such as `Bash(npm test *)`."""
+    directories: list[str]
+    """Directories that would be added to the working directories."""
+    permission_mode: PermissionMode | None
+    """The mode that the conversation would go on in."""
+
+    def __init__(
+        self,
+        rules: list[str] | None = None,
+        *,
+        directories: list[str] | None = None,
+        permission_mode: PermissionMode | None = None,
+    ) -> None:
+        self.rules = [] if rules is None else rules
+        self.directories = [] if directories is None else directories
+        self.permission_mode = permission_mode
+
+    @staticmethod
+    def _decode(data: Any) -> GrantScope:
+        self = _new(GrantScope)
+        self.rules = data["rules"]
+        self.directories = data["directories"]
+        self.permission_mode = data.get("permissionMode")
+        return self
+
+
+class ApprovalEvent(Record):
+    """In a chat: a call waits for permission."""
+
+    __slots__ = ("request_id", "tool_name", "tool_input", "tool_use_id", "grant_scope", "suggestions", "blocked_path", "decision_reason", "agent_id")
+    __match_args__ = ("request_id", "tool_name", "tool_input", "tool_use_id", "grant_scope", "suggestions", "blocked_path", "decision_reason", "agent_id")
+    _keys = ("requestId", "toolName", "toolInput", "toolUseId", "grantScope", "suggestions", "blockedPath", "decisionReason", "agentId")
+    _tag = ("type", "approval")
+    type: ClassVar[Literal["approval"]] = "approval"
+    request_id: str
+    """The id to answer to."""
+    tool_name: str
+    """The tool's name."""
+    tool_input: dict[str, Any]
+    """Its arguments."""
+    tool_use_id: str
+    """The call's id."""
+    grant_scope: GrantScope
+    """What an answer with `grant` would allow from now on."""
+    suggestions: list[Any]
+    """The CLI's own suggestions for a grant, as it wrote them."""
+    blocked_path: str | None
+    """The path that caused the question."""
+    decision_reason: str | None
+    """Why the CLI asks."""
+    agent_id: str | None
+    """The subagent that calls."""
+
+    def __init__(
+        self,
+        request_id: str = "",
+        *,
+        tool_name: str = "",
+        tool_input: dict[str, Any] | None = None,
+        tool_use_id: str = "",
+        grant_scope: GrantScope | None = None,
+        suggestions: list[Any] | None = None,
+        blocked_path: str | None = None,
+        decision_reason: str | None = None,
+        agent_id: str | None = None,
+    ) -> None:
+        self.request_id = request_id
+        self.tool_name = tool_name
+        self.tool_input = {} if tool_input is None else tool_input
+        self.tool_use_id = tool_use_id
+        self.grant_scope = GrantScope() if grant_scope is None else grant_scope
+        self.suggestions = [] if suggestions is None else suggestions
+        self.blocked_path = blocked_path
+        self.decision_reason = decision_reason
+        self.agent_id = agent_id
+
+    @staticmethod
+    def _decode(data: Any) -> ApprovalEvent:
+        self = _new(ApprovalEvent)
+        self.request_id = data["requestId"]
+        self.tool_name = data["toolName"]
+        self.tool_input = data["toolInput"]
+        self.tool_use_id = data["toolUseId"]
+        self.grant_scope = GrantScope._decode(data["grantScope"])
+        self.suggestions = data["suggestions"]
+        self.blocked_path = data.get("blockedPath")
+        self.decision_reason = data.get("decisionReason")
+        self.agent_id = data.get("agentId")
+        return self
+
+
+class Question(Record):
+    """One of Claude's questions."""
+
+    __slots__ = ("question", "header", "options", "multi_select")
+    __match_args__ = ("question", "header", "options", "multi_select")
+    _keys = ("question", "header", "options", "multiSelect")
+    question: str
+    """Its text."""
+    header: str
+    """A short heading."""
+    options: list[QuestionOption]
+    """The offered answers."""
+    multi_select: bool
+    """Whether several may be chosen."""
+
+    def __init__(
+        self,
+        question: str = "",
+        *,
+        header: str = "",
+        options: list[QuestionOption] | None = None,
+        multi_select: bool = False,
+    ) -> None:
+        self.question = question
+        self.header = header
+        self.options = [] if options is None else options
+        self.multi_select = multi_select
+
+    @staticmethod
+    def _decode(data: Any) -> Question:
+        self = _new(Question)
+        self.question = data["question"]
+        self.header = data["header"]
+        self.options = [QuestionOption._decode(item) for item in data["options"]]
+        self.multi_select = data["multiSelect"]
+        return self
+
+
+class QuestionOption(Record):
+    """An offered answer."""
+
+    __slots__ = ("label", "description", "preview")
+    __match_args__ = ("label", "description", "preview")
+    _keys = ("label", "description", "preview")
+    label: str
+    """What to answer with."""
+    description: str
+    """What it means."""
+    preview: str | None
+    """What it would look like."""
+
+    def __init__(
+        self,
+        label: str = "",
+        *,
+        description: str = "",
+        preview: str | None = None,
+    ) -> None:
+        self.label = label
+        self.description = description
+        self.preview = preview
+
+    @staticmethod
+    def _decode(data: Any) -> QuestionOption:
+        self = _new(QuestionOption)
+        self.label = data["label"]
+        self.description = data["description"]
+        self.preview = data.get("preview")
+        return self
+
+
+class QuestionEvent(Record):
+    """In a chat: Claude has questions. Allow with `answers`."""
+
+    __slots__ = ("request_id", "tool_use_id", "questions")
+    __match_args__ = ("request_id", "tool_use_id", "questions")
+    _keys = ("requestId", "toolUseId", "questions")
+    _tag = ("type", "question")
+    type: ClassVar[Literal["question"]] = "question"
+    request_id: str
+    """The id to answer to."""
+    tool_use_id: str
+    """The id of the call that asks."""
+    questions: list[Question]
+    """The questions."""
+
+    def __init__(
+        self,
+        request_id: str = "",
+        *,
+        tool_use_id: str = "",
+        questions: list[Question] | None = None,
+    ) -> None:
+        self.request_id = request_id
+        self.tool_use_id = tool_use_id
+        self.questions = [] if questions is None else questions
+
+    @staticmethod
+    def _decode(data: Any) -> QuestionEvent:
+        self = _new(QuestionEvent)
+        self.request_id = data["requestId"]
+        self.tool_use_id = data["toolUseId"]
+        self.questions = [Question._decode(item) for item in data["questions"]]
+        return self
+
+
+class PlanEvent(Record):
+    """In a chat: Claude wants to leave plan mode and carry out its plan."""
+
+    __slots__ = ("request_id", "tool_use_id", "plan")
+    __match_args__ = ("request_id", "tool_use_id", "plan")
+    _keys = ("requestId", "toolUseId", "plan")
+    _tag = ("type", "plan")
+    type: ClassVar[Literal["plan"]] = "plan"
+    request_id: str
+    """The id to answer to."""
+    tool_use_id: str
+    """The id of the call that proposes it."""
+    plan: str
+    """The plan, in Markdown."""
+
+    def __init__(
+        self,
+        request_id: str = "",
+        *,
+        tool_use_id: str = "",
+        plan: str = "",
+    ) -> None:
+        self.request_id = request_id
+        self.tool_use_id = tool_use_id
+        self.plan = plan
+
+    @staticmethod
+    def _decode(data: Any) -> PlanEvent:
+        self = _new(PlanEvent)
+        self.request_id = data["requestId"]
+        self.tool_use_id = data["toolUseId"]
+        self.plan = data["plan"]
+        return self
+
+
 class QueryResult(Record, Generic[Structured]):
     """The answer to one prompt."""
 
-    __slots__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "interrupted", "raw")
-    __match_args__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "interrupted", "raw")
-    _keys = ("text", "structured", "sessionId", "turnId", "usage", "cost", "sessionCost", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "interrupted", "raw")
+    __slots__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
+    __match_args__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
+    _keys = ("text", "structured", "sessionId", "turnId", "usage", "cost", "sessionCost", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "pending", "interrupted", "raw")
     _tag = ("type", "result")
     type: ClassVar[Literal["result"]] = "result"
     text: str
@@ -380,6 +623,8 @@ class QueryResult(Record, Generic[Structured]):
     """The turn's messages. Only `query` collects them."""
     permission_denials: list[PermissionDenial]
     """The calls that were not allowed."""
+    pending: list[PendingRequest]
+    """The requests that the turn stopped for. `resolve` answers one, and goes on with the turn."""
     interrupted: bool
     """Whether the turn was cut short."""
     raw: Any
@@ -401,6 +646,7 @@ class QueryResult(Record, Generic[Structured]):
         stop_reason: str | None = None,
         messages: list[Message] | None = None,
         permission_denials: list[PermissionDenial] | None = None,
+        pending: list[PendingRequest] | None = None,
         interrupted: bool = False,
         raw: Any = None,
     ) -> None:
@@ -417,6 +663,7 @@ class QueryResult(Record, Generic[Structured]):
         self.stop_reason = stop_reason
         self.messages = [] if messages is None else messages
         self.permission_denials = [] if permission_denials is None else permission_denials
+        self.pending = [] if pending is None else pending
         self.interrupted = interrupted
         self.raw = raw
 
@@ -436,6 +683,7 @@ class QueryResult(Record, Generic[Structured]):
         self.stop_reason = data.get("stopReason")
         self.messages = [Message._decode(item) for item in data["messages"]]
         self.permission_denials = [PermissionDenial._decode(item) for item in data["permissionDenials"]]
+        self.pending = [decode_pending_request(item) for item in data["pending"]]
         self.interrupted = data["interrupted"]
         self.raw = data["raw"]
         return self
@@ -581,6 +829,24 @@ BLOCK_DECODERS: Final[dict[str, Callable[[Any], Block]]] = {
 
 def decode_block(data: Any) -> Block:
     return BLOCK_DECODERS[data["type"]](data)
+
+
+PendingRequest: TypeAlias = (
+    ApprovalEvent
+    | QuestionEvent
+    | PlanEvent
+)
+"""An approval, a question or a plan that waits for an answer."""
+
+PENDING_REQUEST_DECODERS: Final[dict[str, Callable[[Any], PendingRequest]]] = {
+    "approval": ApprovalEvent._decode,
+    "question": QuestionEvent._decode,
+    "plan": PlanEvent._decode,
+}
+
+
+def decode_pending_request(data: Any) -> PendingRequest:
+    return PENDING_REQUEST_DECODERS[data["type"]](data)
 
 
 class TowlineError(Exception):
@@ -833,6 +1099,7 @@ DURATIONS: Final[dict[str, dict[str, str]]] = {
     "Plugin": {},
     "Allow": {},
     "Deny": {},
+    "Defer": {},
     "HookOutput": {},
     "HookSpecificOutput": {},
     "ToolOutput": {},

@@ -88,6 +88,24 @@ pub(super) fn permission_updates(mut suggestions: Vec<Value>, grant: Grant) -> V
     suggestions
 }
 
+/// What a grant for this call would allow. With `covers_tool`, that is every call of the tool.
+pub(super) fn scope(request: &PermissionRequest, covers_tool: bool) -> GrantScope {
+    let mut scope = GrantScope::default();
+    let updates = permission_updates(request.suggestions.clone(), Grant::Conversation);
+    for setting in updates.iter().flat_map(as_settings) {
+        match setting {
+            Setting::GrantedRule(rule) => scope.rules.push(rule),
+            Setting::GrantedDirectory(directory) => scope.directories.push(directory),
+            Setting::PermissionMode(mode) => scope.permission_mode = Some(mode),
+            _ => {}
+        }
+    }
+    if covers_tool {
+        scope.rules = vec![request.tool_name.clone()];
+    }
+    scope
+}
+
 /// A permission update as settings, so that the conversation's next process gets it too.
 pub(super) fn as_settings(update: &Value) -> Vec<Setting> {
     let list = |key: &str| update[key].as_array().into_iter().flatten();

@@ -18,6 +18,7 @@ use super::{
 use crate::{launch::full_name, protocol::without_nulls, types::*};
 
 const FAILED: &str = "The host could not check this, so it is blocked.";
+const NOT_KEPT: &str = "This call needs an approval that cannot be waited for here, so it did not run.";
 
 pub(crate) fn permission(
     id: &str,
@@ -27,9 +28,11 @@ pub(crate) fn permission(
 ) -> PendingResponse {
     restore_keys(&mut request, "input", &assignment.options);
     let is_forced = matches!(request["decision_reason_type"].as_str(), Some("hook" | "rule"));
-    let Ok(request) = PermissionRequest::deserialize(without_nulls(request)) else {
+    let Ok(mut request) = PermissionRequest::deserialize(without_nulls(request)) else {
         return ready(Response::new(Ok(deny(FAILED, false)))).boxed();
     };
+    let is_function = find_function(&assignment.options, &request.tool_name).is_some();
+    request.grant_scope = grants::scope(&request, is_function && !is_forced);
     let decision = decide(id, &request, is_forced, assignment, context);
     let assignment = assignment.clone();
     Box::pin(async move {
@@ -40,6 +43,7 @@ pub(crate) fn permission(
                 let message = message.as_deref().unwrap_or("The user did not allow this.");
                 Response::new(Ok(deny(message, on(interrupt))))
             }
+            Ok(Decision::Defer(_)) => Response::new(Ok(deny(NOT_KEPT, false))),
             Err(cause) => Response {
                 guard_failure: Some(Error::callback("The permission callback", cause)),
                 ..Response::new(Ok(deny(FAILED, true)))
@@ -59,7 +63,7 @@ fn decide(
     if let Some(granted) = assignment.grants.answer(request, is_forced) {
         return ready(Ok(granted.into())).boxed();
     }
-    let event = question(id, request);
+    let event = Event::from(PendingRequest::new(id, request));
     let options = assignment.options.clone();
     let is_for_person = matches!(event, Event::Question(_) | Event::Plan(_));
     match (&assignment.options.can_use_tool, &assignment.chat) {
@@ -80,46 +84,21 @@ fn decide(
 }
 
 fn ask_chat(
-    chat: &Subscribers,
+    chat: &Arc<Subscribers>,
     id: &str,
     event: Event,
     options: Arc<Options>,
 ) -> BoxFuture<'static, Result<Decision, CallbackError>> {
     let asked = event.clone();
     let check = Box::new(move |decision: &Decision| answers::check(decision, &asked, &options));
-    chat.ask(id, event, check).map(|answer| Ok(answer?)).boxed()
-}
-
-fn question(id: &str, request: &PermissionRequest) -> Event {
-    let request_id = id.to_owned();
-    let field = |name: &str| request.tool_input.get(name).unwrap_or(&Value::Null);
-    match (request.tool_name.as_str(), Vec::deserialize(field("questions"))) {
-        ("AskUserQuestion", Ok(questions)) => Event::Question(QuestionEvent { request_id, questions }),
-        ("ExitPlanMode", _) => {
-            Event::Plan(PlanEvent { request_id, plan: field("plan").as_str().unwrap_or_default().into() })
-        }
-        _ => {
-            let PermissionRequest {
-                tool_name,
-                tool_input,
-                tool_use_id,
-                suggestions,
-                blocked_path,
-                decision_reason,
-                agent_id,
-            } = request.clone();
-            Event::Approval(ApprovalEvent {
-                request_id,
-                tool_name,
-                tool_input,
-                tool_use_id,
-                suggestions,
-                blocked_path,
-                decision_reason,
-                agent_id,
-            })
-        }
-    }
+    let answered = chat.ask(id, event, check);
+    let chat = chat.clone();
+    let id = id.to_owned();
+    Box::pin(async move {
+        let decision = answered.await?;
+        chat.publish(Event::answered(&id, &decision));
+        Ok(decision)
+    })
 }
 
 fn deny(message: &str, interrupt: bool) -> Value {

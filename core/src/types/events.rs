@@ -16,10 +16,11 @@ pub enum Event {
     Error(ErrorEvent),
     Retry(RetryEvent),
     User(UserEvent),
-    Approval(ApprovalEvent),
+    Approval(Box<ApprovalEvent>),
     Question(QuestionEvent),
     Plan(PlanEvent),
     Elicitation(ElicitationEvent),
+    RequestAnswered(RequestAnsweredEvent),
     RequestCancelled(RequestCancelledEvent),
     Init(Box<InitEvent>),
     Status(StatusEvent),
@@ -136,6 +137,11 @@ pub struct ErrorEvent {
 impl Event {
     pub(crate) fn error(error: Error, ends_turn: bool) -> Self {
         Self::Error(ErrorEvent { message: error.message.clone(), error, ends_turn })
+    }
+
+    pub(crate) fn answered(request_id: &str, decision: &Decision) -> Self {
+        let allowed = matches!(decision, Decision::Allow(_));
+        Self::RequestAnswered(RequestAnsweredEvent { request_id: request_id.to_owned(), allowed })
     }
 
     /// The event that ends a turn.

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use serde::Deserialize;
 use serde_json::Value;
 use towline_macros::{choice, data, input};
 
-use super::JsonObject;
+use super::{Event, JsonObject};
 
 /// How calls that no rule covers are treated.
 #[choice]
@@ -45,7 +46,9 @@ pub struct PermissionRequest {
     pub tool_input: JsonObject,
     /// The call's id.
     pub tool_use_id: String,
-    /// What a grant can add. With none, a grant covers this call alone.
+    /// What an answer with `grant` would allow from now on.
+    pub grant_scope: GrantScope,
+    /// The CLI's own suggestions for a grant, as it wrote them.
     #[serde(alias = "permission_suggestions")]
     pub suggestions: Vec<Value>,
     /// The path that caused the question.
@@ -56,6 +59,17 @@ pub struct PermissionRequest {
     pub agent_id: Option<String>,
 }
 
+/// What a grant would allow. If all of it is empty, a grant covers only the very same call.
+#[data]
+pub struct GrantScope {
+    /// Rules that would allow calls, such as `Bash(npm test *)`.
+    pub rules: Vec<String>,
+    /// Directories that would be added to the working directories.
+    pub directories: Vec<String>,
+    /// The mode that the conversation would go on in.
+    pub permission_mode: Option<PermissionMode>,
+}
+
 /// The answer to a permission request, a question, a plan or an elicitation.
 #[data]
 #[serde(tag = "behavior", rename_all = "snake_case")]
@@ -63,6 +77,7 @@ pub struct PermissionRequest {
 pub enum Decision {
     Allow(Allow),
     Deny(Deny),
+    Defer(Defer),
 }
 
 /// Yes.
@@ -89,6 +104,10 @@ pub struct Deny {
     pub interrupt: Option<bool>,
 }
 
+/// Not now. The request is stored with the conversation, to be answered later.
+#[input]
+pub struct Defer {}
+
 impl Decision {
     /// Yes, this once.
     pub fn allow() -> Self {
@@ -98,6 +117,11 @@ impl Decision {
     /// No, with a reason for the model.
     pub fn deny(message: impl Into<String>) -> Self {
         Self::Deny(Deny::default().message(message))
+    }
+
+    /// Not now: somebody will answer later.
+    pub fn defer() -> Self {
+        Self::Defer(Defer::default())
     }
 }
 
@@ -110,6 +134,12 @@ impl From<Allow> for Decision {
 impl From<Deny> for Decision {
     fn from(deny: Deny) -> Self {
         Self::Deny(deny)
+    }
+}
+
+impl From<Defer> for Decision {
+    fn from(defer: Defer) -> Self {
+        Self::Defer(defer)
     }
 }
 
@@ -126,6 +156,72 @@ pub enum Grant {
     UserSettings,
 }
 
+/// An approval, a question or a plan that waits for an answer.
+#[data]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum PendingRequest {
+    Approval(Box<ApprovalEvent>),
+    Question(QuestionEvent),
+    Plan(PlanEvent),
+}
+
+impl PendingRequest {
+    /// The call as a person is asked about it.
+    pub(crate) fn new(request_id: &str, call: &PermissionRequest) -> Self {
+        let request_id = request_id.to_owned();
+        let tool_use_id = call.tool_use_id.clone();
+        let field = |name: &str| call.tool_input.get(name).unwrap_or(&Value::Null);
+        match (call.tool_name.as_str(), Vec::deserialize(field("questions"))) {
+            ("AskUserQuestion", Ok(questions)) => {
+                Self::Question(QuestionEvent { request_id, tool_use_id, questions })
+            }
+            ("ExitPlanMode", _) => {
+                let plan = field("plan").as_str().unwrap_or_default().to_owned();
+                Self::Plan(PlanEvent { request_id, tool_use_id, plan })
+            }
+            _ => Self::Approval(Box::new(ApprovalEvent {
+                request_id,
+                tool_name: call.tool_name.clone(),
+                tool_input: call.tool_input.clone(),
+                tool_use_id,
+                grant_scope: call.grant_scope.clone(),
+                suggestions: call.suggestions.clone(),
+                blocked_path: call.blocked_path.clone(),
+                decision_reason: call.decision_reason.clone(),
+                agent_id: call.agent_id.clone(),
+            })),
+        }
+    }
+
+    /// The id to answer to. It never changes.
+    pub fn request_id(&self) -> &str {
+        match self {
+            Self::Approval(request) => &request.request_id,
+            Self::Question(request) => &request.request_id,
+            Self::Plan(request) => &request.request_id,
+        }
+    }
+
+    /// The id of the tool call that waits.
+    pub fn tool_use_id(&self) -> &str {
+        match self {
+            Self::Approval(request) => &request.tool_use_id,
+            Self::Question(request) => &request.tool_use_id,
+            Self::Plan(request) => &request.tool_use_id,
+        }
+    }
+}
+
+impl From<PendingRequest> for Event {
+    fn from(request: PendingRequest) -> Self {
+        match request {
+            PendingRequest::Approval(request) => Self::Approval(request),
+            PendingRequest::Question(request) => Self::Question(request),
+            PendingRequest::Plan(request) => Self::Plan(request),
+        }
+    }
+}
+
 /// In a chat: a call waits for permission.
 #[data]
 pub struct ApprovalEvent {
@@ -137,7 +233,9 @@ pub struct ApprovalEvent {
     pub tool_input: JsonObject,
     /// The call's id.
     pub tool_use_id: String,
-    /// What a grant can add. With none, a grant covers this call alone.
+    /// What an answer with `grant` would allow from now on.
+    pub grant_scope: GrantScope,
+    /// The CLI's own suggestions for a grant, as it wrote them.
     pub suggestions: Vec<Value>,
     /// The path that caused the question.
     pub blocked_path: Option<String>,
@@ -152,6 +250,8 @@ pub struct ApprovalEvent {
 pub struct QuestionEvent {
     /// The id to answer to.
     pub request_id: String,
+    /// The id of the call that asks.
+    pub tool_use_id: String,
     /// The questions.
     pub questions: Vec<Question>,
 }
@@ -185,6 +285,8 @@ pub struct QuestionOption {
 pub struct PlanEvent {
     /// The id to answer to.
     pub request_id: String,
+    /// The id of the call that proposes it.
+    pub tool_use_id: String,
     /// The plan, in Markdown.
     pub plan: String,
 }
@@ -205,7 +307,16 @@ pub struct ElicitationEvent {
     pub url: Option<String>,
 }
 
-/// In a chat: a request no longer waits for an answer.
+/// In a chat: a request has been answered.
+#[data]
+pub struct RequestAnsweredEvent {
+    /// The request's id.
+    pub request_id: String,
+    /// Whether the answer was yes.
+    pub allowed: bool,
+}
+
+/// In a chat: a request no longer waits, because its turn has ended or another handle has answered it.
 #[data]
 pub struct RequestCancelledEvent {
     /// The request's id.

@@ -1,7 +1,7 @@
 use serde_json::Value;
 use towline_macros::data;
 
-use super::{Error, Failure, Message, Result};
+use super::{Error, Failure, Message, PendingRequest, Result};
 
 /// The answer to one prompt.
 #[data]
@@ -32,6 +32,8 @@ pub struct QueryResult {
     pub messages: Vec<Message>,
     /// The calls that were not allowed.
     pub permission_denials: Vec<PermissionDenial>,
+    /// The requests that the turn stopped for. `resolve` answers one, and goes on with the turn.
+    pub pending: Vec<PendingRequest>,
     /// Whether the turn was cut short.
     pub interrupted: bool,
     /// The CLI's last result line.

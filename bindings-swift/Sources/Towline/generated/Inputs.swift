@@ -2131,18 +2131,38 @@ public struct Deny: Codable, Sendable, Hashable {
     }
 }
 
+/// Not now. The request is stored with the conversation, to be answered later.
+public struct Defer: Codable, Sendable, Hashable {
+
+    public init(
+    ) {
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: [])) }
+
+    init(fields: FieldReader) throws {
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        _ = FieldWriter(encoder)
+    }
+}
+
 /// The answer to a permission request, a question, a plan or an elicitation.
 public indirect enum Decision: Codable, Sendable, Hashable {
     /// Yes.
     case allow(Allow)
     /// No.
     case deny(Deny)
+    /// Not now. The request is stored with the conversation, to be answered later.
+    case `defer`(Defer)
 
     /// The case's name in JSON.
     public var behavior: String {
         switch self {
         case .allow: "allow"
         case .deny: "deny"
+        case .`defer`: "defer"
         }
     }
 
@@ -2151,6 +2171,7 @@ public indirect enum Decision: Codable, Sendable, Hashable {
         switch try fields.required("behavior") as String {
         case "allow": self = try .allow(Allow(fields: fields))
         case "deny": self = try .deny(Deny(fields: fields))
+        case "defer": self = try .`defer`(Defer(fields: fields))
         case let other: throw fields.unknown("behavior", other)
         }
     }
@@ -2165,6 +2186,7 @@ public indirect enum Decision: Codable, Sendable, Hashable {
         switch self {
         case .allow(let value): value
         case .deny(let value): value
+        case .`defer`(let value): value
         }
     }
 
@@ -2173,6 +2195,9 @@ public indirect enum Decision: Codable, Sendable, Hashable {
 
     /// The value, if this is that case.
     public var deny: Deny? { if case .deny(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var `defer`: Defer? { if case .`defer`(let value) = self { value } else { nil } }
 }
 
 /// What a hook callback answers. With nothing set, things go on as they would.

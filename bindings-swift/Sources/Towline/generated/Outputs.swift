@@ -240,7 +240,9 @@ public indirect enum Event: Codable, Sendable, Hashable {
     case plan(PlanEvent)
     /// In a chat: an MCP server asks the user for something. Allow with `content`.
     case elicitation(ElicitationEvent)
-    /// In a chat: a request no longer waits for an answer.
+    /// In a chat: a request has been answered.
+    case requestAnswered(RequestAnsweredEvent)
+    /// In a chat: a request no longer waits, because its turn has ended or another handle has answered it.
     case requestCancelled(RequestCancelledEvent)
     /// A turn begins.
     case initEvent(InitEvent)
@@ -346,6 +348,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
         case .question: "question"
         case .plan: "plan"
         case .elicitation: "elicitation"
+        case .requestAnswered: "request_answered"
         case .requestCancelled: "request_cancelled"
         case .initEvent: "init"
         case .status: "status"
@@ -409,6 +412,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
         case "question": self = try .question(QuestionEvent(fields: fields))
         case "plan": self = try .plan(PlanEvent(fields: fields))
         case "elicitation": self = try .elicitation(ElicitationEvent(fields: fields))
+        case "request_answered": self = try .requestAnswered(RequestAnsweredEvent(fields: fields))
         case "request_cancelled": self = try .requestCancelled(RequestCancelledEvent(fields: fields))
         case "init": self = try .initEvent(InitEvent(fields: fields))
         case "status": self = try .status(StatusEvent(fields: fields))
@@ -478,6 +482,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
         case .question(let value): value
         case .plan(let value): value
         case .elicitation(let value): value
+        case .requestAnswered(let value): value
         case .requestCancelled(let value): value
         case .initEvent(let value): value
         case .status(let value): value
@@ -561,6 +566,9 @@ public indirect enum Event: Codable, Sendable, Hashable {
 
     /// The value, if this is that case.
     public var elicitation: ElicitationEvent? { if case .elicitation(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var requestAnswered: RequestAnsweredEvent? { if case .requestAnswered(let value) = self { value } else { nil } }
 
     /// The value, if this is that case.
     public var requestCancelled: RequestCancelledEvent? { if case .requestCancelled(let value) = self { value } else { nil } }
@@ -1294,6 +1302,350 @@ extension PermissionDenial: Identifiable {
     public var id: String { toolUseId }
 }
 
+/// An approval, a question or a plan that waits for an answer.
+public indirect enum PendingRequest: Codable, Sendable, Hashable {
+    /// In a chat: a call waits for permission.
+    case approval(ApprovalEvent)
+    /// In a chat: Claude has questions. Allow with `answers`.
+    case question(QuestionEvent)
+    /// In a chat: Claude wants to leave plan mode and carry out its plan.
+    case plan(PlanEvent)
+
+    /// The case's name in JSON.
+    public var type: String {
+        switch self {
+        case .approval: "approval"
+        case .question: "question"
+        case .plan: "plan"
+        }
+    }
+
+    public init(from decoder: any Decoder) throws {
+        let fields = try FieldReader(decoder)
+        switch try fields.required("type") as String {
+        case "approval": self = try .approval(ApprovalEvent(fields: fields))
+        case "question": self = try .question(QuestionEvent(fields: fields))
+        case "plan": self = try .plan(PlanEvent(fields: fields))
+        case let other: throw fields.unknown("type", other)
+        }
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("type", type)
+        try payload.encode(to: encoder)
+    }
+
+    var payload: any Encodable {
+        switch self {
+        case .approval(let value): value
+        case .question(let value): value
+        case .plan(let value): value
+        }
+    }
+
+    /// The value, if this is that case.
+    public var approval: ApprovalEvent? { if case .approval(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var question: QuestionEvent? { if case .question(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var plan: PlanEvent? { if case .plan(let value) = self { value } else { nil } }
+}
+
+extension PendingRequest: Identifiable {
+    /// The id of the case's value.
+    public var id: String {
+        switch self {
+        case .approval(let value): value.id
+        case .question(let value): value.id
+        case .plan(let value): value.id
+        }
+    }
+}
+
+/// What a grant would allow. If all of it is empty, a grant covers only the very same call.
+public struct GrantScope: Codable, Sendable, Hashable {
+    /// Rules that would allow calls, such as `Bash(npm test *)`.
+    public var rules: [String]
+    /// Directories that would be added to the working directories.
+    public var directories: [String]
+    /// The mode that the conversation would go on in.
+    public var permissionMode: PermissionMode?
+
+    public init(
+        rules: [String] = [],
+        directories: [String] = [],
+        permissionMode: PermissionMode? = nil
+    ) {
+        self.rules = rules
+        self.directories = directories
+        self.permissionMode = permissionMode
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.rules = try fields.required("rules")
+        self.directories = try fields.required("directories")
+        self.permissionMode = try fields.optional("permissionMode")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("rules", self.rules)
+        try fields.put("directories", self.directories)
+        try fields.put("permissionMode", self.permissionMode)
+    }
+}
+
+/// In a chat: a call waits for permission.
+public struct ApprovalEvent: Codable, Sendable, Hashable {
+    /// The id to answer to.
+    public var requestId: String
+    /// The tool's name.
+    public var toolName: String
+    /// Its arguments.
+    public var toolInput: [String: JSONValue]
+    /// The call's id.
+    public var toolUseId: String
+    /// What an answer with `grant` would allow from now on.
+    public var grantScope: GrantScope
+    /// The CLI's own suggestions for a grant, as it wrote them.
+    public var suggestions: [JSONValue]
+    /// The path that caused the question.
+    public var blockedPath: URL? {
+        get { _blockedPath.map(Convert.fileURL) }
+        set { _blockedPath = newValue.map { Convert.path($0) } }
+    }
+    private var _blockedPath: String?
+    /// Why the CLI asks.
+    public var decisionReason: String?
+    /// The subagent that calls.
+    public var agentId: String?
+
+    public init(
+        requestId: String = "",
+        toolName: String = "",
+        toolInput: [String: JSONValue] = [:],
+        toolUseId: String = "",
+        grantScope: GrantScope = .init(),
+        suggestions: [JSONValue] = [],
+        blockedPath: (any PathConvertible)? = nil,
+        decisionReason: String? = nil,
+        agentId: String? = nil
+    ) {
+        self.requestId = requestId
+        self.toolName = toolName
+        self.toolInput = toolInput
+        self.toolUseId = toolUseId
+        self.grantScope = grantScope
+        self.suggestions = suggestions
+        self._blockedPath = blockedPath.map { Convert.path($0) }
+        self.decisionReason = decisionReason
+        self.agentId = agentId
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.requestId = try fields.required("requestId")
+        self.toolName = try fields.required("toolName")
+        self.toolInput = try fields.required("toolInput")
+        self.toolUseId = try fields.required("toolUseId")
+        self.grantScope = try fields.required("grantScope")
+        self.suggestions = try fields.required("suggestions")
+        self._blockedPath = try fields.optional("blockedPath")
+        self.decisionReason = try fields.optional("decisionReason")
+        self.agentId = try fields.optional("agentId")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("requestId", self.requestId)
+        try fields.put("toolName", self.toolName)
+        try fields.put("toolInput", self.toolInput)
+        try fields.put("toolUseId", self.toolUseId)
+        try fields.put("grantScope", self.grantScope)
+        try fields.put("suggestions", self.suggestions)
+        try fields.put("blockedPath", self._blockedPath)
+        try fields.put("decisionReason", self.decisionReason)
+        try fields.put("agentId", self.agentId)
+    }
+}
+
+extension ApprovalEvent: Identifiable {
+    /// The same as ``requestId``.
+    public var id: String { requestId }
+}
+
+/// One of Claude's questions.
+public struct Question: Codable, Sendable, Hashable {
+    /// Its text.
+    public var question: String
+    /// A short heading.
+    public var header: String
+    /// The offered answers.
+    public var options: [QuestionOption]
+    /// Whether several may be chosen.
+    public var multiSelect: Bool
+
+    public init(
+        question: String = "",
+        header: String = "",
+        options: [QuestionOption] = [],
+        multiSelect: Bool = false
+    ) {
+        self.question = question
+        self.header = header
+        self.options = options
+        self.multiSelect = multiSelect
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.question = try fields.required("question")
+        self.header = try fields.required("header")
+        self.options = try fields.required("options")
+        self.multiSelect = try fields.required("multiSelect")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("question", self.question)
+        try fields.put("header", self.header)
+        try fields.put("options", self.options)
+        try fields.put("multiSelect", self.multiSelect)
+    }
+}
+
+extension Question: Identifiable {
+    /// The same as ``question``.
+    public var id: String { question }
+}
+
+/// An offered answer.
+public struct QuestionOption: Codable, Sendable, Hashable {
+    /// What to answer with.
+    public var label: String
+    /// What it means.
+    public var description: String
+    /// What it would look like.
+    public var preview: String?
+
+    public init(
+        label: String = "",
+        description: String = "",
+        preview: String? = nil
+    ) {
+        self.label = label
+        self.description = description
+        self.preview = preview
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.label = try fields.required("label")
+        self.description = try fields.required("description")
+        self.preview = try fields.optional("preview")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("label", self.label)
+        try fields.put("description", self.description)
+        try fields.put("preview", self.preview)
+    }
+}
+
+extension QuestionOption: Identifiable {
+    /// The same as ``label``.
+    public var id: String { label }
+}
+
+/// In a chat: Claude has questions. Allow with `answers`.
+public struct QuestionEvent: Codable, Sendable, Hashable {
+    /// The id to answer to.
+    public var requestId: String
+    /// The id of the call that asks.
+    public var toolUseId: String
+    /// The questions.
+    public var questions: [Question]
+
+    public init(
+        requestId: String = "",
+        toolUseId: String = "",
+        questions: [Question] = []
+    ) {
+        self.requestId = requestId
+        self.toolUseId = toolUseId
+        self.questions = questions
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.requestId = try fields.required("requestId")
+        self.toolUseId = try fields.required("toolUseId")
+        self.questions = try fields.required("questions")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("requestId", self.requestId)
+        try fields.put("toolUseId", self.toolUseId)
+        try fields.put("questions", self.questions)
+    }
+}
+
+extension QuestionEvent: Identifiable {
+    /// The same as ``requestId``.
+    public var id: String { requestId }
+}
+
+/// In a chat: Claude wants to leave plan mode and carry out its plan.
+public struct PlanEvent: Codable, Sendable, Hashable {
+    /// The id to answer to.
+    public var requestId: String
+    /// The id of the call that proposes it.
+    public var toolUseId: String
+    /// The plan, in Markdown.
+    public var plan: String
+
+    public init(
+        requestId: String = "",
+        toolUseId: String = "",
+        plan: String = ""
+    ) {
+        self.requestId = requestId
+        self.toolUseId = toolUseId
+        self.plan = plan
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.requestId = try fields.required("requestId")
+        self.toolUseId = try fields.required("toolUseId")
+        self.plan = try fields.required("plan")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("requestId", self.requestId)
+        try fields.put("toolUseId", self.toolUseId)
+        try fields.put("plan", self.plan)
+    }
+}
+
+extension PlanEvent: Identifiable {
+    /// The same as ``requestId``.
+    public var id: String { requestId }
+}
+
 /// The answer to one prompt.
 public struct QueryResult: Codable, Sendable, Hashable {
     /// The final answer with all its parts, or as much as had arrived when the turn was interrupted.
@@ -1326,6 +1678,8 @@ public struct QueryResult: Codable, Sendable, Hashable {
     public var messages: [Message]
     /// The calls that were not allowed.
     public var permissionDenials: [PermissionDenial]
+    /// The requests that the turn stopped for. `resolve` answers one, and goes on with the turn.
+    public var pending: [PendingRequest]
     /// Whether the turn was cut short.
     public var interrupted: Bool
     /// The CLI's last result line.
@@ -1345,6 +1699,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         stopReason: String? = nil,
         messages: [Message] = [],
         permissionDenials: [PermissionDenial] = [],
+        pending: [PendingRequest] = [],
         interrupted: Bool = false,
         raw: JSONValue = .null
     ) {
@@ -1361,6 +1716,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         self.stopReason = stopReason
         self.messages = messages
         self.permissionDenials = permissionDenials
+        self.pending = pending
         self.interrupted = interrupted
         self.raw = raw
     }
@@ -1381,6 +1737,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         self.stopReason = try fields.optional("stopReason")
         self.messages = try fields.required("messages")
         self.permissionDenials = try fields.required("permissionDenials")
+        self.pending = try fields.required("pending")
         self.interrupted = try fields.required("interrupted")
         self.raw = try fields.required("raw")
     }
@@ -1400,6 +1757,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         try fields.put("stopReason", self.stopReason)
         try fields.put("messages", self.messages)
         try fields.put("permissionDenials", self.permissionDenials)
+        try fields.put("pending", self.pending)
         try fields.put("interrupted", self.interrupted)
         try fields.put("raw", self.raw)
     }
@@ -1579,234 +1937,6 @@ public struct UserEvent: Codable, Sendable, Hashable {
     }
 }
 
-/// In a chat: a call waits for permission.
-public struct ApprovalEvent: Codable, Sendable, Hashable {
-    /// The id to answer to.
-    public var requestId: String
-    /// The tool's name.
-    public var toolName: String
-    /// Its arguments.
-    public var toolInput: [String: JSONValue]
-    /// The call's id.
-    public var toolUseId: String
-    /// What a grant can add. With none, a grant covers this call alone.
-    public var suggestions: [JSONValue]
-    /// The path that caused the question.
-    public var blockedPath: URL? {
-        get { _blockedPath.map(Convert.fileURL) }
-        set { _blockedPath = newValue.map { Convert.path($0) } }
-    }
-    private var _blockedPath: String?
-    /// Why the CLI asks.
-    public var decisionReason: String?
-    /// The subagent that calls.
-    public var agentId: String?
-
-    public init(
-        requestId: String = "",
-        toolName: String = "",
-        toolInput: [String: JSONValue] = [:],
-        toolUseId: String = "",
-        suggestions: [JSONValue] = [],
-        blockedPath: (any PathConvertible)? = nil,
-        decisionReason: String? = nil,
-        agentId: String? = nil
-    ) {
-        self.requestId = requestId
-        self.toolName = toolName
-        self.toolInput = toolInput
-        self.toolUseId = toolUseId
-        self.suggestions = suggestions
-        self._blockedPath = blockedPath.map { Convert.path($0) }
-        self.decisionReason = decisionReason
-        self.agentId = agentId
-    }
-
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
-
-    init(fields: FieldReader) throws {
-        self.requestId = try fields.required("requestId")
-        self.toolName = try fields.required("toolName")
-        self.toolInput = try fields.required("toolInput")
-        self.toolUseId = try fields.required("toolUseId")
-        self.suggestions = try fields.required("suggestions")
-        self._blockedPath = try fields.optional("blockedPath")
-        self.decisionReason = try fields.optional("decisionReason")
-        self.agentId = try fields.optional("agentId")
-    }
-
-    public func encode(to encoder: any Encoder) throws {
-        var fields = FieldWriter(encoder)
-        try fields.put("requestId", self.requestId)
-        try fields.put("toolName", self.toolName)
-        try fields.put("toolInput", self.toolInput)
-        try fields.put("toolUseId", self.toolUseId)
-        try fields.put("suggestions", self.suggestions)
-        try fields.put("blockedPath", self._blockedPath)
-        try fields.put("decisionReason", self.decisionReason)
-        try fields.put("agentId", self.agentId)
-    }
-}
-
-extension ApprovalEvent: Identifiable {
-    /// The same as ``requestId``.
-    public var id: String { requestId }
-}
-
-/// One of Claude's questions.
-public struct Question: Codable, Sendable, Hashable {
-    /// Its text.
-    public var question: String
-    /// A short heading.
-    public var header: String
-    /// The offered answers.
-    public var options: [QuestionOption]
-    /// Whether several may be chosen.
-    public var multiSelect: Bool
-
-    public init(
-        question: String = "",
-        header: String = "",
-        options: [QuestionOption] = [],
-        multiSelect: Bool = false
-    ) {
-        self.question = question
-        self.header = header
-        self.options = options
-        self.multiSelect = multiSelect
-    }
-
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
-
-    init(fields: FieldReader) throws {
-        self.question = try fields.required("question")
-        self.header = try fields.required("header")
-        self.options = try fields.required("options")
-        self.multiSelect = try fields.required("multiSelect")
-    }
-
-    public func encode(to encoder: any Encoder) throws {
-        var fields = FieldWriter(encoder)
-        try fields.put("question", self.question)
-        try fields.put("header", self.header)
-        try fields.put("options", self.options)
-        try fields.put("multiSelect", self.multiSelect)
-    }
-}
-
-extension Question: Identifiable {
-    /// The same as ``question``.
-    public var id: String { question }
-}
-
-/// An offered answer.
-public struct QuestionOption: Codable, Sendable, Hashable {
-    /// What to answer with.
-    public var label: String
-    /// What it means.
-    public var description: String
-    /// What it would look like.
-    public var preview: String?
-
-    public init(
-        label: String = "",
-        description: String = "",
-        preview: String? = nil
-    ) {
-        self.label = label
-        self.description = description
-        self.preview = preview
-    }
-
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
-
-    init(fields: FieldReader) throws {
-        self.label = try fields.required("label")
-        self.description = try fields.required("description")
-        self.preview = try fields.optional("preview")
-    }
-
-    public func encode(to encoder: any Encoder) throws {
-        var fields = FieldWriter(encoder)
-        try fields.put("label", self.label)
-        try fields.put("description", self.description)
-        try fields.put("preview", self.preview)
-    }
-}
-
-extension QuestionOption: Identifiable {
-    /// The same as ``label``.
-    public var id: String { label }
-}
-
-/// In a chat: Claude has questions. Allow with `answers`.
-public struct QuestionEvent: Codable, Sendable, Hashable {
-    /// The id to answer to.
-    public var requestId: String
-    /// The questions.
-    public var questions: [Question]
-
-    public init(
-        requestId: String = "",
-        questions: [Question] = []
-    ) {
-        self.requestId = requestId
-        self.questions = questions
-    }
-
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
-
-    init(fields: FieldReader) throws {
-        self.requestId = try fields.required("requestId")
-        self.questions = try fields.required("questions")
-    }
-
-    public func encode(to encoder: any Encoder) throws {
-        var fields = FieldWriter(encoder)
-        try fields.put("requestId", self.requestId)
-        try fields.put("questions", self.questions)
-    }
-}
-
-extension QuestionEvent: Identifiable {
-    /// The same as ``requestId``.
-    public var id: String { requestId }
-}
-
-/// In a chat: Claude wants to leave plan mode and carry out its plan.
-public struct PlanEvent: Codable, Sendable, Hashable {
-    /// The id to answer to.
-    public var requestId: String
-    /// The plan, in Markdown.
-    public var plan: String
-
-    public init(
-        requestId: String = "",
-        plan: String = ""
-    ) {
-        self.requestId = requestId
-        self.plan = plan
-    }
-
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
-
-    init(fields: FieldReader) throws {
-        self.requestId = try fields.required("requestId")
-        self.plan = try fields.required("plan")
-    }
-
-    public func encode(to encoder: any Encoder) throws {
-        var fields = FieldWriter(encoder)
-        try fields.put("requestId", self.requestId)
-        try fields.put("plan", self.plan)
-    }
-}
-
-extension PlanEvent: Identifiable {
-    /// The same as ``requestId``.
-    public var id: String { requestId }
-}
-
 /// In a chat: an MCP server asks the user for something. Allow with `content`.
 public struct ElicitationEvent: Codable, Sendable, Hashable {
     /// The id to answer to.
@@ -1863,7 +1993,36 @@ extension ElicitationEvent: Identifiable {
     public var id: String { requestId }
 }
 
-/// In a chat: a request no longer waits for an answer.
+/// In a chat: a request has been answered.
+public struct RequestAnsweredEvent: Codable, Sendable, Hashable {
+    /// The request's id.
+    public var requestId: String
+    /// Whether the answer was yes.
+    public var allowed: Bool
+
+    public init(
+        requestId: String = "",
+        allowed: Bool = false
+    ) {
+        self.requestId = requestId
+        self.allowed = allowed
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.requestId = try fields.required("requestId")
+        self.allowed = try fields.required("allowed")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("requestId", self.requestId)
+        try fields.put("allowed", self.allowed)
+    }
+}
+
+/// In a chat: a request no longer waits, because its turn has ended or another handle has answered it.
 public struct RequestCancelledEvent: Codable, Sendable, Hashable {
     /// The request's id.
     public var requestId: String
@@ -4053,7 +4212,9 @@ public struct PermissionRequest: Codable, Sendable, Hashable {
     public var toolInput: [String: JSONValue]
     /// The call's id.
     public var toolUseId: String
-    /// What a grant can add. With none, a grant covers this call alone.
+    /// What an answer with `grant` would allow from now on.
+    public var grantScope: GrantScope
+    /// The CLI's own suggestions for a grant, as it wrote them.
     public var suggestions: [JSONValue]
     /// The path that caused the question.
     public var blockedPath: URL? {
@@ -4070,6 +4231,7 @@ public struct PermissionRequest: Codable, Sendable, Hashable {
         toolName: String = "",
         toolInput: [String: JSONValue] = [:],
         toolUseId: String = "",
+        grantScope: GrantScope = .init(),
         suggestions: [JSONValue] = [],
         blockedPath: (any PathConvertible)? = nil,
         decisionReason: String? = nil,
@@ -4078,6 +4240,7 @@ public struct PermissionRequest: Codable, Sendable, Hashable {
         self.toolName = toolName
         self.toolInput = toolInput
         self.toolUseId = toolUseId
+        self.grantScope = grantScope
         self.suggestions = suggestions
         self._blockedPath = blockedPath.map { Convert.path($0) }
         self.decisionReason = decisionReason
@@ -4090,6 +4253,7 @@ public struct PermissionRequest: Codable, Sendable, Hashable {
         self.toolName = try fields.required("toolName")
         self.toolInput = try fields.required("toolInput")
         self.toolUseId = try fields.required("toolUseId")
+        self.grantScope = try fields.required("grantScope")
         self.suggestions = try fields.required("suggestions")
         self._blockedPath = try fields.optional("blockedPath")
         self.decisionReason = try fields.optional("decisionReason")
@@ -4101,6 +4265,7 @@ public struct PermissionRequest: Codable, Sendable, Hashable {
         try fields.put("toolName", self.toolName)
         try fields.put("toolInput", self.toolInput)
         try fields.put("toolUseId", self.toolUseId)
+        try fields.put("grantScope", self.grantScope)
         try fields.put("suggestions", self.suggestions)
         try fields.put("blockedPath", self._blockedPath)
         try fields.put("decisionReason", self.decisionReason)
