@@ -10,6 +10,7 @@ import type {
   McpServerStatus,
   ModelInfo,
   PermissionMode,
+  PlanUsage,
   RewindResult,
   Thinking,
 } from './generated/types.js'
@@ -93,6 +94,11 @@ export abstract class Controls {
   /** Who the CLI is signed in as, and who pays. It costs no model call. */
   accountInfo(): Promise<AccountInfo> {
     return this.ask('accountInfo')
+  }
+
+  /** How much of a subscription's limits is used. It costs no model call. */
+  planUsage(): Promise<PlanUsage> {
+    return this.ask('planUsage')
   }
 
   /** The models that the CLI offers. */

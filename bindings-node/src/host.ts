@@ -6,6 +6,7 @@ import type { CallContext } from './callbacks.js'
 import { messageOf, ToolError } from './errors.js'
 import { Link } from './link.js'
 import { type Handle, type Waiter, wait } from './native.js'
+import { withinSpan } from './tracing.js'
 
 interface Call {
   type: 'call'
@@ -14,6 +15,7 @@ interface Call {
   input: never
   conversation: number
   context?: number
+  span?: string
   sessionId?: string
   toolUseId?: string
 }
@@ -135,6 +137,7 @@ export class Host implements Waiter {
     input,
     conversation,
     context: siteNumber = NO_CALL_SITE.number,
+    span,
     sessionId,
     toolUseId,
   }: Call): Promise<void> {
@@ -151,7 +154,8 @@ export class Host implements Waiter {
         sessionId,
         toolUseId,
       }
-      const run = () => callback(input, context, (event) => this.link.call('emit', { request, event }))
+      const emit = (event: unknown) => this.link.call('emit', { request, event })
+      const run = () => withinSpan(span, () => callback(input, context, emit))
       const value = await resource.runInAsyncScope(nests ? () => asCaller(conversation, run) : run)
       this.link.call('respond', { request, value: value ?? null })
     } catch (error) {

@@ -15,6 +15,7 @@ import { asStandard, check, type StandardSchema, toJsonSchema } from './schema.j
 import { spawning } from './spawn.js'
 import type { SessionStore } from './store.js'
 import { SdkMcpServer, Tool } from './tools.js'
+import { applySpanChange, isTraced } from './tracing.js'
 
 const telemetry = channel(TELEMETRY_CHANNEL)
 
@@ -140,6 +141,8 @@ export class Scope {
     private readonly host: Host,
     /** Whether this is a client that was made before anybody subscribed to telemetry. */
     private readonly unobserved: boolean,
+    /** Whether it belongs to a client, whose turns have spans. */
+    private readonly hasTurns = false,
   ) {}
 
   static client(options: ClaudeOptions | undefined, executor: IExecutor | undefined): Scope {
@@ -148,7 +151,7 @@ export class Scope {
       if (isSet(executor)) layer.callbacks.executor = registry.add(executing(executor))
       return {}
     })
-    return new Scope(client.link, client.inherited, host, !telemetry.hasSubscribers)
+    return new Scope(client.link, client.inherited, host, !telemetry.hasSubscribers, true)
   }
 
   /** Opens something with a host of its own, and no telemetry. */
@@ -167,6 +170,7 @@ export class Scope {
     const layer = new Layer(given, this.inherited, registry)
     const { options, callbacks } = layer
     if (this.unobserved && telemetry.hasSubscribers) callbacks.onTelemetry = registry.add(publish, false)
+    if (this.hasTurns && isTraced()) callbacks.tracer = registry.add(applySpanChange, false)
     const own = params?.(layer, registry)
     // The later jobs of a streamed batch may bring the client's first callbacks.
     const mayCallBack = registry.size > 0 || this.host.hasCallbacks || method === 'parallelStream'
@@ -180,7 +184,7 @@ export class Scope {
     })
     this.host.adopt(registry)
     if (site) this.host.keep(site, CONVERSATION_METHODS.includes(method) ? link : undefined)
-    return new Scope(link, layer.inherited, this.host, false)
+    return new Scope(link, layer.inherited, this.host, false, this.hasTurns)
   }
 
   /** Runs `use` with a level of options below this one. Its functions are kept unless `use` throws. */

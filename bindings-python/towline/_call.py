@@ -10,12 +10,13 @@ from . import _generated as types
 from ._context import PermissionContext, caller
 from ._dual import is_blocking
 from ._feed import root
-from ._host import TELEMETRY
+from ._host import TELEMETRY, TRACER
 from ._invocation import Callback
 from ._job import Job
 from ._log import is_heard
 from ._scope import Scope
 from ._tools import SdkMcpServer, as_tool
+from ._tracing import is_traced
 from ._wire import as_dict, as_list, base64, invalid, milliseconds, with_durations
 
 if TYPE_CHECKING:
@@ -74,9 +75,12 @@ def start(
 
 
 def _listen(scope: Scope, call: dict[str, Any]) -> None:
-    """Asked at each call, because a client is often made before logging is set up."""
+    """Asked at each call, because a client is often made before logging and tracing are set up."""
     if scope.has_telemetry and is_heard():
         call["callbacks"]["onTelemetry"] = TELEMETRY
+        scope.host.needed = True
+    if scope.has_telemetry and is_traced():
+        call["callbacks"]["tracer"] = TRACER
         scope.host.needed = True
 
 

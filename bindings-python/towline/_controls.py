@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         McpServerStatus,
         ModelInfo,
         PermissionMode,
+        PlanUsage,
         RewindResult,
         Thinking,
     )
@@ -91,6 +92,11 @@ class Controls(Handle):
     def account_info(self) -> Answer[AccountInfo]:
         """Who the CLI is signed in as, and who pays. It costs no model call."""
         return Answer(self._feed.open("accountInfo"), types.AccountInfo._decode)
+
+    @dual
+    def plan_usage(self) -> Answer[PlanUsage]:
+        """How much of a subscription's limits is used. It costs no model call."""
+        return Answer(self._feed.open("planUsage"), types.PlanUsage._decode)
 
     @dual
     def supported_models(self) -> Answer[list[ModelInfo]]:

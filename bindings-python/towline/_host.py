@@ -12,12 +12,16 @@ from ._crew import Crew
 from ._feed import root
 from ._invocation import NO_CALL_SITE, CallSite, Invocation
 from ._log import log_telemetry, logger
+from ._tracing import Tracer
 
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ._scope import Scope
 
-# Telemetry has no owner, because a client's last records come after the client has gone.
+# These have no owner, because a client's last records come after the client has gone.
 TELEMETRY = 0
+TRACER = 1
 
 
 class Host:
@@ -26,10 +30,11 @@ class Host:
     def __init__(self) -> None:
         self.feed = root.open("host")
         self.needed = False
-        self._numbers = itertools.count(TELEMETRY + 1)
+        self._numbers = itertools.count(TRACER + 1)
         self._owners: weakref.WeakValueDictionary[int, Scope] = weakref.WeakValueDictionary()
         self._running: dict[int, Invocation] = {}
         self._crew = Crew()
+        self._tracer = Tracer()
         self._threads: dict[int, threading.Thread] = {}
 
     def assign(self, owner: Scope) -> int:
@@ -73,12 +78,19 @@ class Host:
             if invocation := self._running.get(item["request"]):
                 invocation.cancel()
         elif item["callback"] == TELEMETRY:
-            try:
-                self._call_site(item).variables.copy().run(log_telemetry, item["input"])
-            finally:
-                self.feed.call("respond", request=item["request"], value=None)
+            self._report(item, log_telemetry)
+        elif item["callback"] == TRACER:
+            self._report(item, self._tracer.apply)
         else:
             self._invoke(item)
+
+    def _report(self, call: dict[str, Any], receive: Callable[[Any], str | None]) -> None:
+        """Runs on this thread, so that spans and records keep their order."""
+        answer = None
+        try:
+            answer = self._call_site(call).variables.copy().run(receive, call["input"])
+        finally:
+            self.feed.call("respond", request=call["request"], value=answer)
 
     def _call_site(self, call: dict[str, Any]) -> CallSite:
         number = call.get("context", -1)
@@ -94,8 +106,9 @@ class Host:
             )
             return
         callback = owner.callbacks[call["callback"]]
+        call_site = self._tracer.within(call.get("span"), self._call_site(call))
         invocation = Invocation(
-            self.feed, call, callback, self._call_site(call), owner, lambda: running.pop(request, None)
+            self.feed, call, callback, call_site, owner, lambda: running.pop(request, None)
         )
         running[request] = invocation
         invocation.begin(self._crew)

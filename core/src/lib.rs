@@ -48,6 +48,7 @@ mod process;
 mod protocol;
 mod storage;
 mod system;
+mod telemetry;
 #[cfg(feature = "terminal")]
 mod terminal;
 #[cfg(feature = "testing")]

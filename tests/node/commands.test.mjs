@@ -86,7 +86,11 @@ test('the program that setup prints runs', async (t) => {
 })
 
 test('the command', async (t) => {
-  const paths = ['tests/packages/node/installed-command.mjs', 'tests/fixtures/command', 'bindings-node/dist/bin.js']
+  const paths = [
+    'tests/packages/node/installed-command.mjs',
+    'tests/fixtures/command',
+    'bindings-node/dist/bin.js',
+  ]
   const [check, shared, bin] = paths.map((path) => join(root, path))
   const { code, stderr } = await runNode(lab(t).model, [check, shared, process.execPath, bin])
   assert.equal(code, 0, stderr)

@@ -43,7 +43,7 @@ const PAGES: &[Page] = &[
     Page {
         file: "controls.md",
         title: "Runtime controls",
-        roots: "AccountInfo ModelInfo AgentInfo CommandInfo McpServerStatus ContextUsage RewindResult",
+        roots: "AccountInfo ModelInfo AgentInfo CommandInfo McpServerStatus ContextUsage RewindResult PlanUsage",
     },
     Page {
         file: "many.md",

@@ -221,6 +221,10 @@ export interface Options {
   debugFilter?: string | undefined
   /** Write the CLI's debug log to this file. */
   debugFile?: string | URL | undefined
+  /** Put prompts, answers, and the arguments and results of tools in spans and telemetry records. */
+  traceContent?: boolean | undefined
+  /** The W3C `traceparent` of the span that the turn is part of. It is not needed where OpenTelemetry is set up. */
+  traceparent?: string | undefined
   /** A session store, which keeps conversations where any machine can read and resume them. */
   sessionStore?: SessionStore | undefined
 }
@@ -768,6 +772,8 @@ export interface QueryResult {
   cost?: number
   /** The conversation's cost so far. */
   sessionCost?: number
+  /** Whether part of `session_cost` was worked out from tokens, because an earlier process recorded no cost. */
+  sessionCostIsEstimate: boolean
   /** How long the turn took, in milliseconds. */
   durationMs: number
   /** The model that answered. */
@@ -2636,6 +2642,46 @@ export interface RewindResult {
   deletions: number
 }
 
+/** How much of a subscription's limits is used. */
+export interface PlanUsage {
+  /** The subscription, such as `max`. */
+  plan?: string
+  /** False for an API key or a cloud provider, to which no plan's limits apply. */
+  hasLimits: boolean
+  /** Each limit that the CLI reports. It is empty if the CLI could not fetch them. */
+  limits: Array<PlanLimit>
+  /** What is paid for beyond the plan. */
+  extraUsage?: ExtraUsage
+  /** The CLI's whole report. */
+  raw: unknown
+}
+
+/** One limit of a subscription. */
+export interface PlanLimit {
+  /** Such as `five_hour` or `seven_day`. A weekly limit on the one `model` is named `seven_day_model`. */
+  name: string
+  /** That model's name for people. */
+  model?: string
+  /** How much is used, from 0 to 100. */
+  usedPercent?: number
+  /** When it starts afresh, in ISO 8601. */
+  resetsAt?: string
+}
+
+/** Usage that is paid for beyond a subscription. */
+export interface ExtraUsage {
+  /** Whether it is turned on. */
+  isEnabled: boolean
+  /** The most that a month may use, in the unit of `used_credits`. */
+  monthlyLimit?: number
+  /** What this month has used, as the CLI reports it. */
+  usedCredits?: number
+  /** How much of the limit that is, from 0 to 100. */
+  usedPercent?: number
+  /** The currency. */
+  currency?: string
+}
+
 /** How a batch runs. */
 export interface BatchOptions {
   /** How many prompts run at once. Defaults to 4. */
@@ -2668,7 +2714,7 @@ export interface Tick {
   error?: TowlineError
 }
 
-/** One measurement. It holds no prompt, answer or tool argument. */
+/** A span that has ended, or a warning. It holds prompts, answers and tool arguments only with `trace_content`. */
 export interface TelemetryRecord {
   /** What it is about. */
   kind: TelemetryKind
@@ -2678,6 +2724,16 @@ export interface TelemetryRecord {
   durationMs?: number
   /** Values under OpenTelemetry's names, such as `gen_ai.usage.input_tokens`. */
   attributes: Record<string, unknown>
+  /** The span's name, such as `execute_tool Bash`. */
+  name?: string
+  /** When it began, in ISO 8601. */
+  startTime?: string
+  /** 32 hexadecimal digits, which all the spans of a turn share. */
+  traceId?: string
+  /** 16 hexadecimal digits. */
+  spanId?: string
+  /** The span that this one is part of. For a turn, it is the one that the option `traceparent` names. */
+  parentSpanId?: string
 }
 
 /** What a telemetry record is about. */
@@ -2686,8 +2742,14 @@ export type TelemetryKind =
   | 'process'
   /** A turn has ended. */
   | 'turn'
+  /** A model call has ended. */
+  | 'chat'
   /** A tool call has ended. */
   | 'tool'
+  /** A subagent has ended. */
+  | 'subagent'
+  /** A wait has ended, such as one for a process, a budget or a person. */
+  | 'wait'
   /** Something was passed over, such as a line that is not JSON. */
   | 'warning'
 

@@ -295,6 +295,10 @@ class DataOptions(TypedDict, total=False):
     """The categories for the debug log, such as `hooks,mcp`."""
     debug_file: StrPath | None
     """Write the CLI's debug log to this file."""
+    trace_content: bool | None
+    """Put prompts, answers, and the arguments and results of tools in spans and telemetry records."""
+    traceparent: str | None
+    """The W3C `traceparent` of the span that the turn is part of. It is not needed where OpenTelemetry is set up."""
     session_store: SessionStore | None
     """A session store, which keeps conversations where any machine can read and resume them."""
 

@@ -39,7 +39,7 @@ Grant: TypeAlias = Literal["conversation", "localSettings", "projectSettings", "
 """How long a grant lasts."""
 
 
-TelemetryKind: TypeAlias = Literal["process", "turn", "tool", "warning"]
+TelemetryKind: TypeAlias = Literal["process", "turn", "chat", "tool", "subagent", "wait", "warning"]
 """What a telemetry record is about."""
 
 
@@ -485,6 +485,130 @@ class RewindResult(Record):
         return self
 
 
+class PlanUsage(Record):
+    """How much of a subscription's limits is used."""
+
+    __slots__ = ("plan", "has_limits", "limits", "extra_usage", "raw")
+    __match_args__ = ("plan", "has_limits", "limits", "extra_usage", "raw")
+    _keys = ("plan", "hasLimits", "limits", "extraUsage", "raw")
+    plan: str | None
+    """The subscription, such as `max`."""
+    has_limits: bool
+    """False for an API key or a cloud provider, to which no plan's limits apply."""
+    limits: list[PlanLimit]
+    """Each limit that the CLI reports. It is empty if the CLI could not fetch them."""
+    extra_usage: ExtraUsage | None
+    """What is paid for beyond the plan."""
+    raw: Any
+    """The CLI's whole report."""
+
+    def __init__(
+        self,
+        plan: str | None = None,
+        *,
+        has_limits: bool = False,
+        limits: list[PlanLimit] | None = None,
+        extra_usage: ExtraUsage | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.plan = plan
+        self.has_limits = has_limits
+        self.limits = [] if limits is None else limits
+        self.extra_usage = extra_usage
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> PlanUsage:
+        self = _new(PlanUsage)
+        self.plan = data.get("plan")
+        self.has_limits = data["hasLimits"]
+        self.limits = [PlanLimit._decode(item) for item in data["limits"]]
+        self.extra_usage = None if data.get("extraUsage") is None else ExtraUsage._decode(data.get("extraUsage"))
+        self.raw = data["raw"]
+        return self
+
+
+class PlanLimit(Record):
+    """One limit of a subscription."""
+
+    __slots__ = ("name", "model", "used_percent", "resets_at")
+    __match_args__ = ("name", "model", "used_percent", "resets_at")
+    _keys = ("name", "model", "usedPercent", "resetsAt")
+    name: str
+    """Such as `five_hour` or `seven_day`. A weekly limit on the one `model` is named `seven_day_model`."""
+    model: str | None
+    """That model's name for people."""
+    used_percent: float | None
+    """How much is used, from 0 to 100."""
+    resets_at: str | None
+    """When it starts afresh, in ISO 8601."""
+
+    def __init__(
+        self,
+        name: str = "",
+        *,
+        model: str | None = None,
+        used_percent: float | None = None,
+        resets_at: str | None = None,
+    ) -> None:
+        self.name = name
+        self.model = model
+        self.used_percent = used_percent
+        self.resets_at = resets_at
+
+    @staticmethod
+    def _decode(data: Any) -> PlanLimit:
+        self = _new(PlanLimit)
+        self.name = data["name"]
+        self.model = data.get("model")
+        self.used_percent = data.get("usedPercent")
+        self.resets_at = data.get("resetsAt")
+        return self
+
+
+class ExtraUsage(Record):
+    """Usage that is paid for beyond a subscription."""
+
+    __slots__ = ("is_enabled", "monthly_limit", "used_credits", "used_percent", "currency")
+    __match_args__ = ("is_enabled", "monthly_limit", "used_credits", "used_percent", "currency")
+    _keys = ("isEnabled", "monthlyLimit", "usedCredits", "usedPercent", "currency")
+    is_enabled: bool
+    """Whether it is turned on."""
+    monthly_limit: float | None
+    """The most that a month may use, in the unit of `used_credits`."""
+    used_credits: float | None
+    """What this month has used, as the CLI reports it."""
+    used_percent: float | None
+    """How much of the limit that is, from 0 to 100."""
+    currency: str | None
+    """The currency."""
+
+    def __init__(
+        self,
+        is_enabled: bool = False,
+        *,
+        monthly_limit: float | None = None,
+        used_credits: float | None = None,
+        used_percent: float | None = None,
+        currency: str | None = None,
+    ) -> None:
+        self.is_enabled = is_enabled
+        self.monthly_limit = monthly_limit
+        self.used_credits = used_credits
+        self.used_percent = used_percent
+        self.currency = currency
+
+    @staticmethod
+    def _decode(data: Any) -> ExtraUsage:
+        self = _new(ExtraUsage)
+        self.is_enabled = data["isEnabled"]
+        self.monthly_limit = data.get("monthlyLimit")
+        self.used_credits = data.get("usedCredits")
+        self.used_percent = data.get("usedPercent")
+        self.currency = data.get("currency")
+        return self
+
+
 class BudgetStatus(Record):
     """What a client has spent, in dollars."""
 
@@ -524,11 +648,11 @@ class BudgetStatus(Record):
 
 
 class TelemetryRecord(Record):
-    """One measurement. It holds no prompt, answer or tool argument."""
+    """A span that has ended, or a warning. It holds prompts, answers and tool arguments only with `trace_content`."""
 
-    __slots__ = ("kind", "message", "duration_ms", "attributes")
-    __match_args__ = ("kind", "message", "duration_ms", "attributes")
-    _keys = ("kind", "message", "durationMs", "attributes")
+    __slots__ = ("kind", "message", "duration_ms", "attributes", "name", "start_time", "trace_id", "span_id", "parent_span_id")
+    __match_args__ = ("kind", "message", "duration_ms", "attributes", "name", "start_time", "trace_id", "span_id", "parent_span_id")
+    _keys = ("kind", "message", "durationMs", "attributes", "name", "startTime", "traceId", "spanId", "parentSpanId")
     kind: TelemetryKind
     """What it is about."""
     message: str
@@ -537,6 +661,16 @@ class TelemetryRecord(Record):
     """How long it took, in milliseconds."""
     attributes: dict[str, Any]
     """Values under OpenTelemetry's names, such as `gen_ai.usage.input_tokens`."""
+    name: str | None
+    """The span's name, such as `execute_tool Bash`."""
+    start_time: str | None
+    """When it began, in ISO 8601."""
+    trace_id: str | None
+    """32 hexadecimal digits, which all the spans of a turn share."""
+    span_id: str | None
+    """16 hexadecimal digits."""
+    parent_span_id: str | None
+    """The span that this one is part of. For a turn, it is the one that the option `traceparent` names."""
 
     def __init__(
         self,
@@ -545,11 +679,21 @@ class TelemetryRecord(Record):
         message: str = "",
         duration_ms: float | None = None,
         attributes: dict[str, Any] | None = None,
+        name: str | None = None,
+        start_time: str | None = None,
+        trace_id: str | None = None,
+        span_id: str | None = None,
+        parent_span_id: str | None = None,
     ) -> None:
         self.kind = kind
         self.message = message
         self.duration_ms = duration_ms
         self.attributes = {} if attributes is None else attributes
+        self.name = name
+        self.start_time = start_time
+        self.trace_id = trace_id
+        self.span_id = span_id
+        self.parent_span_id = parent_span_id
 
     @staticmethod
     def _decode(data: Any) -> TelemetryRecord:
@@ -558,6 +702,11 @@ class TelemetryRecord(Record):
         self.message = data["message"]
         self.duration_ms = data.get("durationMs")
         self.attributes = data["attributes"]
+        self.name = data.get("name")
+        self.start_time = data.get("startTime")
+        self.trace_id = data.get("traceId")
+        self.span_id = data.get("spanId")
+        self.parent_span_id = data.get("parentSpanId")
         return self
 
 

@@ -592,9 +592,9 @@ class PlanEvent(Record):
 class QueryResult(Record, Generic[Structured]):
     """The answer to one prompt."""
 
-    __slots__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
-    __match_args__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
-    _keys = ("text", "structured", "sessionId", "turnId", "usage", "cost", "sessionCost", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "pending", "interrupted", "raw")
+    __slots__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
+    __match_args__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
+    _keys = ("text", "structured", "sessionId", "turnId", "usage", "cost", "sessionCost", "sessionCostIsEstimate", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "pending", "interrupted", "raw")
     _tag = ("type", "result")
     type: ClassVar[Literal["result"]] = "result"
     text: str
@@ -611,6 +611,8 @@ class QueryResult(Record, Generic[Structured]):
     """This turn's cost in dollars, where it is known."""
     session_cost: float | None
     """The conversation's cost so far."""
+    session_cost_is_estimate: bool
+    """Whether part of `session_cost` was worked out from tokens, because an earlier process recorded no cost."""
     duration_ms: int
     """How long the turn took, in milliseconds."""
     model: str | None
@@ -640,6 +642,7 @@ class QueryResult(Record, Generic[Structured]):
         usage: Usage | None = None,
         cost: float | None = None,
         session_cost: float | None = None,
+        session_cost_is_estimate: bool = False,
         duration_ms: int = 0,
         model: str | None = None,
         num_turns: int = 0,
@@ -657,6 +660,7 @@ class QueryResult(Record, Generic[Structured]):
         self.usage = Usage() if usage is None else usage
         self.cost = cost
         self.session_cost = session_cost
+        self.session_cost_is_estimate = session_cost_is_estimate
         self.duration_ms = duration_ms
         self.model = model
         self.num_turns = num_turns
@@ -677,6 +681,7 @@ class QueryResult(Record, Generic[Structured]):
         self.usage = Usage._decode(data["usage"])
         self.cost = data.get("cost")
         self.session_cost = data.get("sessionCost")
+        self.session_cost_is_estimate = data["sessionCostIsEstimate"]
         self.duration_ms = data["durationMs"]
         self.model = data.get("model")
         self.num_turns = data["numTurns"]

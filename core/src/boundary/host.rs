@@ -147,6 +147,9 @@ impl HostConnection {
             if let Some(number) = context.call_site.as_ref().and_then(CallSite::host_number) {
                 item["context"] = number.into();
             }
+            if let Some(id) = context.call_site.as_ref().and_then(CallSite::span_id) {
+                item["span"] = id.into();
+            }
             let ((answer, mut answered), cancellation) = (oneshot::channel(), context.cancellation.clone());
             let calls = &function.host.0;
             calls.waiting.lock().insert(call.request, Waiting { answer, context });
@@ -223,6 +226,7 @@ impl HostConnection {
                 .map(|servers| servers.into_iter().map(|(name, list)| (name, tools(list))).collect()),
             check_output: given.check_output.map(|number| self.callback(number)),
             on_telemetry: given.on_telemetry.map(|number| self.callback(number)),
+            tracer: given.tracer.map(|number| self.callback(number)),
             spawn: given.spawn.map(|number| self.callback(number)),
             executor: given.executor.map(|number| self.callback(number)),
             session_store: given.session_store.map(|number| AnySessionStore(self.callback(number))),
@@ -253,6 +257,7 @@ struct Callbacks {
     tool_servers: Option<BTreeMap<String, Vec<ToolEntry>>>,
     check_output: Option<u64>,
     on_telemetry: Option<u64>,
+    tracer: Option<u64>,
     spawn: Option<u64>,
     executor: Option<u64>,
     session_store: Option<u64>,

@@ -5,9 +5,11 @@ use std::{convert::Infallible, time::Duration};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use super::pricing::UnpricedModels;
 use crate::{
     driver::{DriverHandle, Respondent},
-    types::{BudgetStatus, Error, Failure, Result},
+    protocol::Outcome,
+    types::{BudgetStatus, Error, Failure, Options, Result},
 };
 
 /// Until a turn has ended, each is assumed to cost this share of the budget.
@@ -20,6 +22,7 @@ pub(super) struct Budget {
     pub limit: Option<f64>,
     ledger: Mutex<Ledger>,
     released: Notify,
+    unpriced: UnpricedModels,
     /// Turns wait here in order, and only the first is woken when there may be room.
     queue: tokio::sync::Mutex<()>,
 }
@@ -56,6 +59,14 @@ impl Budget {
         let message =
             format!("the budget of ${limit} is used up: ${spent:.4} spent, ${:.4} over", spent - limit);
         Err(Error::Limit(Failure::new(message)).with(|failure| failure.field = Some("budget".into())))
+    }
+
+    /// Fails if the process's model is known to have no price.
+    pub async fn check_model(&self, driver: &DriverHandle, options: &Options) -> Result<()> {
+        match self.limit {
+            Some(_) => self.unpriced.check_model(driver, options).await,
+            None => Ok(()),
+        }
     }
 
     pub fn spend(&self, cost: f64) {
@@ -138,8 +149,10 @@ impl Reservation<'_> {
         }
     }
 
-    /// A turn of unknown cost counts as what was set aside for it.
-    pub fn settle(self, cost: Option<f64>) {
+    /// A turn of unknown cost counts as what was set aside for it. One on a model with no price fails.
+    pub fn settle(self, outcome: &mut Outcome) {
+        let guess = self.budget.limit.and_then(|_| self.budget.unpriced.check_outcome(outcome));
+        let cost = outcome.result.cost.or(guess);
         let mut ledger = self.budget.ledger.lock();
         ledger.spent += cost.unwrap_or(self.amount);
         if let Some(cost) = cost.filter(|cost| *cost > 0.0) {

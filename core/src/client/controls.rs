@@ -10,6 +10,7 @@ use super::{
     checkpoints::Checkpoint,
     conversation::{Conversation, Kind, closed},
     pending::Pending,
+    plan_usage,
     registry::Registry,
 };
 use crate::{
@@ -151,6 +152,14 @@ pub trait Controls: HasTarget {
     /// Who is signed in, and who pays. It costs no model call.
     fn account_info(&self) -> Pending<AccountInfo> {
         self.target().inspect(async |_, driver| Ok(account(&driver.facts.info)))
+    }
+
+    /// How much of a subscription's limits is used. It costs no model call.
+    fn plan_usage(&self) -> Pending<PlanUsage> {
+        // Without `skip_behaviors`, the CLI reads a week of transcripts.
+        let request = json!({"subtype": "get_usage", "skip_behaviors": true});
+        self.target()
+            .inspect(async |_, driver| Ok(plan_usage::read(driver.control("subtype", request).await?)))
     }
 
     /// The models on offer. It costs no model call.

@@ -1,18 +1,49 @@
-//! What a turn is waiting for, so that a time-out can say so.
+//! What a turn is waiting for, so that a time-out can say so and its trace can show it.
 
 use std::{borrow::Cow, sync::Arc};
 
 use parking_lot::Mutex;
 
+use crate::telemetry::{TurnSpan, Wait};
+
 #[derive(Clone, Default)]
-pub(super) struct Progress(Arc<Mutex<Cow<'static, str>>>);
+pub(super) struct Progress {
+    current: Arc<Mutex<Step>>,
+    pub turn_span: Option<TurnSpan>,
+}
+
+#[derive(Default)]
+struct Step {
+    subject: Cow<'static, str>,
+    wait: Option<Wait>,
+}
 
 impl Progress {
+    pub fn new(turn_span: Option<TurnSpan>) -> Self {
+        Self { turn_span, ..Self::default() }
+    }
+
     pub fn wait_for(&self, subject: impl Into<Cow<'static, str>>) {
-        *self.0.lock() = subject.into();
+        let subject = subject.into();
+        let mut current = self.current.lock();
+        if current.subject != subject || current.wait.is_none() {
+            current.wait = None;
+            current.wait = self.turn_span.as_ref().map(|turn| Wait::begin(&turn.span, &subject));
+            current.subject = subject;
+        }
+    }
+
+    /// Ends the wait in the trace. A time-out still names its subject.
+    pub fn end_wait(&self) {
+        self.current.lock().wait = None;
     }
 
     pub fn subject(&self) -> String {
-        self.0.lock().to_string()
+        self.current.lock().subject.to_string()
+    }
+
+    /// What the turn's commands get as `TRACEPARENT`.
+    pub async fn traceparent(&self) -> Option<String> {
+        self.turn_span.as_ref()?.traceparent.clone().await
     }
 }

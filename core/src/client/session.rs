@@ -42,7 +42,7 @@ pub struct Session {
 
 impl Session {
     pub(super) fn open(registry: &Arc<Registry>, kind: Kind, mut options: Options) -> Self {
-        if registry.has_callbacks || options.has_callbacks() {
+        if registry.has_callbacks || options.has_callbacks() || crate::telemetry::is_subscribed() {
             options = options.capture_call_site();
         }
         let conversation = registry.open(kind, options, Arc::new(Ambient::capture()));

@@ -8,7 +8,12 @@ use std::sync::{
 use tokio::sync::{mpsc, oneshot};
 
 use super::{Grants, Subscribers};
-use crate::{launch::Setting, protocol::Outcome, types::*};
+use crate::{
+    launch::Setting,
+    protocol::Outcome,
+    telemetry::{Span, Wait},
+    types::*,
+};
 
 #[derive(Clone, Default)]
 pub(crate) struct Assignment {
@@ -19,6 +24,8 @@ pub(crate) struct Assignment {
     pub chat: Option<Arc<Subscribers>>,
     pub notices: Option<mpsc::UnboundedSender<Notice>>,
     pub grants: Grants,
+    /// While one request is served: the span of its tool call or its turn.
+    pub span: Option<Span>,
 }
 
 impl Assignment {
@@ -26,6 +33,11 @@ impl Assignment {
     pub fn new_conversation() -> u64 {
         static NEXT: AtomicU64 = AtomicU64::new(1);
         NEXT.fetch_add(1, Ordering::Relaxed)
+    }
+
+    /// Shows a wait in the trace, until the result is dropped.
+    pub(super) fn wait_for(&self, subject: &str) -> Option<Wait> {
+        self.span.as_ref().map(|span| Wait::begin(span, subject))
     }
 
     pub(super) fn notify(&self, notice: Notice) {

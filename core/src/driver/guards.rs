@@ -34,8 +34,10 @@ pub(crate) fn permission(
     let is_function = find_function(&assignment.options, &request.tool_name).is_some();
     request.grant_scope = grants::scope(&request, is_function && !is_forced);
     let decision = decide(id, &request, is_forced, assignment, context);
+    let wait = assignment.wait_for("a person or the permission callback");
     let assignment = assignment.clone();
     Box::pin(async move {
+        let _wait = wait;
         match decision.await {
             Ok(Decision::Allow(answer)) => Response::new(Ok(allow(answer, request, is_forced, &assignment))),
             Ok(Decision::Deny(Deny { message, interrupt })) => {
@@ -259,7 +261,9 @@ pub(super) fn elicitation(id: &str, request: Value, assignment: &Assignment) -> 
     };
     let event = Event::Elicitation(ElicitationEvent { request_id: id.into(), ..event });
     let answer = ask_chat(chat, id, event, assignment.options.clone());
+    let wait = assignment.wait_for("a person to fill in a form");
     Box::pin(answer.map(|answer| {
+        drop(wait);
         Response::new(Ok(match answer {
             Ok(Decision::Allow(allow)) => {
                 json!({"action": "accept", "content": allow.content.unwrap_or_default()})

@@ -22,6 +22,7 @@ use crate::{
     process::Tree,
     protocol::{Outcome, Submission, Totals},
     system::runtime::reaping,
+    telemetry::Span,
     types::*,
 };
 
@@ -43,6 +44,7 @@ pub(super) enum Command {
         message: Value,
         subscribers: Option<Arc<Subscribers>>,
         call_site: Option<CallSite>,
+        span: Option<Span>,
         answer: oneshot::Sender<Answer>,
     },
     Interrupt(Option<u64>),
@@ -95,6 +97,8 @@ pub(super) struct Shared {
     /// Whether a command has run, and so may have changed the shell's directory, since this was last cleared.
     pub has_used_shell: AtomicBool,
     pub tree: Option<Arc<Tree>>,
+    /// What commands get as `TRACEPARENT`, once any turn has set it.
+    pub traceparent: Mutex<Option<String>>,
 }
 
 impl Shared {
@@ -107,6 +111,7 @@ impl Shared {
             has_called_tools: AtomicBool::new(false),
             has_used_shell: AtomicBool::new(false),
             tree,
+            traceparent: Mutex::default(),
         })
     }
 }
@@ -195,9 +200,10 @@ impl DriverHandle {
         delivery: Delivery,
         subscribers: Option<Arc<Subscribers>>,
         call_site: Option<CallSite>,
+        span: Option<Span>,
     ) -> (u64, impl Future<Output = Answer> + use<>) {
         let message = prompt.message(&submission.id, delivery);
-        self.submit(message, submission, subscribers, call_site)
+        self.submit(message, submission, subscribers, call_site, span)
     }
 
     /// Runs a slash command for Towline itself. Without `calls_model`, what it expands to is not sent to the model.
@@ -211,7 +217,7 @@ impl DriverHandle {
         if !calls_model {
             message["shouldQuery"] = false.into();
         }
-        self.submit(message, Submission { id: id.to_owned(), ..Submission::default() }, None, None).1
+        self.submit(message, Submission { id: id.to_owned(), ..Submission::default() }, None, None, None).1
     }
 
     fn submit(
@@ -220,12 +226,13 @@ impl DriverHandle {
         mut submission: Submission,
         subscribers: Option<Arc<Subscribers>>,
         call_site: Option<CallSite>,
+        span: Option<Span>,
     ) -> (u64, impl Future<Output = Answer> + use<>) {
         static NEXT_KEY: AtomicU64 = AtomicU64::new(0);
         let key = NEXT_KEY.fetch_add(1, Ordering::Relaxed);
         submission.key = key;
         let (answer, answered) = oneshot::channel();
-        self.send(Command::Prompt { submission, message, subscribers, call_site, answer });
+        self.send(Command::Prompt { submission, message, subscribers, call_site, span, answer });
         let driver = self.clone();
         let lost = move |_| Answer {
             outcome: Outcome { error: Some(driver.end()), ..Outcome::default() },

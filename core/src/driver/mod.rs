@@ -19,8 +19,8 @@ mod start;
 mod subscribers;
 mod sync;
 mod task;
-mod telemetry;
 mod tools;
+mod traceparent;
 mod verify;
 
 pub(crate) use self::{
@@ -31,5 +31,5 @@ pub(crate) use self::{
     start::{Start, is_old},
     subscribers::{EventFeed, Subscribers, USUAL_WEIGHT},
     sync::Refusals,
-    telemetry::{Measure, warn},
 };
+pub(crate) use crate::telemetry::warn;

@@ -70,7 +70,7 @@ impl Requests {
             tool_use_id: request["tool_use_id"].as_str().map(str::to_owned),
             cancellation: cancellation.clone(),
             conversation: assignment.conversation,
-            call_site: call_site.or_else(|| assignment.options.call_site.clone()),
+            call_site,
             ..CallContext::default()
         };
         self.open.push(OpenRequest {

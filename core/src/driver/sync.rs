@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::DriverHandle;
+use super::{DriverHandle, traceparent::TRACEPARENT};
 use crate::{
     launch::{Live, Part},
     types::*,
@@ -69,9 +69,11 @@ impl DriverHandle {
     }
 
     fn add_own_settings(&self, live: &mut Live, wanted: &mut Live) {
-        for (name, value) in &self.launch().env_settings {
+        let traceparent =
+            self.shared.traceparent.lock().clone().map(|value| (TRACEPARENT.to_owned(), value.into()));
+        for (name, value) in self.launch().env_settings.clone().into_iter().chain(traceparent) {
             if let Some(env) = wanted.flag_settings.entry("env").or_insert(json!({})).as_object_mut() {
-                env.entry(name).or_insert(value.clone());
+                env.entry(name).or_insert(value);
             }
         }
         // As a setting, a model costs no API call. That is how a spare gets its model,

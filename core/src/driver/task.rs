@@ -22,13 +22,12 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    Answer, Assignment, DriverHandle, EventFeed, Measure, Subscribers, USUAL_WEIGHT,
+    Answer, Assignment, DriverHandle, EventFeed, Subscribers, USUAL_WEIGHT,
     background::Background,
     handle::{Activity, Command, Facts, Shared},
     modes::ModeReports,
     requests::{Requests, Response},
     running::Registration,
-    telemetry,
 };
 use crate::{
     encoding::order::Ordered,
@@ -37,6 +36,7 @@ use crate::{
     process::{Input, Lines, Output as Stdout, Process, Tail},
     protocol::{Machine, Output, Totals},
     system::runtime::{shut, spawn, when},
+    telemetry::{self, Spans},
     types::*,
 };
 
@@ -65,7 +65,6 @@ struct OpenToolCall {
     /// The key of the prompt that it belongs to.
     prompt: Option<u64>,
     subject: Arc<str>,
-    measure: Measure,
 }
 
 struct Driver {
@@ -77,6 +76,7 @@ struct Driver {
     controls: HashMap<String, OpenControl>,
     requests: Requests,
     tool_calls: HashMap<String, OpenToolCall>,
+    spans: Spans,
     /// While a chat's result is being published, the events after it wait until this resolves.
     paused_until: Option<oneshot::Receiver<()>>,
     /// What was read during that pause, on the way to the reply to a control request.
@@ -141,6 +141,7 @@ impl Driver {
             paused_until: None,
             postponed: VecDeque::new(),
             tool_calls: HashMap::new(),
+            spans: Spans::default(),
             background: Background::default(),
             modes: ModeReports::default(),
             is_closed: false,
@@ -159,7 +160,7 @@ impl Driver {
         registration: Registration,
     ) {
         let Process { input, mut output, stderr, mut exit, owner, cleanup, tree } = process;
-        let measure = Measure::process(tree.as_ref().map(|tree| tree.pid()));
+        let started = jiff::Timestamp::now();
         let _writer = AbortOnDropHandle::new(spawn(write_all(input, outbox)));
         let mut lines = Lines::default();
         let mut failure = None;
@@ -200,7 +201,8 @@ impl Driver {
         let _ = cleanup.await;
         drop(writes);
         drop(registration);
-        measure.finish(failure, &options).delivered().await;
+        let pid = tree.as_ref().map(|tree| tree.pid());
+        telemetry::report_process(pid, started, failure, &options).delivered().await;
     }
 
     async fn read_remaining(&mut self, lines: &mut Lines, output: &mut Stdout) {
@@ -231,9 +233,8 @@ impl Driver {
         while self.dispatch() {
             self.paused_until = None;
         }
-        for (_, call) in self.tool_calls.drain() {
-            call.measure.finish(Some("cancelled"), &self.assignment.options);
-        }
+        self.tool_calls.clear();
+        self.spans.close();
     }
 
     async fn serve(
@@ -290,6 +291,7 @@ impl Driver {
 
     fn read(&mut self, lines: &mut Lines) -> Result<()> {
         self.silent_since = None;
+        self.machine.reports_replies = self.spans.is_active();
         while let Some(line) = lines.next()? {
             self.machine.handle_line(line)?;
         }
@@ -341,9 +343,11 @@ impl Driver {
                 self.machine.includes_raw = on(assignment.options.include_raw);
                 self.machine.includes_subagent_text = on(assignment.options.forward_subagent_text);
                 self.machine.hides_hook_events = !on(assignment.options.include_hook_events);
+                self.spans.options = assignment.options.clone();
                 self.assignment = assignment;
             }
-            Command::Prompt { submission, message, subscribers, call_site, answer } => {
+            Command::Prompt { submission, message, subscribers, call_site, span, answer } => {
+                self.spans.begin_prompt(submission.key, span);
                 self.prompts.push(OpenPrompt { key: submission.key, subscribers, call_site, answer });
                 self.machine.submit(submission, message);
             }

@@ -39,6 +39,7 @@ pub use edits::*;
 pub use follow::*;
 pub use import::*;
 pub use messages::*;
+pub(crate) use prices::{has_price, price_reply};
 pub use reader::MessageReader;
 pub(crate) use scope::{find_stored, transcript_path};
 pub use search::*;
@@ -46,6 +47,7 @@ pub use sessions::*;
 pub use subagents::list_subagents;
 #[cfg(feature = "cli")]
 pub(crate) use successor::SuccessorWatch;
+pub(crate) use usage::cost_before;
 pub use usage::get_usage;
 
 pub use crate::types::id::is_valid_session_id;

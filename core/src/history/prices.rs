@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::tokens::Billing;
-use crate::types::{Error, ModelPrice, Result, Usage};
+use super::tokens::{Billing, Reported, advisor_calls};
+use crate::{
+    encoding::json::{Cursor, Text},
+    types::{Error, ModelPrice, Result, Usage},
+};
 
 const PER_MILLION: f64 = 1e-6;
 const US_ONLY_MULTIPLIER: f64 = 1.1;
@@ -44,6 +47,19 @@ pub(super) fn listed(model: &str) -> Option<Price> {
         "fable-5-2" | "mythos-5-2" => Price { cache_read: 0.2, fast_multiplier: 2.0, ..usual(8.0, 40.0) },
         _ => return None,
     })
+}
+
+pub(crate) fn has_price(model: &str) -> bool {
+    listed(plain_name(model)).is_some()
+}
+
+/// The tokens in a reply's `usage`, which is JSON, and their cost at the listed prices. The cost includes any advisor's.
+pub(crate) fn price_reply(model: &str, usage: &str) -> (Usage, Option<f64>) {
+    let Ok(reply) = Reported::read(&mut Cursor::new(usage)) else { return Default::default() };
+    let cost = |model: &str, call: &Reported| Some(listed(plain_name(model))?.cost(call.usage, call.billing));
+    let advisors = advisor_calls(reply.iterations.unwrap_or_default());
+    let of_advisors = advisors.iter().map(|call| cost(call.model.map_or("", Text::plain), call));
+    (reply.usage, of_advisors.chain([cost(model, &reply)]).sum())
 }
 
 /// A model's name without its provider, date, revision or `[1m]`.

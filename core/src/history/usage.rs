@@ -38,29 +38,10 @@ pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {
     for (_, ledger) in members.iter().zip(&mut ledgers).filter(|(member, _)| is_wanted(member)) {
         problems.append(&mut ledger.problems);
     }
-    // A reply belongs to the session that began first: a fork's own first entry is later than its origin's.
-    let mut files: Vec<_> = members.iter().zip(&ledgers).collect();
-    files.sort_by_key(|(member, ledger)| (ledger.began, ledger.created, &member.file.path));
-
+    let files = oldest_first(&members, &ledgers);
     let mut tally = Tally { period, zone, groups: HashMap::new() };
-    let ledgers: Vec<_> = files.iter().map(|(_, ledger)| *ledger).collect();
-    let stretches = recorded_stretches(&store, &files, &ledgers);
-    for (file, stretches) in stretches.iter().enumerate() {
-        for stretch in stretches {
-            for share in &stretch.shares {
-                let recorded = UsageTotals { cost: Some(share.dollars), ..UsageTotals::default() };
-                tally.add(file, stretch.time, &share.model, &recorded);
-            }
-        }
-    }
-    let mut pricing = Pricing::new(&files, &stretches, &prices, store.checkout.is_some());
-    let mut replies = distinct(&ledgers);
-    // The latest first, because a total covers the end of its stretch.
-    replies.reverse();
-    replies.sort_by_key(|(_, reply)| std::cmp::Reverse(reply.time));
-    for (file, reply) in replies {
-        pricing.add_reply(file, reply, &mut tally);
-    }
+    let stretches = recorded_stretches(&store, &files);
+    add_up(&store, &files, &stretches, &prices, &mut tally);
 
     let mut report = UsageReport { problems, ..UsageReport::default() };
     // A fixed order keeps the sums of dollars the same from run to run.
@@ -81,6 +62,60 @@ pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {
     Ok(report)
 }
 
+/// What a conversation had cost by a time, in milliseconds since 1970. As in the CLI's total, a fork's includes its origin's.
+pub(crate) fn cost_before(config_dir: &Path, session_id: &str, time: i64) -> Result<UsageTotals> {
+    let store = Store::unchecked(Some(config_dir), None)?;
+    let period = Period::new(None, None, None)?;
+    let (members, mut ledgers) =
+        read(scope::members(&store, None, Some(session_id), &mut Vec::new())?, &period);
+    for ledger in &mut ledgers {
+        ledger.replies.retain(|reply| reply.time.is_none_or(|written| written < time));
+    }
+    let files = oldest_first(&members, &ledgers);
+    let mut tally = Tally { period, zone: TimeZone::UTC, groups: HashMap::new() };
+    let stretches = recorded_stretches(&store, &files);
+    add_up(&store, &files, &stretches, &Prices::new(None)?, &mut tally);
+    let mut total = UsageTotals::default();
+    for totals in tally.groups.values() {
+        add(&mut total, totals);
+    }
+    Ok(total)
+}
+
+/// A reply belongs to the session that began first: a fork's own first entry is later than its origin's.
+fn oldest_first<'a>(members: &'a [Member], ledgers: &'a [Ledger]) -> Vec<(&'a Member, &'a Ledger)> {
+    let mut files: Vec<_> = members.iter().zip(ledgers).collect();
+    files.sort_by_key(|(member, ledger)| (ledger.began, ledger.created, &member.file.path));
+    files
+}
+
+/// Counts the dollars that were recorded, and each reply with an estimate if they do not cover it.
+fn add_up<'a>(
+    store: &Store,
+    files: &'a [(&'a Member, &'a Ledger)],
+    stretches: &'a [Vec<Stretch>],
+    prices: &Prices,
+    tally: &mut Tally<'a>,
+) {
+    let ledgers: Vec<_> = files.iter().map(|(_, ledger)| *ledger).collect();
+    for (file, stretches) in stretches.iter().enumerate() {
+        for stretch in stretches {
+            for share in &stretch.shares {
+                let recorded = UsageTotals { cost: Some(share.dollars), ..UsageTotals::default() };
+                tally.add(file, stretch.time, &share.model, &recorded);
+            }
+        }
+    }
+    let mut pricing = Pricing::new(files, stretches, prices, store.checkout.is_some());
+    let mut replies = distinct(&ledgers);
+    // The latest first, because a total covers the end of its stretch.
+    replies.reverse();
+    replies.sort_by_key(|(_, reply)| std::cmp::Reverse(reply.time));
+    for (file, reply) in replies {
+        pricing.add_reply(file, reply, tally);
+    }
+}
+
 /// The members that matter in the period, and what each has spent.
 fn read(mut members: Vec<Member>, period: &Period) -> (Vec<Member>, Vec<Ledger>) {
     // An untouched file has nothing in the period. Its dollars are still needed if a fork inherited them.
@@ -95,8 +130,10 @@ fn read(mut members: Vec<Member>, period: &Period) -> (Vec<Member>, Vec<Ledger>)
 }
 
 /// For each file, the dollars that were recorded for it.
-fn recorded_stretches(store: &Store, files: &[(&Member, &Ledger)], ledgers: &[&Ledger]) -> Vec<Vec<Stretch>> {
-    let Some(checkout) = &store.checkout else { return cost::stretches(ledgers) };
+fn recorded_stretches(store: &Store, files: &[(&Member, &Ledger)]) -> Vec<Vec<Stretch>> {
+    let Some(checkout) = &store.checkout else {
+        return cost::stretches(&files.iter().map(|(_, ledger)| *ledger).collect::<Vec<_>>());
+    };
     // A stored transcript lacks the totals that the CLI wrote as it exited, and its records have each turn's cost.
     let of_member = |member: &Member| {
         let steps = if member.is_agent { Vec::new() } else { checkout.spending(&member.session_id) };

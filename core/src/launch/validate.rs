@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::Ambient;
-use crate::types::*;
+use crate::{telemetry::Traceparent, types::*};
 
 const EXCLUSIVE: &[(&str, &str)] = &[
     ("system_prompt", "system_prompt_file"),
@@ -77,6 +77,11 @@ pub(crate) fn validate(options: &Options, ambient: Option<&Ambient>) -> Result<(
 }
 
 fn values(options: &Options) -> Result<()> {
+    if options.traceparent.as_deref().is_some_and(|text| Traceparent::parse(text).is_none()) {
+        let problem = "expected a W3C trace context: `00-`, 32 and 16 hexadecimal digits, and the flags, as in \
+                       00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
+        return Err(Error::invalid("traceparent", problem));
+    }
     let names = [
         ("model", &options.model),
         ("fallback_model", &options.fallback_model),

@@ -12,7 +12,7 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::{Value, json};
 
 use super::{
-    content,
+    ReplyStep, content,
     draft::Draft,
     is_continuation, repair, results,
     turn::{Stage, Turn},
@@ -59,6 +59,10 @@ pub(crate) enum Output {
         event: Event,
         weight: usize,
     },
+    Reply {
+        owner: Option<u64>,
+        step: ReplyStep,
+    },
     Finished {
         key: Option<u64>,
         outcome: Box<Outcome>,
@@ -94,6 +98,8 @@ pub(crate) struct Machine {
     pub includes_subagent_text: bool,
     /// Whether the events of command hooks are only read, for the reason that one gives when it stops a turn.
     pub hides_hook_events: bool,
+    /// Whether to give `Output::Reply`.
+    pub reports_replies: bool,
     /// As of the last result. A resumed conversation's are unknown until then.
     pub totals: results::Totals,
     /// Why the CLI refused to start, if it said so.
@@ -173,6 +179,11 @@ impl Machine {
 
     /// After an error the conversation cannot go on.
     pub fn handle_line(&mut self, line: &[u8]) -> Result<()> {
+        if self.reports_replies
+            && let Some(step) = ReplyStep::read(line)
+        {
+            self.outputs.push_back(Output::Reply { owner: self.current_key(), step });
+        }
         match self.parser.parse(line) {
             Some(message) => self.handle(message, line),
             // It may be a result or a request, and skipping one of those would leave both sides waiting.

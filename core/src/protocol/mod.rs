@@ -5,6 +5,7 @@ mod content;
 mod draft;
 mod machine;
 mod repair;
+mod reply_step;
 mod results;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ mod wire;
 pub(crate) use answer::{Answer, is_continuation};
 pub(crate) use machine::{Machine, Outcome, Output, Submission};
 pub(crate) use repair::without_nulls;
+pub(crate) use reply_step::ReplyStep;
 pub(crate) use results::Totals;
 #[cfg(feature = "terminal")]
 pub(crate) use {content::event, results::api_error};

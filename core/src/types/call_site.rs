@@ -20,9 +20,11 @@ pub(crate) struct CallSite(Arc<Captured>);
 
 struct Captured {
     span: Span,
-    runtime: Option<Handle>,
+    /// The id of one of Towline's spans, which a binding makes the current one.
     #[cfg_attr(not(feature = "boundary"), expect(dead_code))]
-    host_context: Option<Box<dyn HostContext>>,
+    span_id: Option<String>,
+    runtime: Option<Handle>,
+    host_context: Option<Arc<dyn HostContext>>,
 }
 
 impl CallSite {
@@ -32,12 +34,28 @@ impl CallSite {
         let runtime = Handle::try_current()
             .ok()
             .filter(|runtime| runtime.runtime_flavor() == RuntimeFlavor::MultiThread);
-        Self(Arc::new(Captured { span: Span::current(), runtime, host_context: None }))
+        Self(Arc::new(Captured { span: Span::current(), span_id: None, runtime, host_context: None }))
     }
 
     #[cfg(feature = "boundary")]
     pub fn in_host(context: impl HostContext + 'static) -> Self {
-        Self(Arc::new(Captured { span: Span::none(), runtime: None, host_context: Some(Box::new(context)) }))
+        let host_context: Option<Arc<dyn HostContext>> = Some(Arc::new(context));
+        Self(Arc::new(Captured { span: Span::none(), span_id: None, runtime: None, host_context }))
+    }
+
+    /// The same context, inside one of Towline's spans.
+    pub fn within(&self, span: Span, span_id: &str) -> Self {
+        Self(Arc::new(Captured {
+            span: if span.is_disabled() { self.span() } else { span },
+            span_id: Some(span_id.into()),
+            runtime: self.0.runtime.clone(),
+            host_context: self.0.host_context.clone(),
+        }))
+    }
+
+    #[cfg(feature = "boundary")]
+    pub fn span_id(&self) -> Option<&str> {
+        self.0.span_id.as_deref()
     }
 
     #[cfg(feature = "boundary")]
@@ -70,6 +88,8 @@ impl Options {
             || self.tool_servers.is_some()
             || self.check_output.is_some()
             || self.on_telemetry.is_some()
+            || self.current_traceparent.is_some()
+            || self.tracer.is_some()
             || self.spawn.is_some()
             || self.session_store.is_some()
             || self.executor.is_some()

@@ -16,6 +16,7 @@ pub fn catalog() -> JsonObject {
     add!(Options, Event, Error, Delivery);
     add!(Decision, PermissionRequest, HookEvent, HookInput, HookOutput, ToolOutput, Execution);
     add!(AccountInfo, ModelInfo, AgentInfo, CommandInfo, McpServerStatus, ContextUsage, RewindResult);
+    add!(PlanUsage);
     add!(BatchOptions, BatchOutcome, BudgetStatus, Tick, TelemetryRecord);
     add!(TerminalOptions, TerminalPromptOptions, TerminalInfo, TerminalEvent);
     add!(Reply, ModelRequest);

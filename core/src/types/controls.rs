@@ -122,3 +122,46 @@ pub struct RewindResult {
     /// Lines removed by it.
     pub deletions: u64,
 }
+
+/// How much of a subscription's limits is used.
+#[data]
+pub struct PlanUsage {
+    /// The subscription, such as `max`.
+    pub plan: Option<String>,
+    /// False for an API key or a cloud provider, to which no plan's limits apply.
+    pub has_limits: bool,
+    /// Each limit that the CLI reports. It is empty if the CLI could not fetch them.
+    pub limits: Vec<PlanLimit>,
+    /// What is paid for beyond the plan.
+    pub extra_usage: Option<ExtraUsage>,
+    /// The CLI's whole report.
+    pub raw: Value,
+}
+
+/// One limit of a subscription.
+#[data]
+pub struct PlanLimit {
+    /// Such as `five_hour` or `seven_day`. A weekly limit on the one `model` is named `seven_day_model`.
+    pub name: String,
+    /// That model's name for people.
+    pub model: Option<String>,
+    /// How much is used, from 0 to 100.
+    pub used_percent: Option<f64>,
+    /// When it starts afresh, in ISO 8601.
+    pub resets_at: Option<String>,
+}
+
+/// Usage that is paid for beyond a subscription.
+#[data]
+pub struct ExtraUsage {
+    /// Whether it is turned on.
+    pub is_enabled: bool,
+    /// The most that a month may use, in the unit of `used_credits`.
+    pub monthly_limit: Option<f64>,
+    /// What this month has used, as the CLI reports it.
+    pub used_credits: Option<f64>,
+    /// How much of the limit that is, from 0 to 100.
+    pub used_percent: Option<f64>,
+    /// The currency.
+    pub currency: Option<String>,
+}

@@ -334,6 +334,14 @@ pub struct Options {
     #[option(cold_start, terminal)]
     pub debug_file: Option<PathBuf>,
 
+    // Tracing.
+    /// Put prompts, answers, and the arguments and results of tools in spans and telemetry records.
+    #[option(scope = message)]
+    pub trace_content: Option<bool>,
+    /// The W3C `traceparent` of the span that the turn is part of. It is not needed where OpenTelemetry is set up.
+    #[option(scope = message)]
+    pub traceparent: Option<String>,
+
     // The host's own code. Each binding spells these in its own way.
     /// Decides each call that would ask for permission, and each call of an in-process tool that is not allowed by name.
     #[serde(skip)]
@@ -352,10 +360,17 @@ pub struct Options {
     /// Checks an answer that meets `schema`. It returns what is wrong, if anything is.
     #[serde(skip)]
     pub check_output: Option<Callback<Value, Option<String>>>,
-    /// Receives a record for each process, turn and tool call.
+    /// Receives a record for each span that ends, and for each warning.
     #[serde(skip)]
     #[option(scope = message)]
     pub on_telemetry: Option<Callback<TelemetryRecord, ()>>,
+    /// Gives the W3C `traceparent` of the current `tracing` span. It runs in each turn's span, for the turn's commands.
+    #[serde(skip)]
+    #[option(scope = message)]
+    pub current_traceparent: Option<Callback<(), Option<String>>>,
+    #[serde(skip)]
+    #[option(scope = message)]
+    pub(crate) tracer: Option<Tracer>,
     /// Starts the CLI in place of Towline.
     #[serde(skip)]
     #[option(cold_start)]

@@ -20,6 +20,8 @@ pub struct QueryResult {
     pub cost: Option<f64>,
     /// The conversation's cost so far.
     pub session_cost: Option<f64>,
+    /// Whether part of `session_cost` was worked out from tokens, because an earlier process recorded no cost.
+    pub session_cost_is_estimate: bool,
     /// How long the turn took, in milliseconds.
     pub duration_ms: u64,
     /// The model that answered.

@@ -1,11 +1,15 @@
 //! A callback runs in the span of the call that it serves, and on a runtime that works.
 
-use tracing::{Instrument, Span, info_span};
+use tracing::{Instrument, info_span};
 
 use crate::support::*;
 
+/// The name of the nearest span that is not Towline's.
 fn current_user() -> &'static str {
-    Span::current().metadata().map_or("nobody", |span| span.name())
+    current_spans()
+        .into_iter()
+        .find(|name| !["invoke_agent", "execute_tool"].contains(name))
+        .unwrap_or("nobody")
 }
 
 fn whoami() -> Tool {

@@ -6,6 +6,7 @@ mod batches;
 mod call_context;
 mod chat;
 mod controls;
+mod costs;
 mod faults;
 mod guards;
 mod hermetic;

@@ -46,6 +46,16 @@ impl std::io::Write for Log {
     }
 }
 
+/// The names of the current `tracing` span and of its ancestors.
+pub fn current_spans() -> Vec<&'static str> {
+    use tracing_subscriber::registry::{LookupSpan, Registry};
+    let names = tracing::Span::current().with_subscriber(|(id, subscriber)| {
+        let span = subscriber.downcast_ref::<Registry>().unwrap().span(id).unwrap();
+        span.scope().map(|span| span.name()).collect()
+    });
+    names.unwrap_or_default()
+}
+
 /// A scripted model and a client that is sealed in with it.
 pub struct Lab {
     pub claude: Claude,

@@ -276,6 +276,10 @@ public struct Options: Codable, Sendable {
         set { _debugFile = newValue.map { Convert.path($0) } }
     }
     private var _debugFile: String?
+    /// Put prompts, answers, and the arguments and results of tools in spans and telemetry records.
+    public var traceContent: Bool?
+    /// The W3C `traceparent` of the span that the turn is part of. It is not needed where OpenTelemetry is set up.
+    public var traceparent: String?
     /// A session store, which keeps conversations where any machine can read and resume them.
     public var sessionStore: (any SessionStore)?
     /// Decides each call that would ask for permission.
@@ -296,7 +300,7 @@ public struct Options: Codable, Sendable {
     /// No option set.
     public init() {}
 
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["executable", "cwd", "configDir", "env", "inheritEnv", "commandPrefix", "extraArgs", "requireBilling", "input", "attachments", "expand", "schema", "model", "fallbackModel", "effortLevel", "thinking", "betas", "autocompact", "systemPrompt", "systemPromptFile", "appendSystemPrompt", "appendSystemPromptFile", "systemPromptSnapshot", "excludeDynamicSections", "planModeInstructions", "tools", "allowedTools", "disallowedTools", "toolAliases", "permissionMode", "dangerouslySkipPermissions", "allowDangerouslySkipPermissions", "permissionPromptTool", "permissionPrompts", "askWhenAutoModeCannotCheck", "additionalDirs", "sandbox", "restricted", "brief", "chrome", "ide", "questionPreviewFormat", "mcpServers", "mcpConfig", "strictMcpConfig", "disabledMcpServers", "agents", "agent", "hooks", "plugins", "skills", "disableSlashCommands", "files", "settings", "settingsFile", "managedSettings", "settingSources", "projectConfigRoot", "hermetic", "bare", "safeMode", "resume", "sessionKey", "continueSession", "fromPr", "fork", "sessionId", "resumeSessionAt", "resumeDropsTurn", "allowAccountSwitch", "name", "noSessionPersistence", "worktree", "enableFileCheckpointing", "maxTurns", "maxBudget", "taskBudget", "timeoutMs", "startupTimeoutMs", "stallTimeoutMs", "idleTimeoutMs", "waitForSubagents", "retries", "retryDelayMs", "retryMaxDelayMs", "retryAfterTools", "maxProcesses", "budget", "spares", "useSdk", "includePartialMessages", "includeHookEvents", "includeRaw", "forwardSubagentText", "replayUserMessages", "promptSuggestions", "agentProgressSummaries", "perTaskStopAffordance", "debug", "debugFilter", "debugFile"])) }
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["executable", "cwd", "configDir", "env", "inheritEnv", "commandPrefix", "extraArgs", "requireBilling", "input", "attachments", "expand", "schema", "model", "fallbackModel", "effortLevel", "thinking", "betas", "autocompact", "systemPrompt", "systemPromptFile", "appendSystemPrompt", "appendSystemPromptFile", "systemPromptSnapshot", "excludeDynamicSections", "planModeInstructions", "tools", "allowedTools", "disallowedTools", "toolAliases", "permissionMode", "dangerouslySkipPermissions", "allowDangerouslySkipPermissions", "permissionPromptTool", "permissionPrompts", "askWhenAutoModeCannotCheck", "additionalDirs", "sandbox", "restricted", "brief", "chrome", "ide", "questionPreviewFormat", "mcpServers", "mcpConfig", "strictMcpConfig", "disabledMcpServers", "agents", "agent", "hooks", "plugins", "skills", "disableSlashCommands", "files", "settings", "settingsFile", "managedSettings", "settingSources", "projectConfigRoot", "hermetic", "bare", "safeMode", "resume", "sessionKey", "continueSession", "fromPr", "fork", "sessionId", "resumeSessionAt", "resumeDropsTurn", "allowAccountSwitch", "name", "noSessionPersistence", "worktree", "enableFileCheckpointing", "maxTurns", "maxBudget", "taskBudget", "timeoutMs", "startupTimeoutMs", "stallTimeoutMs", "idleTimeoutMs", "waitForSubagents", "retries", "retryDelayMs", "retryMaxDelayMs", "retryAfterTools", "maxProcesses", "budget", "spares", "useSdk", "includePartialMessages", "includeHookEvents", "includeRaw", "forwardSubagentText", "replayUserMessages", "promptSuggestions", "agentProgressSummaries", "perTaskStopAffordance", "debug", "debugFilter", "debugFile", "traceContent", "traceparent"])) }
 
     init(fields: FieldReader) throws {
         self._executable = try fields.optional("executable")
@@ -400,6 +404,8 @@ public struct Options: Codable, Sendable {
         self.debug = try fields.optional("debug")
         self.debugFilter = try fields.optional("debugFilter")
         self._debugFile = try fields.optional("debugFile")
+        self.traceContent = try fields.optional("traceContent")
+        self.traceparent = try fields.optional("traceparent")
     }
 
     /// Throws if an option holds a closure or a store, which an encoder would have to leave out.
@@ -511,6 +517,8 @@ public struct Options: Codable, Sendable {
         try fields.put("debug", self.debug)
         try fields.put("debugFilter", self.debugFilter)
         try fields.put("debugFile", self._debugFile)
+        try fields.put("traceContent", self.traceContent)
+        try fields.put("traceparent", self.traceparent)
     }
 
     var namesOfCode: [String] {
@@ -1541,6 +1549,26 @@ public struct Options: Codable, Sendable {
 
     /// Write the CLI's debug log to this file.
     public static func debugFile(_ value: (any PathConvertible)?) -> Self { Self().debugFile(value) }
+
+    /// Put prompts, answers, and the arguments and results of tools in spans and telemetry records.
+    public func traceContent(_ traceContent: Bool?) -> Self {
+        var copy = self
+        copy.traceContent = traceContent
+        return copy
+    }
+
+    /// Put prompts, answers, and the arguments and results of tools in spans and telemetry records.
+    public static func traceContent(_ value: Bool?) -> Self { Self().traceContent(value) }
+
+    /// The W3C `traceparent` of the span that the turn is part of. It is not needed where OpenTelemetry is set up.
+    public func traceparent(_ traceparent: String?) -> Self {
+        var copy = self
+        copy.traceparent = traceparent
+        return copy
+    }
+
+    /// The W3C `traceparent` of the span that the turn is part of. It is not needed where OpenTelemetry is set up.
+    public static func traceparent(_ value: String?) -> Self { Self().traceparent(value) }
 
     /// A session store, which keeps conversations where any machine can read and resume them.
     public func sessionStore(_ sessionStore: (any SessionStore)?) -> Self {

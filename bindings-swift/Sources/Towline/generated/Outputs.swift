@@ -1662,6 +1662,8 @@ public struct QueryResult: Codable, Sendable, Hashable {
     public var cost: Double?
     /// The conversation's cost so far.
     public var sessionCost: Double?
+    /// Whether part of `session_cost` was worked out from tokens, because an earlier process recorded no cost.
+    public var sessionCostIsEstimate: Bool
     /// How long the turn took, in milliseconds.
     public var duration: Duration {
         get { Convert.durationFromMilliseconds(_duration) }
@@ -1693,6 +1695,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         usage: Usage = .init(),
         cost: Double? = nil,
         sessionCost: Double? = nil,
+        sessionCostIsEstimate: Bool = false,
         duration: Duration = .zero,
         model: String? = nil,
         numTurns: Int = 0,
@@ -1710,6 +1713,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         self.usage = usage
         self.cost = cost
         self.sessionCost = sessionCost
+        self.sessionCostIsEstimate = sessionCostIsEstimate
         self._duration = Convert.wholeMilliseconds(duration)
         self.model = model
         self.numTurns = numTurns
@@ -1731,6 +1735,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         self.usage = try fields.required("usage")
         self.cost = try fields.optional("cost")
         self.sessionCost = try fields.optional("sessionCost")
+        self.sessionCostIsEstimate = try fields.required("sessionCostIsEstimate")
         self._duration = try fields.required("durationMs")
         self.model = try fields.optional("model")
         self.numTurns = try fields.required("numTurns")
@@ -1751,6 +1756,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         try fields.put("usage", self.usage)
         try fields.put("cost", self.cost)
         try fields.put("sessionCost", self.sessionCost)
+        try fields.put("sessionCostIsEstimate", self.sessionCostIsEstimate)
         try fields.put("durationMs", self._duration)
         try fields.put("model", self.model)
         try fields.put("numTurns", self.numTurns)
@@ -8124,6 +8130,169 @@ public struct RewindResult: Codable, Sendable, Hashable {
     }
 }
 
+/// How much of a subscription's limits is used.
+public struct PlanUsage: Codable, Sendable, Hashable {
+    /// The subscription, such as `max`.
+    public var plan: String?
+    /// False for an API key or a cloud provider, to which no plan's limits apply.
+    public var hasLimits: Bool
+    /// Each limit that the CLI reports. It is empty if the CLI could not fetch them.
+    public var limits: [PlanLimit]
+    /// What is paid for beyond the plan.
+    public var extraUsage: ExtraUsage?
+    /// The CLI's whole report.
+    public var raw: JSONValue
+
+    public init(
+        plan: String? = nil,
+        hasLimits: Bool = false,
+        limits: [PlanLimit] = [],
+        extraUsage: ExtraUsage? = nil,
+        raw: JSONValue = .null
+    ) {
+        self.plan = plan
+        self.hasLimits = hasLimits
+        self.limits = limits
+        self.extraUsage = extraUsage
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.plan = try fields.optional("plan")
+        self.hasLimits = try fields.required("hasLimits")
+        self.limits = try fields.required("limits")
+        self.extraUsage = try fields.optional("extraUsage")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("plan", self.plan)
+        try fields.put("hasLimits", self.hasLimits)
+        try fields.put("limits", self.limits)
+        try fields.put("extraUsage", self.extraUsage)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// One limit of a subscription.
+public struct PlanLimit: Codable, Sendable, Hashable {
+    /// Such as `five_hour` or `seven_day`. A weekly limit on the one `model` is named `seven_day_model`.
+    public var name: Name
+    /// That model's name for people.
+    public var model: String?
+    /// How much is used, from 0 to 100.
+    public var usedPercent: Double?
+    /// When it starts afresh, in ISO 8601.
+    public var resetsAt: Date? {
+        get { _resetsAt.flatMap(Convert.date) }
+        set { _resetsAt = newValue.map { Convert.timeText($0) } }
+    }
+    private var _resetsAt: String?
+
+    /// The values of `name`.
+    public enum Name: OpenEnum {
+        case fiveHour
+        case sevenDay
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "five_hour": self = .fiveHour
+            case "seven_day": self = .sevenDay
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .fiveHour: "five_hour"
+            case .sevenDay: "seven_day"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
+    public init(
+        name: Name = "",
+        model: String? = nil,
+        usedPercent: Double? = nil,
+        resetsAt: Date? = nil
+    ) {
+        self.name = name
+        self.model = model
+        self.usedPercent = usedPercent
+        self._resetsAt = resetsAt.map { Convert.timeText($0) }
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.name = try fields.required("name")
+        self.model = try fields.optional("model")
+        self.usedPercent = try fields.optional("usedPercent")
+        self._resetsAt = try fields.optional("resetsAt")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("name", self.name)
+        try fields.put("model", self.model)
+        try fields.put("usedPercent", self.usedPercent)
+        try fields.put("resetsAt", self._resetsAt)
+    }
+}
+
+/// Usage that is paid for beyond a subscription.
+public struct ExtraUsage: Codable, Sendable, Hashable {
+    /// Whether it is turned on.
+    public var isEnabled: Bool
+    /// The most that a month may use, in the unit of `used_credits`.
+    public var monthlyLimit: Double?
+    /// What this month has used, as the CLI reports it.
+    public var usedCredits: Double?
+    /// How much of the limit that is, from 0 to 100.
+    public var usedPercent: Double?
+    /// The currency.
+    public var currency: String?
+
+    public init(
+        isEnabled: Bool = false,
+        monthlyLimit: Double? = nil,
+        usedCredits: Double? = nil,
+        usedPercent: Double? = nil,
+        currency: String? = nil
+    ) {
+        self.isEnabled = isEnabled
+        self.monthlyLimit = monthlyLimit
+        self.usedCredits = usedCredits
+        self.usedPercent = usedPercent
+        self.currency = currency
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.isEnabled = try fields.required("isEnabled")
+        self.monthlyLimit = try fields.optional("monthlyLimit")
+        self.usedCredits = try fields.optional("usedCredits")
+        self.usedPercent = try fields.optional("usedPercent")
+        self.currency = try fields.optional("currency")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("isEnabled", self.isEnabled)
+        try fields.put("monthlyLimit", self.monthlyLimit)
+        try fields.put("usedCredits", self.usedCredits)
+        try fields.put("usedPercent", self.usedPercent)
+        try fields.put("currency", self.currency)
+    }
+}
+
 /// What a client has spent, in dollars.
 public struct BudgetStatus: Codable, Sendable, Hashable {
     /// The client's `budget`.
@@ -8205,7 +8374,7 @@ extension Tick: Identifiable {
     public var id: Int { index }
 }
 
-/// One measurement. It holds no prompt, answer or tool argument.
+/// A span that has ended, or a warning. It holds prompts, answers and tool arguments only with `traceContent`.
 public struct TelemetryRecord: Codable, Sendable, Hashable {
     /// What it is about.
     public var kind: TelemetryKind
@@ -8219,17 +8388,41 @@ public struct TelemetryRecord: Codable, Sendable, Hashable {
     private var _duration: Double?
     /// Values under OpenTelemetry's names, such as `gen_ai.usage.input_tokens`.
     public var attributes: [String: JSONValue]
+    /// The span's name, such as `execute_tool Bash`.
+    public var name: String?
+    /// When it began, in ISO 8601.
+    public var startTime: Date? {
+        get { _startTime.flatMap(Convert.date) }
+        set { _startTime = newValue.map { Convert.timeText($0) } }
+    }
+    private var _startTime: String?
+    /// 32 hexadecimal digits, which all the spans of a turn share.
+    public var traceId: String?
+    /// 16 hexadecimal digits.
+    public var spanId: String?
+    /// The span that this one is part of. For a turn, it is the one that the option `traceparent` names.
+    public var parentSpanId: String?
 
     public init(
         kind: TelemetryKind,
         message: String = "",
         duration: Duration? = nil,
-        attributes: [String: JSONValue] = [:]
+        attributes: [String: JSONValue] = [:],
+        name: String? = nil,
+        startTime: Date? = nil,
+        traceId: String? = nil,
+        spanId: String? = nil,
+        parentSpanId: String? = nil
     ) {
         self.kind = kind
         self.message = message
         self._duration = duration.map { Convert.milliseconds($0) }
         self.attributes = attributes
+        self.name = name
+        self._startTime = startTime.map { Convert.timeText($0) }
+        self.traceId = traceId
+        self.spanId = spanId
+        self.parentSpanId = parentSpanId
     }
 
     public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
@@ -8239,6 +8432,11 @@ public struct TelemetryRecord: Codable, Sendable, Hashable {
         self.message = try fields.required("message")
         self._duration = try fields.optional("durationMs")
         self.attributes = try fields.required("attributes")
+        self.name = try fields.optional("name")
+        self._startTime = try fields.optional("startTime")
+        self.traceId = try fields.optional("traceId")
+        self.spanId = try fields.optional("spanId")
+        self.parentSpanId = try fields.optional("parentSpanId")
     }
 
     public func encode(to encoder: any Encoder) throws {
@@ -8247,6 +8445,11 @@ public struct TelemetryRecord: Codable, Sendable, Hashable {
         try fields.put("message", self.message)
         try fields.put("durationMs", self._duration)
         try fields.put("attributes", self.attributes)
+        try fields.put("name", self.name)
+        try fields.put("startTime", self._startTime)
+        try fields.put("traceId", self.traceId)
+        try fields.put("spanId", self.spanId)
+        try fields.put("parentSpanId", self.parentSpanId)
     }
 }
 
@@ -8256,8 +8459,14 @@ public enum TelemetryKind: String, Codable, Sendable, CaseIterable, Identifiable
     case process = "process"
     /// A turn has ended.
     case turn = "turn"
+    /// A model call has ended.
+    case chat = "chat"
     /// A tool call has ended.
     case tool = "tool"
+    /// A subagent has ended.
+    case subagent = "subagent"
+    /// A wait has ended, such as one for a process, a budget or a person.
+    case wait = "wait"
     /// Something was passed over, such as a line that is not JSON.
     case warning = "warning"
 

@@ -9,6 +9,7 @@ use crate::{
     driver::{Answer, DriverHandle, Start, Subscribers},
     launch::{Prompt, Schema},
     protocol::{Outcome, Submission},
+    telemetry::Span,
     types::*,
 };
 
@@ -59,8 +60,16 @@ impl Exchange<'_> {
             ..Submission::default()
         };
         self.halt.progress.wait_for(Halt::CLI);
-        let (key, answer) =
-            driver.prompt(prompt, submission, delivery, self.subscribers.clone(), self.call_site.clone());
+        self.halt.progress.end_wait();
+        let subscribers = self.subscribers.clone();
+        let (key, answer) = driver.prompt(
+            prompt,
+            submission,
+            delivery,
+            subscribers,
+            self.call_site.clone(),
+            self.span().cloned(),
+        );
         let mut answer = pin!(answer);
         let stop = tokio::select! {
             biased;
@@ -115,12 +124,20 @@ impl Exchange<'_> {
         Answer { outcome, resume_reading: None }
     }
 
+    fn span(&self) -> Option<&Span> {
+        self.halt.progress.turn_span.as_ref().map(|turn| &turn.span)
+    }
+
     fn context(&self) -> CallContext {
         let conversation = &self.halt.conversation;
+        let mut call_site = self.call_site.clone().or_else(|| self.options.call_site.clone());
+        if let Some(span) = self.span() {
+            call_site = span.enclose(call_site);
+        }
         CallContext {
             session_id: conversation.session_id(),
             conversation: conversation.context.id,
-            call_site: self.call_site.clone().or_else(|| self.options.call_site.clone()),
+            call_site,
             ..CallContext::default()
         }
     }

@@ -67,10 +67,12 @@ impl Halt {
         step: impl Future<Output = Result<T>>,
     ) -> Result<T, Stop> {
         self.progress.wait_for(subject);
-        tokio::select! {
+        let outcome = tokio::select! {
             biased;
             stop = self.wait() => Err(stop),
             done = step => done.map_err(Some),
-        }
+        };
+        self.progress.end_wait();
+        outcome
     }
 }

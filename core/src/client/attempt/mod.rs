@@ -16,6 +16,7 @@ use crate::{
     driver::{EventFeed, Subscribers},
     feed::Feed,
     system::runtime::spawn,
+    telemetry::{TurnSpan, is_subscribed},
     types::*,
 };
 
@@ -52,9 +53,12 @@ impl Turn {
         let Request { prompt, mut options, delivery, events } = request;
         let base = conversation.snapshot().base;
         // A query's one turn is the call that opened it.
-        if !conversation.context.is_query() && (options.has_callbacks() || base.options.has_callbacks()) {
+        let needs_context = options.has_callbacks() || base.options.has_callbacks() || is_subscribed();
+        if !conversation.context.is_query() && needs_context {
             options = options.capture_call_site();
         }
+        let turn_span = TurnSpan::begin(Some(&prompt), &options, &base.options);
+        options.tracer = None;
         let call_site = options.call_site.take();
         let halt = Halt {
             conversation: conversation.clone(),
@@ -62,7 +66,7 @@ impl Turn {
             cancel: turn.cancel.clone(),
             timeout: options.timeout.or(base.options.timeout),
             started: Instant::now(),
-            progress: Progress::default(),
+            progress: Progress::new(turn_span),
         };
         let subscribers = events
             .clone()

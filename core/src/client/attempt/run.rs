@@ -15,7 +15,7 @@ use crate::{
         checkpoints::Checkpoint,
         conversation::{Admission, Connection, Conversation, Kind, Ticket},
     },
-    driver::{Answer, DriverHandle, EventFeed, Measure, Subscribers, USUAL_WEIGHT},
+    driver::{Answer, DriverHandle, EventFeed, Subscribers, USUAL_WEIGHT},
     launch::{Launch, Prompt, validate_steering, validate_turn},
     protocol::Outcome,
     storage::record_saving,
@@ -58,7 +58,6 @@ impl Run {
     ) -> impl Future<Output = ()> {
         let caller = self.conversation().join_as_caller();
         let mut route = self.route(options).unwrap_or_else(Route::Refused);
-        let measure = Measure::turn().serving(self.call_site.clone());
         async move {
             let mut options = Arc::new(self.conversation().snapshot().base.options.clone());
             let answer = match &mut route {
@@ -68,7 +67,7 @@ impl Run {
             };
             let Answer { mut outcome, resume_reading } =
                 answer.unwrap_or_else(|stop| unanswered(stop, Some(0.0)));
-            self.complete(&mut outcome, measure, &options).await;
+            self.complete(&mut outcome, &options).await;
             if let Route::Queue(ticket) = &route {
                 self.wait_for_owner(ticket.finish(outcome.error.is_none() && !outcome.result.interrupted))
                     .await;
@@ -150,8 +149,8 @@ impl Run {
         };
         self.store(&mut answer.outcome, &launch, &options).await;
         if !answer.outcome.is_shared {
-            self.conversation().add_spending(&mut answer.outcome.result);
-            reservation.settle(answer.outcome.result.cost);
+            self.conversation().add_spending(&mut answer.outcome.result, None);
+            reservation.settle(&mut answer.outcome);
             self.record_checkpoint(&answer.outcome.result, &self.id, false, &options);
         }
         Ok(answer)
@@ -219,9 +218,12 @@ impl Run {
         let Connection { plan, options, driver } = self.halt.guard("a control to finish", connecting).await?;
         if let Some(driver) = &driver {
             driver.check_billing(&options)?;
+            let pricing = conversation.context.resources.budget.check_model(driver, &options);
+            self.halt.guard("Claude Code to name its model", pricing).await?;
         }
         let mut reservation =
             self.halt.guard("room in the `budget`", self.reserve(options.max_budget)).await?;
+        let stored_cost = conversation.read_stored_cost(&plan.start.launch, &options);
         let exchange = self.exchange(&options, plan.ends_with_turn);
         let mut answer = match (&driver, &options.executor) {
             (Some(driver), _) => {
@@ -239,8 +241,8 @@ impl Run {
             (None, Some(executor)) => exchange.with_executor(executor, &self.prompt, &plan.start).await,
             (None, None) => unreachable!("only an executor stands in for a process"),
         };
-        conversation.add_spending(&mut answer.outcome.result);
-        reservation.settle(answer.outcome.result.cost);
+        conversation.add_spending(&mut answer.outcome.result, stored_cost.await);
+        reservation.settle(&mut answer.outcome);
         Ok((answer, driver.map(|_| plan.start.launch)))
     }
 
@@ -283,10 +285,10 @@ impl Run {
     }
 
     /// Fills in what only the turn as a whole knows, and reports the turn to telemetry.
-    async fn complete(&self, outcome: &mut Outcome, mut measure: Measure, options: &Options) {
+    async fn complete(&self, outcome: &mut Outcome, options: &Options) {
         let result = &mut outcome.result;
         result.turn_id = Some(self.id.clone());
-        result.duration_ms = u64::try_from(measure.elapsed().as_millis()).unwrap_or_default();
+        result.duration_ms = u64::try_from(self.halt.started.elapsed().as_millis()).unwrap_or_default();
         if result.session_id.is_empty() {
             result.session_id = self.conversation().session_id().unwrap_or_default();
         }
@@ -294,9 +296,9 @@ impl Run {
             let is_transient = retry::is_transient(&error);
             error.with(|failure| failure.transient = Some(is_transient))
         });
-        if !outcome.is_shared {
-            measure.describe(&outcome.result, options);
-            measure.finish(outcome.error.as_ref().map(Error::kind), options).delivered().await;
+        self.halt.progress.end_wait();
+        if let Some(turn_span) = &self.halt.progress.turn_span {
+            turn_span.end(outcome, options).await;
         }
     }
 

@@ -103,6 +103,8 @@ impl Owner {
         if self.must_learn_resumed_model() {
             self.memory.resumed_model = self.wait(driver.current_model()).await?;
         }
+        let traceparent = request.unless_abandoned(request.progress.traceparent().map(Ok));
+        driver.set_traceparent(self.wait(traceparent).await?);
         request.progress.wait_for("Claude Code to apply the options, or for an MCP server to connect");
         if let Some((_, refusal)) = self.reconcile(is_kept).await?.into_iter().next() {
             return Err(refusal);

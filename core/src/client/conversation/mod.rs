@@ -17,6 +17,7 @@ pub(super) use self::messages::{Admission, Connection, Context, Inspection, Kind
 use self::{
     messages::{ConnectRequest, Operation, OwnerMessage, QueuedTurn, ReplyTo},
     owner::Owner,
+    total_cost::StoredCost,
 };
 use super::{progress::Progress, resources::Resources};
 use crate::{
@@ -116,9 +117,10 @@ impl Conversation {
         self.send(OwnerMessage::SessionId(id));
     }
 
-    pub(super) fn add_spending(&self, result: &mut QueryResult) {
+    pub(super) fn add_spending(&self, result: &mut QueryResult, stored: Option<StoredCost>) {
+        let before = stored.map_or_else(|| self.snapshot().total_cost, |stored| stored.total_before(result));
         self.send(OwnerMessage::Spent {
-            total: self.snapshot().total_cost.carry_over(result),
+            total: before.carry_over(result),
             cost: result.cost.unwrap_or_default(),
             has_transcript: result.num_turns > 0,
         });

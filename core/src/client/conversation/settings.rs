@@ -36,6 +36,7 @@ impl Owner {
             chat: self.context.chat().cloned(),
             notices: Some(self.notify.clone()),
             grants: self.grants.clone(),
+            span: None,
         }
     }
 

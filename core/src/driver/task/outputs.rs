@@ -8,8 +8,9 @@ use tokio::sync::oneshot;
 
 use super::{Driver, OpenToolCall};
 use crate::{
-    driver::{Answer, Measure, Notice, Subscribers, modes::ModeReport, telemetry},
+    driver::{Answer, Notice, Subscribers, modes::ModeReport},
     protocol::{Outcome, Output, has_effects},
+    telemetry,
     types::*,
 };
 
@@ -52,6 +53,7 @@ impl Driver {
                         self.publish(owner, event, weight);
                     }
                 }
+                Output::Reply { owner, step } => self.spans.observe_reply(owner, step),
                 Output::Finished { key, outcome } => self.finish(key, outcome),
                 Output::Request { .. } if self.is_closed => {}
                 Output::Request { id, request } => self.open_request(id, request),
@@ -81,7 +83,12 @@ impl Driver {
         if assignment.chat.is_some() {
             assignment.chat = self.subscribers_of(owner).cloned();
         }
-        self.requests.open(id, request, &assignment, self.call_site_of(owner), &self.shared);
+        assignment.span = self.spans.serve(owner, tool_use_id, &request);
+        let mut call_site = self.call_site_of(owner).or_else(|| assignment.options.call_site.clone());
+        if let Some(span) = &assignment.span {
+            call_site = span.enclose(call_site);
+        }
+        self.requests.open(id, request, &assignment, call_site, &self.shared);
     }
 
     /// The call that sent the prompt with this key, if it is open and not the call that opened the conversation.
@@ -124,14 +131,11 @@ impl Driver {
 
     fn observe(&mut self, owner: Option<u64>, event: &Event) {
         self.background.observe(event);
+        self.spans.observe(owner, event);
         match event {
             Event::Init(init) => self.check_schema_is_offered(init),
             Event::ToolUse(call) => self.open_tool_call(owner, call),
-            Event::ToolResult(result) => {
-                if let Some(call) = self.tool_calls.remove(&result.tool_use_id) {
-                    call.measure.finish(result.is_error.then_some("tool_error"), &self.assignment.options);
-                }
-            }
+            Event::ToolResult(result) => _ = self.tool_calls.remove(&result.tool_use_id),
             Event::Unknown(UnknownEvent { raw }) => {
                 let kind = raw["type"].as_str();
                 let subtype = raw["subtype"].as_str();
@@ -160,10 +164,8 @@ impl Driver {
         if call.tool_name == "Bash" {
             self.shared.has_used_shell.store(true, Ordering::Relaxed);
         }
-        let measure =
-            Measure::tool(call, self.shared.session_id.lock().as_deref()).serving(self.call_site_of(prompt));
         let subject = format!("the tool {}", call.tool_name.escape_debug()).into();
-        self.tool_calls.insert(call.tool_use_id.clone(), OpenToolCall { prompt, subject, measure });
+        self.tool_calls.insert(call.tool_use_id.clone(), OpenToolCall { prompt, subject });
     }
 
     /// Reports a mode that the CLI chose itself. Returns whether readers should see the event.
@@ -180,6 +182,7 @@ impl Driver {
     }
 
     fn finish(&mut self, key: Option<u64>, outcome: Box<Outcome>) {
+        self.spans.end_turn(key, &outcome);
         let (resume_reading, resumed) = oneshot::channel();
         if self.assignment.chat.is_some() {
             self.paused_until = Some(resumed);

@@ -137,6 +137,7 @@ impl World {
         subscribers.add(feed.clone());
         self.driver.handle(Command::Prompt {
             call_site: None,
+            span: None,
             submission,
             message,
             subscribers: Some(subscribers),
