@@ -31,12 +31,12 @@ impl Project {
         // The path as given may be another system's.
         let paths =
             [Some(path.into()), dunce::canonicalize(&absolute).ok(), Some(absolute.components().collect())];
-        let texts = paths.iter().flatten().map(|path: &PathBuf| path.to_string_lossy());
+        let texts = paths.iter().flatten().map(|path: &PathBuf| project_path(path.to_string_lossy().into()));
         Ok(Self { spellings: texts.flat_map(|text| [text.nfc().collect(), text.nfd().collect()]).collect() })
     }
 
     pub fn is(&self, cwd: Option<&str>) -> bool {
-        cwd.is_some_and(|cwd| self.spellings.contains(&cwd.nfc().collect()))
+        cwd.is_some_and(|cwd| self.spellings.contains(&project_path(cwd.nfc().collect())))
     }
 
     /// Names are lossy, so each session's `cwd` has the last word. A folder that is not named after the
@@ -45,6 +45,18 @@ impl Project {
         self.spellings.iter().any(|path| is_named_after(folder, path))
             || sample_cwd(folder).is_some_and(|cwd| !is_named_after(folder, &cwd))
     }
+}
+
+/// One spelling for a directory on Windows, where VS Code records `c:\app` and a terminal `C:\app`.
+pub(super) fn project_path(mut directory: String) -> String {
+    if has_drive(&directory) {
+        directory[..1].make_ascii_uppercase();
+    }
+    directory
+}
+
+fn has_drive(directory: &str) -> bool {
+    matches!(directory.as_bytes(), [letter, b':', b'\\' | b'/', ..] if letter.is_ascii_alphabetic())
 }
 
 /// The name that the CLI gives a directory's folder.
@@ -85,7 +97,11 @@ pub(crate) fn find_stored(config_dir: &Path, session_id: &str) -> Option<(String
 
 fn is_named_after(folder: &Path, directory: &str) -> bool {
     let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
-    folder_name(directory).bytes().take(NAME_LIMIT).eq(name.iter().copied().take(NAME_LIMIT))
+    let name = &name[..name.len().min(NAME_LIMIT)];
+    let mut expected = folder_name(directory).into_bytes();
+    expected.truncate(NAME_LIMIT);
+    // On Windows, spellings that differ in case share the folder of whichever came first.
+    if has_drive(directory) { name.eq_ignore_ascii_case(&expected) } else { name == expected }
 }
 
 fn sample_cwd(folder: &Path) -> Option<String> {
@@ -137,11 +153,11 @@ pub(super) fn members(
     }
     let details = parallel::map(&sessions, |session| {
         let mut met = Vec::new();
-        (summary::cwd(session), store.nested_agents(session, &mut met), met)
+        (summary::cwd(session).map(project_path), store.nested_agents(session, &mut met), met)
     });
     let mut members = Vec::new();
     let agent = |file: StoredFile, session_id: &str, cwd: &Option<String>| Member {
-        cwd: cwd.clone().or_else(|| file.first(|entry| entry.cwd.map(Text::owned))),
+        cwd: cwd.clone().or_else(|| file.first(|entry| entry.cwd.map(Text::owned)).map(project_path)),
         session_id: session_id.into(),
         is_agent: true,
         file,

@@ -20,7 +20,7 @@ pub fn list_projects(options: &HistoryOptions) -> Result<Listing<ProjectInfo>> {
     let sessions = list_sessions(&everything_in(options))?;
     let (mut items, mut positions) = (Vec::<ProjectInfo>::new(), HashMap::new());
     for SessionInfo { cwd, modified_at, .. } in sessions.items {
-        let Some(path) = cwd else { continue };
+        let Some(path) = cwd.map(scope::project_path) else { continue };
         let position = *positions.entry(path.clone()).or_insert(items.len());
         if position == items.len() {
             items.push(ProjectInfo { path, session_count: 0, modified_at });

@@ -123,11 +123,13 @@ impl Store {
         Ok(Self { projects: config_dir.join("projects"), config_dir, checkout })
     }
 
-    /// The metadata of a path whose links, if it has any, stay inside.
+    /// The metadata of a path whose links, if it has any, stay inside the config directory or its own project's folder.
+    /// `projects` and the folders in it may themselves be links, as to another disk: the CLI follows those too.
     fn resolve(&self, path: &Path) -> io::Result<Metadata> {
         let target = path.canonicalize()?;
-        let holds = |root: &PathBuf| root.canonicalize().is_ok_and(|root| target.starts_with(root));
-        if holds(&self.config_dir) || holds(&self.projects) {
+        let holds = |root: &Path| root.canonicalize().is_ok_and(|root| target.starts_with(root));
+        let project = path.ancestors().find(|folder| folder.parent() == Some(&self.projects));
+        if holds(&self.config_dir) || holds(&self.projects) || project.is_some_and(holds) {
             target.metadata()
         } else {
             Err(io::Error::other("it is a link that leads outside the config directory"))

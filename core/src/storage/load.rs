@@ -47,7 +47,7 @@ impl Mirror {
         }
         let (base, shared) = self.base(&missing)?;
         let project = self.transcript.parent().unwrap_or(&self.transcript).to_owned();
-        let stage = files::create_folder(&project).and_then(|()| tempfile::tempdir_in(&project));
+        let stage = files::private_folders().create(&project).and_then(|()| tempfile::tempdir_in(&project));
         let stage = stage.map_err(unwritable(&project))?;
         let mut staged = BTreeMap::new();
         for (index, name) in missing.into_iter().enumerate() {
@@ -73,7 +73,11 @@ impl Mirror {
         for (name, copy) in &staged {
             let path = self.path(name)?;
             let folder = path.parent().unwrap_or(&path);
-            files::create_folder(folder).and_then(|()| fs::rename(copy, &path)).map_err(unwritable(&path))?;
+            // The project's folder is there, and may be a link to another disk.
+            if folder != project {
+                files::create_folder(folder).map_err(unwritable(&path))?;
+            }
+            fs::rename(copy, &path).map_err(unwritable(&path))?;
         }
         Ok(kept)
     }

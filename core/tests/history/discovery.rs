@@ -54,6 +54,20 @@ fn sessions_come_newest_first_in_pages_and_periods() {
 }
 
 #[test]
+fn a_windows_project_is_one_whatever_the_case_of_its_drive() {
+    let home = Home::new();
+    add(&home, 1, "c--work-app", r"c:\work\app");
+    add(&home, 2, "C--work-app", r"C:\work\app");
+    add(&home, 3, "D--work-app", r"D:\work\app");
+    for project in [r"c:\work\app", r"C:\work\app"] {
+        assert_eq!(ids(home.listing().project(project)), [2, 1]);
+    }
+    let projects = history::list_projects(&home.place()).unwrap();
+    let counts: Vec<_> = projects.iter().map(|project| (&*project.path, project.session_count)).collect();
+    assert_eq!(counts, [(r"D:\work\app", 1), (r"C:\work\app", 2)]);
+}
+
+#[test]
 fn projects_are_told_apart_by_what_their_files_say() {
     let (home, long) = (Home::new(), format!("/{}", "x".repeat(250)));
     add(&home, 1, "-a-b-c-d", "/a.b c_d");

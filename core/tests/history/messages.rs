@@ -154,8 +154,6 @@ fn nothing_leads_outside_the_config_directory() {
     symlink(outside.path(""), home.path(&format!("{ID}/subagents"))).unwrap();
     outside.write("agent-a.jsonl", lines(&[prompt("x", "")]));
     symlink(&secret, home.path(&format!("{}.jsonl", id(2)))).unwrap();
-    outside.session(&id(3), &[prompt("x", "")]);
-    symlink(outside.path(""), home.path("../linked")).unwrap();
 
     let messages = history::get_session_messages(ID, &home.reading().view(File).full_output(true)).unwrap();
     assert!(messages.iter().all(|message| message.text().ends_with("preview")));
@@ -163,9 +161,8 @@ fn nothing_leads_outside_the_config_directory() {
     let agents = history::list_subagents(ID, &home.place()).unwrap();
     assert_eq!((agents.len(), agents.problems.len()), (0, 1));
     let sessions = history::list_sessions(&home.listing()).unwrap();
-    assert_eq!((sessions.len(), sessions.problems.len()), (1, 2));
+    assert_eq!((sessions.len(), sessions.problems.len()), (1, 1));
     assert_eq!(history::rename_session(&id(2), "x", &home.place()).unwrap_err().kind(), "History");
-    assert_eq!(history::delete_session(&id(3), &home.place()).unwrap_err().kind(), "SessionNotFound");
     for id in ["../x", "", &format!("../{FOLDER}/{ID}"), &ID.replace('-', "")] {
         assert_eq!(invalid_field(history::get_session_messages(id, &home.reading())), "session_id");
         assert_eq!(invalid_field(history::delete_session(id, &home.place())), "session_id");
@@ -173,6 +170,30 @@ fn nothing_leads_outside_the_config_directory() {
     assert_eq!(invalid_field(history::get_subagent_messages(ID, "../a", &home.reading())), "agent_id");
     history::delete_session(ID, &home.place()).unwrap();
     assert!(secret.exists() && outside.path("agent-a.jsonl").exists());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_projects_folder_may_be_a_link_to_another_disk() {
+    use std::os::unix::fs::symlink;
+    let disk = Home::with(&[spilled("a", "long.txt"), spilled("b", "link.txt")]);
+    disk.write(&format!("{ID}/tool-results/long.txt"), "all of it");
+    disk.write(&format!("{ID}/subagents/agent-a.jsonl"), lines(&[prompt("x", "")]));
+    let secret = disk.write("../secret.txt", "secret");
+    symlink(secret, disk.path(&format!("{ID}/tool-results/link.txt"))).unwrap();
+    let home = Home::new();
+    fs::create_dir(home.dir().join("projects")).unwrap();
+    symlink(disk.path(""), home.dir().join("projects").join(FOLDER)).unwrap();
+
+    let messages = history::get_session_messages(ID, &home.reading().view(File).full_output(true)).unwrap();
+    let texts: Vec<_> = messages.iter().map(SessionMessage::text).collect();
+    assert_eq!(texts, ["all of it", "<persisted-output>\npreview"]);
+    assert_eq!(history::list_subagents(ID, &home.place()).unwrap().len(), 1);
+    history::rename_session(ID, "Moved", &home.place()).unwrap();
+    let sessions = history::list_sessions(&home.listing()).unwrap();
+    assert_eq!((sessions.len(), sessions.problems.len()), (1, 0));
+    history::delete_session(ID, &home.place()).unwrap();
+    assert!(!disk.transcript().exists());
 }
 
 #[test]

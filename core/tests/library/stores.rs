@@ -257,6 +257,21 @@ async fn what_cannot_be_stored_is_refused() {
     assert_eq!(unknown.unwrap_err().kind(), "SessionNotFound");
 }
 
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn a_session_is_loaded_into_a_project_folder_that_is_a_link() {
+    let shared = Shared::new();
+    let lab = shared.machine(&[]);
+    let id = lab.claude.query("SayA").await.unwrap().session_id;
+    shared.machine(&[]).claude.query_with("SayB", resume(&id)).await.unwrap();
+    let mut projects = std::fs::read_dir(lab.model.config_dir().join("projects")).unwrap();
+    let folder = projects.next().unwrap().unwrap().path();
+    std::fs::rename(&folder, lab.path("disk")).unwrap();
+    std::os::unix::fs::symlink(lab.path("disk"), &folder).unwrap();
+    assert_contains(lab.claude.query_with("SayC", resume(&id)).await.unwrap().text, "SayB");
+    assert_contains(shared.texts(&id), "SayC");
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn a_session_is_loaded_where_the_cli_would_have_put_it() {
     let shared = Shared::new();
