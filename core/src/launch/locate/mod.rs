@@ -1,5 +1,6 @@
 //! Finding the CLI.
 
+mod given;
 mod shim;
 
 use std::{
@@ -79,17 +80,20 @@ fn locate_noting(
     let chosen = options.executable.clone().map(|path| (path, "`executable`")).or_else(|| {
         variable("CLAUDE_CLI").filter(|path| !path.is_empty()).map(|path| (path.into(), "CLAUDE_CLI"))
     });
-    if let Some((chosen, source)) = chosen {
-        tried.push(source.into());
-        return which::which_in(&chosen, Some(&path), &ambient.cwd).map_err(|_| {
-            not_found(
-                &chosen,
-                format!("{source} names {}, which is not a program that can be run", chosen.display()),
-            )
-        });
-    }
     let usual = || usual_directories(ambient.home().as_deref(), SYSTEM_WIDE);
-    let (found, added) = search(&path, usual, || login_path(ambient), tried)?;
+    let login = || login_path(ambient);
+    let (found, added) = match chosen {
+        Some((chosen, source)) => {
+            tried.push(source.into());
+            given::resolve(&chosen, &path, &ambient.cwd, usual, login).ok_or_else(|| {
+                let name = chosen.display();
+                not_found(&chosen, format!("{source} names {name}, which is not a program that can be run"))
+            })?
+        }
+        None => {
+            search(Path::new("claude"), &path, usual, login, tried).ok_or_else(|| not_installed(tried))?
+        }
+    };
     if !added.is_empty()
         && let Ok(widened) = std::env::join_paths(std::env::split_paths(&path).chain(added))
     {
@@ -98,29 +102,34 @@ fn locate_noting(
     Ok(found)
 }
 
-/// The CLI, and the directories to add to PATH for it.
+/// The program of that name, and the directories to add to PATH for it.
 fn search(
+    name: &Path,
     path: &OsStr,
     usual: impl Fn() -> Vec<PathBuf>,
     login: impl Fn() -> Vec<PathBuf>,
     tried: &mut Vec<String>,
-) -> Result<(PathBuf, Vec<PathBuf>)> {
+) -> Option<(PathBuf, Vec<PathBuf>)> {
     // A relative entry would let a checked-out repository supply its own `claude`.
     let on_path = || std::env::split_paths(path).filter(|directory| directory.is_absolute()).collect();
     let stages: [&dyn Fn() -> Vec<PathBuf>; 3] = [&on_path, &usual, &login];
     for (stage, directories) in stages.iter().map(|stage| stage()).enumerate() {
         let mut noted = directories.iter().inspect(|directory| tried.push(directory.display().to_string()));
-        if let Some(found) = noted.find_map(|directory| which::which(directory.join("claude")).ok()) {
+        if let Some(found) = noted.find_map(|directory| which::which(directory.join(name)).ok()) {
             let added = directories.into_iter().filter(|directory| stage > 0 && directory.is_dir()).collect();
-            return Ok((found, added));
+            return Some((found, added));
         }
     }
+    None
+}
+
+fn not_installed(tried: &[String]) -> Error {
     let advice =
         "Install it with `npm install -g @anthropic-ai/claude-code`, or set `executable` or CLAUDE_CLI";
-    Err(not_found(
+    not_found(
         Path::new("claude"),
         format!("Claude Code was not found. {advice}. Looked in: {}", tried.join(", ")),
-    ))
+    )
 }
 
 fn usual_directories(home: Option<&Path>, system_wide: &[&str]) -> Vec<PathBuf> {
@@ -184,12 +193,10 @@ mod tests {
         let (bin, home, login) =
             (root.path().join("bin"), root.path().join("h[o]me"), root.path().join("login"));
         let find = || {
-            search(
-                bin.as_os_str(),
-                || usual_directories(Some(&home), &[]),
-                || vec![login.clone()],
-                &mut Vec::new(),
-            )
+            let usual = || usual_directories(Some(&home), &[]);
+            let mut tried = Vec::new();
+            search(Path::new("claude"), bin.as_os_str(), usual, || vec![login.clone()], &mut tried)
+                .ok_or_else(|| not_installed(&tried))
         };
 
         let error = find().unwrap_err();
@@ -203,6 +210,31 @@ mod tests {
         assert_eq!(find().unwrap(), (by_nvm.clone(), vec![by_nvm.parent().unwrap().into()]));
         let on_path = program(bin.join("claude"), "");
         assert_eq!(find().unwrap(), (on_path, vec![]));
+    }
+
+    #[test]
+    fn a_given_cli_gets_the_path_that_finding_it_would_have_given() {
+        let root = tempfile::tempdir().unwrap();
+        let [usual, login, other] = ["usual", "login", "other"].map(|name| root.path().join(name));
+        let neighbour = root.path().to_owned();
+        let added = |chosen: &Path, path: &Path| {
+            let usual = || vec![usual.clone(), neighbour.clone(), "/missing".into()];
+            let login = || vec![login.clone(), neighbour.clone()];
+            given::resolve(chosen, path.as_os_str(), root.path(), usual, login).unwrap().1
+        };
+        let nowhere = Path::new("/nowhere");
+
+        let behind_link = program(root.path().join("versions/2.1"), "");
+        std::fs::create_dir(&usual).unwrap();
+        std::os::unix::fs::symlink(&behind_link, usual.join("claude")).unwrap();
+        for chosen in [usual.join("claude"), behind_link, "claude".into()] {
+            assert_eq!(added(&chosen, nowhere), [usual.clone(), neighbour.clone()], "{chosen:?}");
+            assert!(added(&chosen, &usual).is_empty(), "{chosen:?}");
+        }
+        assert_eq!(added(&program(login.join("claude"), ""), nowhere), [login.clone(), neighbour.clone()]);
+        assert_eq!(added(&program(other.join("claude"), ""), nowhere), [other.as_path()]);
+        std::fs::write(other.join("claude"), "not a script").unwrap();
+        assert!(added(&other.join("claude"), nowhere).is_empty());
     }
 
     #[test]
