@@ -1,5 +1,6 @@
 use std::{
     collections::BTreeMap,
+    env::consts::OS,
     ffi::{OsStr, OsString},
     path::PathBuf,
 };
@@ -29,9 +30,16 @@ const PARENT_MARKERS: &[&str] = &[
     "CLAUDE_PID",
 ];
 
-/// Windows programs cannot open a socket, start a program or make a temporary file without these.
-const WINDOWS_ESSENTIALS: &[&str] =
-    &["COMSPEC", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "WINDIR"];
+/// The variables that the CLI gets even without `inherit_env`, on the system of that name.
+fn essentials(system: &str) -> &'static [&'static str] {
+    match system {
+        // A program cannot open a socket, start a program or make a temporary file without these.
+        "windows" => &["COMSPEC", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "WINDIR"],
+        // The CLI finds its login in the Keychain by the user's name.
+        "macos" => &["USER"],
+        _ => &[],
+    }
+}
 
 /// Windows ignores the case of names, and spells PATH as `Path`.
 fn key(name: impl AsRef<OsStr>) -> OsString {
@@ -88,7 +96,7 @@ pub(super) fn build(
     ambient: &Ambient,
     changes: &BTreeMap<String, Option<String>>,
 ) -> Environment {
-    let mut env = inherited(options, ambient);
+    let mut env = inherited(options, ambient, OS);
     env.insert("PWD".into(), ambient.directory(options).into());
     for (name, value) in changes {
         match value {
@@ -101,18 +109,35 @@ pub(super) fn build(
 
 /// A prefix such as `nice` hands its own environment on to the CLI. It needs PATH to be found at all.
 pub(super) fn for_prefix(options: &Options, ambient: &Ambient) -> Environment {
-    let mut env = inherited(options, ambient);
+    let mut env = inherited(options, ambient, OS);
     env.extend(ambient.env.get(OsStr::new("PATH")).map(|path| ("PATH".into(), path.clone())));
     env
 }
 
-fn inherited(options: &Options, ambient: &Ambient) -> Environment {
+fn inherited(options: &Options, ambient: &Ambient, system: &str) -> Environment {
     let mut env = ambient.env.clone();
     if options.inherit_env == Some(false) {
-        env.retain(|name, _| cfg!(windows) && WINDOWS_ESSENTIALS.iter().any(|essential| name == essential));
+        env.retain(|name, _| essentials(system).iter().any(|essential| name == essential));
     }
     for marker in PARENT_MARKERS {
         env.remove(OsStr::new(marker));
     }
     env
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn without_inherit_env_each_system_keeps_only_what_the_cli_needs_there() {
+        let env = ["USER", "SYSTEMROOT", "SECRET"].map(|name| (name.into(), "value".into()));
+        let ambient = Ambient { cwd: PathBuf::new(), env: env.into() };
+        let options = Options::new().inherit_env(false);
+        let kept = |system| Vec::from_iter(inherited(&options, &ambient, system).into_keys());
+
+        assert_eq!(kept("macos"), ["USER"]);
+        assert_eq!(kept("windows"), ["SYSTEMROOT"]);
+        assert!(kept("linux").is_empty());
+    }
 }

@@ -70,7 +70,8 @@ pub(super) fn make_env_win(launch: &mut Launch, options: &Options) {
                 early.insert(name.clone(), setting.clone());
             }
         }
-        if is_contested || value.is_some() {
+        // On macOS, `process` wraps the env file in one of its own, which a setting would undo.
+        if is_contested || (value.is_some() && name != "CLAUDE_ENV_FILE") {
             launch.env_settings.insert(name.clone(), setting);
         }
     }

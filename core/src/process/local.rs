@@ -58,7 +58,7 @@ fn spawn(
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .kill_on_drop(true);
-    let (mut child, input, tree) = system::spawn(command)?;
+    let (mut child, input, tree) = system::spawn(command, launch)?;
     let (Some(output), Some(stderr)) = (child.stdout.take(), child.stderr.take()) else {
         return Err(std::io::Error::other("the process has no pipes"));
     };
@@ -111,7 +111,7 @@ async fn end(child: &mut Child, tree: &Tree, patience: Duration) -> Option<ExitS
     if let Ok(status) = timeout(TERMINATION_GRACE, child.wait()).await {
         return status.ok();
     }
-    tree.kill();
+    tree.sweep().await;
     child.wait().await.ok()
 }
 

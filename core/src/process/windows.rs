@@ -13,12 +13,13 @@ use win32job::{ExtendedLimitInfo, Job};
 use windows_sys::Win32::System::{JobObjects::TerminateJobObject, Threading::CREATE_NO_WINDOW};
 
 use super::Input;
+use crate::launch::Launch;
 
 /// Termination is asynchronous, and a dying process still holds its files and its directory.
 const TERMINATION_LIMIT: Duration = Duration::from_secs(2);
 
 /// Starts `command` in a new job, and gives its standard input.
-pub(super) fn spawn(mut command: Command) -> io::Result<(Child, Input, Tree)> {
+pub(super) fn spawn(mut command: Command, _: &Launch) -> io::Result<(Child, Input, Tree)> {
     let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())
         .map_err(io::Error::other)?;
     // A hidden console of its own: a desktop app shows no window, and the host's Ctrl-C does not reach it.
@@ -58,19 +59,15 @@ impl Tree {
     /// Windows has no SIGTERM. The `end_session` request stands in for it.
     pub(super) fn ask_to_end(&self) {}
 
-    pub(super) fn kill(&self) {
-        // SAFETY: the handle is open for as long as `job` lives.
-        unsafe { TerminateJobObject(self.job.handle() as _, 1) };
-    }
-
     /// The job needs no watcher.
     pub(super) fn watch(&self, _private_file: Option<&Path>) -> io::Result<Option<Child>> {
         Ok(None)
     }
 
-    /// Kills what is left once the CLI has exited.
+    /// Kills all that is left.
     pub(super) async fn sweep(&self) {
-        self.kill();
+        // SAFETY: the handle is open for as long as `job` lives.
+        unsafe { TerminateJobObject(self.job.handle() as _, 1) };
         let emptied = async {
             while !self.members().is_empty() {
                 tokio::time::sleep(Duration::from_millis(10)).await;

@@ -117,7 +117,11 @@ impl ScriptedModel {
             // The interactive UI would spend a reply on the conversation's title.
             ("CLAUDE_CODE_DISABLE_TERMINAL_TITLE", "1"),
         ];
-        let options = Options::new().cwd(&self.cwd).inherit_env(false);
+        let mut options = Options::new().cwd(&self.cwd).inherit_env(false);
+        if cfg!(target_os = "macos") {
+            // Under the real name, the CLI would look up the user's login in the Keychain.
+            options = options.env_var("USER", "scripted-model");
+        }
         variables.into_iter().fold(options, |options, (name, value)| options.env_var(name, value))
     }
 

@@ -1,5 +1,7 @@
 //! The subcommand wrappers and the `towline` command, on the real CLI.
 
+#![cfg(unix)]
+
 mod agentproc;
 mod batch;
 mod history;

@@ -91,6 +91,17 @@ async fn a_flood_of_stray_lines_is_not_a_flood_of_warnings() {
     assert!(warnings.lock().len() <= 14);
 }
 
+#[cfg(unix)]
+#[tokio::test]
+async fn a_given_cli_finds_the_interpreter_that_was_installed_beside_it() {
+    let lab = Lab::new(json!([always("ok")]));
+    let folder = lab.write("node/bin/claude", "").with_file_name("");
+    program(&folder.join("own-node"), &format!("shift; exec '{}' \"$@\"", cli().display()));
+    let script = program(&folder.join("claude"), r#"exec own-node cli.js "$@""#);
+    let given = Options::new().executable(script).env_var("PATH", "/usr/bin:/bin");
+    assert_eq!(lab.claude.query_with("hi", given).await.unwrap().text, "ok");
+}
+
 #[tokio::test]
 async fn a_cli_that_is_too_old_is_named_as_such() {
     let lab = Lab::new(json!([]));
@@ -138,6 +149,7 @@ async fn what_a_hook_detaches_ends_too() {
     eventually("all ended", || lab.processes().is_empty()).await;
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_host_that_was_suspended_takes_the_answer_that_came_meanwhile() {
     use nix::sys::signal::{Signal, kill};

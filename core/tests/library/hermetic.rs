@@ -1,6 +1,6 @@
 //! What `hermetic` keeps from the model: a marker lies in every place that the CLI reads.
 
-use std::{collections::BTreeSet, path::Path, process::Command};
+use std::{collections::BTreeSet, process::Command};
 
 use crate::support::*;
 
@@ -117,6 +117,7 @@ async fn no_marker_reaches_the_model() {
     assert!(personal.iter().all(is_personal), "{personal:?}");
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn the_folders_instructions_are_current_and_come_from_inside_it() {
     let options = Options::new().hermetic(HermeticScope::Folder).append_system_prompt("Be brief.");
@@ -129,7 +130,7 @@ async fn the_folders_instructions_are_current_and_come_from_inside_it() {
 
     std::fs::remove_file(&file).unwrap();
     lab.write("../alice.md", "Call me Alice.");
-    std::os::unix::fs::symlink(Path::new("../alice.md"), &file).unwrap();
+    std::os::unix::fs::symlink("../alice.md", &file).unwrap();
     assert_invalid(lab.claude.query("hi").await, "hermetic");
     assert_invalid(lab.claude.query_with("hi", Options::new().command_prefix(["env"])).await, "hermetic");
 }

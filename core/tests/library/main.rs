@@ -11,6 +11,8 @@ mod faults;
 mod guards;
 mod hermetic;
 mod limits;
+#[cfg(unix)]
+mod macos;
 mod merged_guards;
 mod options;
 mod output;
@@ -27,3 +29,5 @@ mod telemetry;
 mod tools;
 mod turn_options;
 mod warm;
+#[cfg(windows)]
+mod windows;

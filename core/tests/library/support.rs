@@ -1,3 +1,7 @@
+#[cfg_attr(unix, path = "processes/unix.rs")]
+#[cfg_attr(windows, path = "processes/windows.rs")]
+pub mod processes;
+
 use std::path::{Path, PathBuf};
 
 pub use std::{sync::Arc, time::Duration};
@@ -6,6 +10,8 @@ pub use futures_util::{Stream, StreamExt};
 pub use parking_lot::Mutex;
 pub use serde_json::{Value, json};
 pub use towline::{testing::ScriptedModel, *};
+
+pub use self::processes::program;
 
 /// Generous, because it is only ever used up by a failing test.
 pub const PATIENCE: Duration = Duration::from_secs(60);
@@ -25,7 +31,7 @@ pub fn oldest_cli() -> PathBuf {
 
 /// Whether this is a run of `tools/test-other-cli oldest`.
 pub fn runs_oldest() -> bool {
-    cli() == oldest_cli()
+    cfg!(unix) && cli() == oldest_cli()
 }
 
 /// All that Towline has logged in this process. It also goes to the file that TOWLINE_TEST_LOG names.
@@ -93,37 +99,21 @@ impl Lab {
 
     /// The ids and command lines of all processes that have this lab's home.
     pub fn processes(&self) -> Vec<(i32, String)> {
-        let home = format!("HOME={}\0", self.model.home().display());
-        let read = |pid: i32, file: &str| {
-            Some(String::from_utf8_lossy(&std::fs::read(format!("/proc/{pid}/{file}")).ok()?).into_owned())
-        };
-        let pids = std::fs::read_dir("/proc")
-            .unwrap()
-            .filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
-        pids.filter(|pid| read(*pid, "environ").is_some_and(|env| env.contains(&home)))
-            .filter_map(|pid| Some((pid, read(pid, "cmdline")?.replace('\0', " "))))
-            .collect()
+        processes::with_home(self.model.home())
     }
 
     /// The CLIs among them. One that is just starting a child of its own would appear twice.
     pub fn clis(&self) -> Vec<(i32, String)> {
-        let leads_group = |pid: i32| {
-            nix::unistd::getpgid(Some(nix::unistd::Pid::from_raw(pid)))
-                .is_ok_and(|group| group.as_raw() == pid)
-        };
-        let parent = |pid: i32| std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
-        let is_ours = |pid: i32| parent(pid).contains(&format!("PPid:\t{}\n", std::process::id()));
-        self.processes()
-            .into_iter()
-            .filter(|(pid, line)| line.contains("--input-format") && leads_group(*pid) && is_ours(*pid))
-            .collect()
+        let mut found = self.processes();
+        found.retain(|(pid, line)| line.contains("--input-format") && processes::is_own_child(*pid));
+        found
     }
 
     /// Kills the CLIs, and waits until Towline has reaped them.
     pub async fn kill_clis(&self) {
         for (pid, _) in self.clis() {
-            let _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), nix::sys::signal::SIGKILL);
-            eventually("it was reaped", || !Path::new(&format!("/proc/{pid}")).exists()).await;
+            processes::kill(pid);
+            eventually("it was reaped", || !processes::exists(pid)).await;
         }
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
@@ -137,7 +127,7 @@ impl Lab {
         let log = self.model.home().join("starts");
         let script = program(
             &self.model.home().join("claude"),
-            &format!("echo >> {}; exec {} \"$@\"", log.display(), cli().display()),
+            &format!("echo >> '{}'; exec '{}' \"$@\"", log.display(), cli().display()),
         );
         self.options.executable = Some(script);
         self.claude = Claude::new(self.options.clone()).unwrap();
@@ -166,15 +156,13 @@ pub fn streamed_text(events: &[Event]) -> String {
 }
 
 pub fn fixture(name: &str) -> PathBuf {
+    // Windows cannot start a script, so `tests/windows` puts a program of its name on PATH.
+    if cfg!(windows)
+        && let Some(program) = name.strip_suffix(".py")
+    {
+        return which::which(program).unwrap();
+    }
     repository().join("tests/fixtures").join(name)
-}
-
-/// Written by a child, because a file that any thread of this process has open for writing cannot be run.
-pub fn program(path: &Path, body: &str) -> PathBuf {
-    let write =
-        ["-c", r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#, path.to_str().unwrap(), body];
-    assert!(std::process::Command::new("/bin/sh").args(write).status().unwrap().success());
-    path.into()
 }
 
 pub fn options(value: Value) -> Options {

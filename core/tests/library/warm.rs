@@ -103,7 +103,7 @@ async fn changed_settings_a_dead_spare_or_a_refused_claim_mean_a_cold_start() {
     }
     lab.claude.warm(Options::new()).await.unwrap();
     for pid in spares(&lab) {
-        let _ = nix::sys::signal::kill(nix::unistd::Pid::from_raw(pid), nix::sys::signal::SIGKILL);
+        processes::kill(pid);
     }
     lab.write(".claude/settings.json", r#"{"env": {"A": "b"}, "model": "sonnet"}"#);
     for _ in 0..2 {
@@ -197,6 +197,7 @@ async fn the_number_of_spares_follows_demand_within_the_cap() {
     assert!(lab.clis().len() <= 5);
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_batch_follows_a_link_that_is_switched_between_its_jobs() {
     let lab = Lab::new(json!([always("ok")]));

@@ -1,5 +1,7 @@
 //! The real interactive UI, with the scripted model behind it.
 
+#![cfg(unix)]
+
 mod lifetime;
 mod pickers;
 mod prompts;

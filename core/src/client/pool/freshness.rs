@@ -19,25 +19,41 @@ use crate::{
 const POLICY_DIRECTORIES: &[&str] =
     &["/etc/claude-code", "/Library/Application Support/ClaudeCode", r"C:\Program Files\ClaudeCode"];
 
+/// On macOS the login is in this file, under the home directory. Only its time and size are looked at.
+const KEYCHAIN: &str = "Library/Keychains/login.keychain-db";
+
+/// Where macOS puts the settings of a device management profile.
+const MANAGED_PREFERENCES: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
+
 #[derive(Clone, PartialEq)]
 pub(super) struct Fingerprint {
     /// The directory with its links resolved.
     cwd: PathBuf,
     files: Vec<Option<(SystemTime, u64)>>,
     mcp_servers: u64,
+    account: Option<Account>,
     pub has_project_servers: bool,
 }
 
-/// The part of the CLI's state file that configures MCP servers. The rest changes all the time, and is skipped.
+/// Who is logged in. It shows a change of login wherever the system keeps the credentials.
+#[derive(Clone, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Account {
+    account_uuid: Option<String>,
+    organization_uuid: Option<String>,
+}
+
+/// The parts of the CLI's state file that name the account and the MCP servers. The rest changes all the time.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
-struct McpState<'a> {
+struct State<'a> {
+    oauth_account: Option<Account>,
     #[serde(borrow)]
     mcp_servers: Option<&'a RawValue>,
     #[serde(borrow)]
     disabled_mcp_servers: Option<&'a RawValue>,
     #[serde(borrow)]
-    projects: BTreeMap<PathBuf, McpState<'a>>,
+    projects: BTreeMap<PathBuf, State<'a>>,
 }
 
 impl Fingerprint {
@@ -52,6 +68,8 @@ impl Fingerprint {
     fn read(launch: &Launch, given: &[PathBuf]) -> Self {
         let mut paths = settings_files(launch);
         paths.push(launch.executable.clone());
+        paths.push(MANAGED_PREFERENCES.into());
+        paths.extend(launch.home().map(|home| home.join(KEYCHAIN)));
         let mut add =
             |directory: &Path, names: &[&str]| paths.extend(names.iter().map(|name| directory.join(name)));
         if let Some(directory) = launch.config_dir() {
@@ -68,7 +86,7 @@ impl Fingerprint {
         let stamp = |path: &PathBuf| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
 
         let state = launch.state_file().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
-        let state: McpState = serde_json::from_slice(&state).unwrap_or_default();
+        let state: State = serde_json::from_slice(&state).unwrap_or_default();
         let mut hasher = DefaultHasher::new();
         // A spare may be claimed for any project, so the servers of all of them count.
         for scope in state.projects.values().chain([&state]) {
@@ -86,6 +104,7 @@ impl Fingerprint {
             cwd,
             files: paths.iter().map(stamp).collect(),
             mcp_servers: hasher.finish(),
+            account: state.oauth_account,
             has_project_servers,
         }
     }

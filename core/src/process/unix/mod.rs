@@ -1,6 +1,7 @@
 //! Processes on Linux and macOS.
 
 pub(super) mod custom;
+mod marker;
 #[cfg(feature = "terminal")]
 pub(crate) mod pty;
 mod tree;
@@ -17,25 +18,29 @@ use std::{
 use nix::sys::signal::{SigSet, Signal};
 use tokio::process::{Child, Command};
 
+use self::marker::Marker;
 pub(crate) use self::tree::Tree;
 use super::Input;
+use crate::launch::Launch;
 
 /// Starts `command` at the head of a new group, and gives its standard input.
-pub(super) fn spawn(mut command: Command) -> io::Result<(Child, Input, Tree)> {
+pub(super) fn spawn(mut command: Command, launch: &Launch) -> io::Result<(Child, Input, Tree)> {
     // A write to a dead child's pipe would kill a host that does not ignore SIGPIPE. A socket reports an error.
     let (input, theirs) = UnixStream::pair()?;
     #[cfg(target_vendor = "apple")]
     socket2::SockRef::from(&input).set_nosigpipe(true)?;
     input.set_nonblocking(true)?;
-    let input = tokio::net::UnixStream::from_std(input)?;
+    let for_watcher = input.try_clone()?.into();
+    // Dropping this half ends the CLI's input, even though the watcher has the socket open too.
+    let (_, input) = tokio::net::UnixStream::from_std(input)?.into_split();
     // Only when needed, because it costs a `fork` of the host.
     if SigSet::thread_get_mask()?.iter().next().is_some() {
         // SAFETY: setting the mask is safe between `fork` and `exec`.
         unsafe { command.pre_exec(unblock_signals) };
     }
-    let marker = Tree::new_marker();
-    let child = command.env(&marker, "1").stdin(OwnedFd::from(theirs)).process_group(0).spawn()?;
-    let tree = Tree::new(&child, marker)?;
+    let marker = Marker::new(launch);
+    let child = command.envs(marker.variables()).stdin(OwnedFd::from(theirs)).process_group(0).spawn()?;
+    let tree = Tree::new(&child, marker, Some(for_watcher))?;
     Ok((child, Box::pin(input), tree))
 }
 

@@ -4,7 +4,7 @@ use std::{path::Path, time::Duration};
 
 use pty_process::{Command, Pty, Size};
 
-use super::Tree;
+use super::{Marker, Tree};
 pub(crate) use crate::process::local::Supervised;
 use crate::{
     launch::Launch,
@@ -20,7 +20,8 @@ pub(crate) fn start(
     private: impl AsRef<Path> + Send + 'static,
 ) -> Result<(Pty, Supervised)> {
     let spawn = || -> pty_process::Result<_> {
-        let ((pty, theirs), marker) = (pty_process::open()?, Tree::new_marker());
+        let (pty, theirs) = pty_process::open()?;
+        let marker = Marker::new(launch);
         pty.resize(size)?;
         // SAFETY: setting the mask is safe between `fork` and `exec`.
         let child = unsafe { Command::new(&launch.executable).pre_exec(super::unblock_signals) }
@@ -28,10 +29,10 @@ pub(crate) fn start(
             .current_dir(&launch.cwd)
             .env_clear()
             .envs(&launch.env)
-            .env(&marker, "1")
+            .envs(marker.variables())
             .kill_on_drop(true)
             .spawn(theirs)?;
-        let tree = Tree::new(&child, marker)?;
+        let tree = Tree::new(&child, marker, None)?;
         Ok((pty, supervise(child, tree, Some(private), Duration::ZERO)?))
     };
     let executable = launch.executable.display().to_string();

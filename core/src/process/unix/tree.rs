@@ -2,7 +2,7 @@
 
 use std::{
     io::PipeReader,
-    os::fd::IntoRawFd,
+    os::fd::{IntoRawFd, OwnedFd},
     path::Path,
     process::Stdio,
     sync::atomic::{AtomicBool, AtomicI32, Ordering},
@@ -16,24 +16,27 @@ use nix::{
 use parking_lot::Mutex;
 use tokio::process::{Child, Command};
 
+use super::marker::Marker;
 use crate::system::runtime::PerProcess;
 
 pub(crate) struct Tree {
     group: Pid,
-    marker: String,
+    marker: Marker,
+    /// A copy of the host's end of the CLI's input, until the watcher takes it.
+    input: Mutex<Option<OwnedFd>>,
     has_run_tools: AtomicBool,
 }
 
 impl Tree {
-    /// A name of its own for each CLI, so that a Towline inside a Bash command inherits the outer one.
-    pub(super) fn new_marker() -> String {
-        format!("TOWLINE_OWNER_{}", uuid::Uuid::new_v4().simple())
-    }
-
     /// `child` leads its own group, and has `marker` in its environment.
-    pub(super) fn new(child: &Child, marker: String) -> std::io::Result<Self> {
+    pub(super) fn new(child: &Child, marker: Marker, input: Option<OwnedFd>) -> std::io::Result<Self> {
         let pid = child.id().ok_or_else(|| std::io::Error::other("the process has no id"))?;
-        Ok(Self { group: Pid::from_raw(pid.cast_signed()), marker, has_run_tools: AtomicBool::new(false) })
+        Ok(Self {
+            group: Pid::from_raw(pid.cast_signed()),
+            marker,
+            input: Mutex::new(input),
+            has_run_tools: AtomicBool::new(false),
+        })
     }
 
     pub fn pid(&self) -> i32 {
@@ -49,19 +52,22 @@ impl Tree {
         let _ = killpg(self.group, Signal::SIGTERM);
     }
 
-    pub(in crate::process) fn kill(&self) {
-        let _ = killpg(self.group, Signal::SIGKILL);
-    }
-
     /// Starts a small shell that ends the tree if the host dies, even by SIGKILL.
+    ///
+    /// It holds the CLI's input open. At the end of its input the CLI would deny an open request and call the model again.
     pub(in crate::process) fn watch(&self, private_file: Option<&Path>) -> std::io::Result<Option<Child>> {
-        self.script("watch").args(private_file).stdin(lifeline()?).stdout(Stdio::null()).spawn().map(Some)
+        let input = self.input.lock().take().map_or_else(Stdio::null, Stdio::from);
+        self.script("watch").args(private_file).stdin(lifeline()?).stdout(input).spawn().map(Some)
     }
 
-    /// Kills what is left once the CLI has exited. Hooks and MCP servers can leave processes too, unannounced.
+    /// Kills all that is left. Hooks and MCP servers can leave processes too, unannounced.
     pub(in crate::process) async fn sweep(&self) {
-        self.kill();
+        // The search comes first, because it follows the links to parents that are still alive.
         let _ = self.script("sweep").output().await;
+        let _ = killpg(self.group, Signal::SIGKILL);
+        if let Some(file) = &self.marker.file {
+            let _ = std::fs::remove_file(file);
+        }
     }
 
     /// Whether a command has left something running that the CLI does not know of, as `nohup` does.
@@ -77,19 +83,15 @@ impl Tree {
     }
 
     fn script(&self, action: &str) -> Command {
+        let search = if self.marker.is_always_visible { "environment" } else { "relation" };
         let mut command = Command::new("/bin/sh");
         command
-            .args([
-                "-c",
-                include_str!("tree.sh"),
-                "towline-watcher",
-                action,
-                &self.marker,
-                &self.group.to_string(),
-            ])
+            .args(["-c", include_str!("tree.sh"), "towline-watcher", action, search])
+            .args([&self.marker.name, &self.group.to_string()])
+            .arg(self.marker.file.as_deref().unwrap_or(Path::new("")))
             .current_dir("/")
             .env_clear()
-            .env("PATH", "/usr/bin:/bin:/run/current-system/sw/bin")
+            .env("PATH", "/usr/bin:/bin:/usr/sbin:/run/current-system/sw/bin")
             .stdin(Stdio::null())
             .stderr(Stdio::null())
             .process_group(0);

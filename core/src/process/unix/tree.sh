@@ -1,26 +1,60 @@
 # Finds or ends what one CLI process started. Its descendants inherit a marker in their environment.
-action=$1 marker=$2 group=$3 private_file=$4
+action=$1 search=$2 marker=$3 group=$4 marker_file=$5 private_file=$6
 
-marked() {
-  if [ -d /proc/self ]; then
-    grep -lsaF "$marker=1" /proc/[0-9]*/environ | cut -d/ -f3
-  else
-    ps -axEww -o pid= -o command= | awk -v marker="$marker" 'index($0, marker "=1") { print $1 }'
-  fi
+# Inside a Bash command of another Towline, this script must not count as that command.
+exec 8<&-
+
+# Linux shows the environment of every process.
+find_by_environment() {
+  grep -lsaF "$marker=1" /proc/[0-9]*/environ | cut -d/ -f3
+}
+
+# macOS hides the environment of Apple's own programs, the shells among them. So Bash commands also keep the marker
+# file open as descriptor 8. A process that shows neither marker is found through its parent or its group.
+find_by_relation() {
+  {
+    ps -axEww -o pid= -o command= | awk -v marker="$marker" 'index($0, marker "=1") { print "marked", $1 }'
+    lsof -nPw -d 8 -F pn |
+      awk -v marker="$marker" '/^p/ { pid = substr($0, 2) } /^n/ && index($0, marker) { print "marked", pid }'
+    ps -Aww -o pid= -o ppid= -o pgid= -o command=
+  } | awk -v first_group="$group" '
+    $1 == "marked" { marked[$2] = 1; next }
+    # The watcher of a nested Towline must live, to end what that one started.
+    /towline-watcher/ { next }
+    { parent[$1] = $2; group[$1] = $3 }
+    END {
+      found_groups[first_group] = 1
+      do {
+        grew = 0
+        for (pid in parent) {
+          if (!(pid in found) && (pid in marked || parent[pid] in found || group[pid] in found_groups)) {
+            found[pid] = 1
+            found_groups[group[pid]] = 1
+            grew = 1
+            print pid
+          }
+        }
+      } while (grew)
+    }'
+}
+
+find_all() {
+  if [ "$search" = environment ]; then find_by_environment; else find_by_relation; fi
 }
 
 sweep() {
   for _ in 1 2 3; do
-    found=$(marked)
+    found=$(find_all)
     [ -n "$found" ] || break
     kill -KILL $found
   done
 }
 
 case $action in
-  list) marked ;;
+  list) find_all ;;
   sweep) sweep ;;
   watch)
+    # The output is the CLI's input, so nothing may be printed here.
     # Only the host can write to this input, so it ends when the host does.
     read -r _
     kill -TERM "-$group"
@@ -28,8 +62,9 @@ case $action in
       kill -0 "$group" || break
       sleep 0.1
     done
-    kill -KILL "-$group"
     sweep
+    kill -KILL "-$group"
+    [ -z "$marker_file" ] || rm -f "$marker_file"
     [ -z "$private_file" ] || rm -rf "$private_file"
     ;;
 esac
