@@ -2,7 +2,7 @@
 // TOWLINE_PROFILE=dev picks Cargo's quick, unoptimised profile.
 
 import { spawnSync } from 'node:child_process'
-import { copyFileSync, rmSync, writeFileSync } from 'node:fs'
+import { appendFileSync, copyFileSync, rmSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
@@ -40,20 +40,43 @@ run(process.execPath, [join(typescript, 'bin', 'tsc')], process.stderr)
 
 // Node takes longer to find and open thirty files than to run them, so all the code is in one.
 const parts = ['addon', 'command', 'index', 'testing']
-buildSync({
-  stdin: {
-    contents: parts.map((part) => `export * as ${part} from './src/${part}.js'`).join('\n'),
-    resolveDir: here,
-  },
+const common = {
   absWorkingDir: here,
-  outfile: join(dist, 'bundle.js'),
   bundle: true,
   packages: 'external',
   platform: 'node',
   target: 'node18',
   keepNames: true,
+}
+buildSync({
+  ...common,
+  stdin: {
+    contents: parts.map((part) => `export * as ${part} from './src/${part}.js'`).join('\n'),
+    resolveDir: here,
+  },
+  outfile: join(dist, 'bundle.js'),
+  define: { OWN_FILE: '__filename', FOR_BUNDLERS: 'false' },
 })
 const bundle = require(join(dist, 'bundle.js'))
+
+// Next.js and Vercel deploy only the files that they can see a module ask for.
+const addons = [`./${bundle.addon.ADDON_FILE}`, ...Object.values(bundle.addon.ADDON_PACKAGES).flat()]
+const mentions = addons.map((name) => `  try { require.resolve('${name}') } catch {}\n`)
+appendFileSync(join(dist, 'bundle.js'), `function filesToDeploy() {\n${mentions.join('')}}\n`)
+
+// Bundlers take true ES modules, through the condition `module` in package.json. They cannot follow the
+// wrappers below, and esbuild cannot put CommonJS that loads Node's own modules into an ES bundle.
+buildSync({
+  ...common,
+  entryPoints: ['src/index.ts', 'src/testing.ts'],
+  outdir: join(dist, 'for-bundlers'),
+  outExtension: { '.js': '.mjs' },
+  format: 'esm',
+  splitting: true,
+  inject: ['./require.mjs'],
+  define: { OWN_FILE: 'import.meta.url', FOR_BUNDLERS: 'true', require: 'lateRequire' },
+})
+
 copyFileSync(library, join(dist, bundle.addon.ADDON_FILE))
 writeFileSync(join(dist, 'bin.js'), "#!/usr/bin/env node\nrequire('./bundle.js').command.main()\n", {
   mode: 0o755,

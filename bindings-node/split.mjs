@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url'
 const require = createRequire(import.meta.url)
 const root = fileURLToPath(new URL('..', import.meta.url))
 const { scripts: _scripts, devDependencies: _tools, ...manifest } = require('../package.json')
-const { ADDON_FILE, ADDON_PACKAGES, PLATFORM } = require('./dist/bundle.js').addon
+const { ADDON_FILE, ADDON_PACKAGES, PLATFORM, ownPackage } = require('./dist/bundle.js').addon
 const { version, license, engines } = manifest
 
 function layOut(manifest) {
@@ -20,24 +20,25 @@ function layOut(manifest) {
   return directory
 }
 
-const isMusl = process.platform === 'linux' && !process.report.getReport().header.glibcVersionRuntime
-if (!ADDON_PACKAGES[PLATFORM] || isMusl) throw new Error('Towline has no addon package for this platform.')
+const name = ownPackage()
+if (!name) throw new Error('Towline has no addon package for this platform.')
 
 // The repository's own manifest cannot name these: an install from git builds the addon, and must not fetch one.
-const optionalDependencies = Object.fromEntries(Object.values(ADDON_PACKAGES).map((name) => [name, version]))
+const addons = Object.values(ADDON_PACKAGES).flat()
+const optionalDependencies = Object.fromEntries(addons.map((addon) => [addon, version]))
 const main = layOut({ ...manifest, optionalDependencies })
 for (const path of [...manifest.files, 'README.md'])
   cpSync(join(root, path), join(main, path), { recursive: true })
 
 const addon = layOut({
-  name: ADDON_PACKAGES[PLATFORM],
+  name,
   version,
   description: `Towline's native addon for ${PLATFORM}`,
   license,
   engines,
   os: [process.platform],
   cpu: [process.arch],
-  libc: process.platform === 'linux' ? ['glibc'] : undefined,
+  libc: process.platform === 'linux' ? [name.endsWith('-musl') ? 'musl' : 'glibc'] : undefined,
   main: ADDON_FILE,
 })
 renameSync(join(main, 'bindings-node', 'dist', ADDON_FILE), join(addon, ADDON_FILE))

@@ -33,14 +33,14 @@ make_repository() {
   if is_windows; then REPOSITORY=file:///$(cygpath --mixed "$path"); else REPOSITORY=file://$path; fi
 }
 
-# Prints the block that follows `<!-- check: NAME -->` in docs/install.md.
+# snippet NAME [PAGE]: prints the block that follows `<!-- check: NAME -->` in docs/install.md, or in that page.
 snippet() {
   awk -v mark="<!-- check: $1 -->" '
     $0 == mark { found = 1; next }
     found && /^```/ { if (inside++) exit; next }
     inside { print }
-    END { if (!found) { print "docs/install.md has no " mark >"/dev/stderr"; exit 1 } }
-  ' "$root/docs/install.md"
+    END { if (!found) { print FILENAME " has no " mark >"/dev/stderr"; exit 1 } }
+  ' "$root/docs/${2:-install}.md"
 }
 
 # Runs that block. Cargo takes a copy of the sources for the checkout itself unless the profile differs. This
