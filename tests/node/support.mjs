@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
-import { existsSync, readFileSync, writeFileSync } from 'node:fs'
+import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { test as nodeTest } from 'node:test'
@@ -8,6 +8,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Claude } from 'towline'
 import { ScriptedModel } from 'towline/testing'
 
+const isWindows = process.platform === 'win32'
 export const root = dirname(createRequire(import.meta.url).resolve('towline/package.json'))
 export const executable =
   process.env.CLAUDE_CLI ?? assert.fail('set CLAUDE_CLI to the output of tools/install-cli')
@@ -56,11 +57,24 @@ export function start(t, script, options) {
   return { ...made, claude: made.client(options) }
 }
 
+/** Makes a program that runs a shell script. On Windows it is a copy of tests/windows/stand_in.rs. */
+export function program(path, body) {
+  if (!isWindows) {
+    writeFileSync(path, `#!/bin/sh\n${body}\n`, { mode: 0o755 })
+    return path
+  }
+  writeFileSync(`${path}.sh`, body)
+  copyFileSync(join(root, '.cache/windows/bin/stand_in.exe'), `${path}.exe`)
+  return `${path}.exe`
+}
+
 /** The CLI behind a script that notes each process. */
 export function traced(model) {
-  const [script, log] = ['traced', 'pids'].map((name) => join(model.cwd, name))
+  const log = join(model.cwd, 'pids')
   writeFileSync(log, '')
-  writeFileSync(script, `#!/bin/sh\necho $$ >>'${log}'\nexec '${executable}' "$@"\n`, { mode: 0o755 })
+  // On Windows, MSYS2 numbers its processes itself.
+  const note = isWindows ? 'read pid </proc/$$/winpid; echo $pid' : 'echo $$'
+  const script = program(join(model.cwd, 'traced'), `${note} >>'${log}'\nexec '${executable}' "$@"`)
   const started = () => readFileSync(log, 'utf8').split('\n').filter(Boolean).map(Number)
   return { executable: script, started, running: () => started().filter(isRunning) }
 }
@@ -69,7 +83,7 @@ export function isRunning(pid) {
   try {
     process.kill(pid, 0)
     // An orphan stays a zombie until something reaps it.
-    return !existsSync('/proc') || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
+    return process.platform !== 'linux' || !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'))
   } catch {
     return false
   }

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import inspect
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -14,6 +15,9 @@ ROOT = Path(__file__).parents[2]
 # A KeyError here is deliberate: without it, discovery could find the developer's own CLI.
 CLI = os.environ["CLAUDE_CLI"]
 FAULTY_CLI = ROOT / "tests/fixtures/faulty_cli.py"
+if sys.platform == "win32":
+    # Windows cannot start a script, so tests/windows puts a program of its name on PATH.
+    FAULTY_CLI = Path(shutil.which("faulty_cli"))
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
@@ -76,6 +80,11 @@ def processes_in(directory):
 
 def processes_of(model):
     """A scripted model's CLIs. A spare waits outside the model's directory, so it is known by its home."""
+    if sys.platform == "win32":
+        import psutil
+
+        homes = {it.pid: (it.info["environ"] or {}).get("HOME") for it in psutil.process_iter(["environ"])}
+        return {pid for pid, home in homes.items() if home == model.options["env"]["HOME"]}
     home = f"HOME={model.options['env']['HOME']}".encode()
     at_home = [process.name for process in Path("/proc").glob("[0-9]*") if home in _environment(process)]
     return {*processes_in(model.cwd), *at_home}
@@ -99,6 +108,8 @@ def start_python(model, source):
     """A program whose whole environment is the model's, so that a plain `Claude()` in it is sealed."""
     env = {name: value for name, value in model.options["env"].items() if value is not None}
     env |= {"CLAUDE_CLI": CLI, "PYTHONPATH": str(ROOT / "bindings-python")}
+    if sys.platform == "win32":
+        env |= {"SYSTEMROOT": os.environ["SYSTEMROOT"], "TEMP": env["TMPDIR"], "PYTHONUTF8": "1"}
     command = [sys.executable, "-W", "default", "-X", "faulthandler", "-c", textwrap.dedent(source)]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, cwd=model.cwd, env=env, stdin=pipe, stdout=pipe, stderr=pipe, text=True)

@@ -7,8 +7,8 @@ import time
 import traceback
 from pathlib import Path
 
-from referee import census
-from referee.host import COMMANDS, Host, output_of
+from referee import census, wine
+from referee.host import COMMANDS, Host
 from referee.scenario import Play, load
 
 
@@ -20,6 +20,7 @@ def main():
     )
     parser.add_argument("--light", action="store_true", help="leave out those that are marked heavy")
     parser.add_argument("--heavy", action="store_true", help="play only those")
+    parser.add_argument("--wine", action="store_true", help="play on Windows, as tests/windows/run does")
     given, folder = parser.parse_args(), Path(__file__).resolve().parent
     names = sorted(str(path.relative_to(folder)) for path in folder.rglob("*.json"))
     names = [name for name in names if any(word in name for word in given.words)]
@@ -27,7 +28,8 @@ def main():
         names = [name for name in names if load(folder / name).get("heavy", False) == given.heavy]
     if not names:
         parser.error("no scenario has such a name")
-    command, real_cli = COMMANDS[given.host](), output_of("tools/install-cli")
+    start_host = wine.WineHost if given.wine else Host
+    command = wine.COMMANDS[given.host] if given.wine else COMMANDS[given.host]()
     census.adopt_orphans()
     host, failed = None, []
     try:
@@ -35,9 +37,9 @@ def main():
             started = time.monotonic()
             try:
                 if not host:
-                    host = Host(command)
+                    host = start_host(command)
                     host.settle()
-                play = Play(host, load(folder / name), real_cli)
+                play = Play(host, load(folder / name))
                 play.run()
                 verdict = " ".join(["ok", *play.figures])
             except Exception:

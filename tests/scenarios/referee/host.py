@@ -1,5 +1,6 @@
 """A host: a small program in one language that uses Towline as it is told. README.md has the messages."""
 
+import functools
 import itertools
 import json
 import os
@@ -11,6 +12,7 @@ import threading
 import time
 from concurrent.futures import Future
 from pathlib import Path
+from typing import ClassVar
 
 from . import census
 
@@ -45,10 +47,37 @@ COMMANDS = {
 
 
 class Host:
+    is_windows = False
+    faulty_cli = str(FAULTY_CLI)
+    MARKERS: ClassVar = {
+        "SCENARIO_HOST": "1",
+        # As if the host itself ran under Claude Code.
+        "CLAUDECODE": "1",
+        "CLAUDE_CODE_SESSION_ID": "parent",
+    }
+
     def __init__(self, command):
         self.folder = Path(tempfile.mkdtemp(prefix="scenarios-")).resolve()
         for name in ["bin", "tmp", "home/.local/bin"]:
             (self.folder / name).mkdir(parents=True)
+        command, environment = self.prepare(command)
+        pipe = subprocess.PIPE
+        self.process = subprocess.Popen(command, cwd=self.folder, env=environment, stdin=pipe, stdout=pipe)
+        self.find_own_processes()
+        self._ids, self._waiting, self._sending = itertools.count(), {}, threading.Lock()
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    @functools.cached_property
+    def real_cli(self):
+        return output_of("tools/install-cli")
+
+    @property
+    def bare_path(self):
+        """A PATH on which the faulty CLI can run, and that could not hold the user's own CLI."""
+        return str(self.folder / "bin")
+
+    def prepare(self, command):
+        """Fills the folder, and gives the host's command line and environment."""
         (self.folder / "bin/python3").symlink_to(os.path.realpath(sys.executable))
         # Where the native installer puts the CLI, which is the first place that discovery tries after PATH.
         (self.folder / "home/.local/bin/claude").symlink_to(FAULTY_CLI)
@@ -57,16 +86,19 @@ class Host:
             "TMPDIR": self.folder / "tmp",
             "PATH": f"{self.folder}/bin:/usr/bin:/bin",
             "PYTHONPATH": ROOT / "bindings-python",
-            "SCENARIO_HOST": "1",
-            # As if the host itself ran under Claude Code.
-            "CLAUDECODE": "1",
-            "CLAUDE_CODE_SESSION_ID": "parent",
         }
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(command, cwd=self.folder, env=environment, stdin=pipe, stdout=pipe)
+        return command, environment | self.MARKERS
+
+    def find_own_processes(self):
         self.pid = self.process.pid
-        self._ids, self._waiting, self._sending = itertools.count(), {}, threading.Lock()
-        threading.Thread(target=self._listen, daemon=True).start()
+
+    def local_path(self, path):
+        """A path of the host's, as the referee can open it."""
+        return path
+
+    def kill(self):
+        census.kill([self.pid])
+        self.process.wait()
 
     def _listen(self):
         with self.process.stdout as lines:
@@ -97,7 +129,7 @@ class Host:
         model = self.ask("model", script=[])
         self.spare_threads = model.get("spareThreads", 0)
         options = {"cwd": model["cwd"], "env": model["env"], "inheritEnv": False}
-        self.ask("client", options={**options, "executable": str(FAULTY_CLI)}, guard="allow")
+        self.ask("client", options={**options, "executable": self.faulty_cli}, guard="allow")
         # The stall makes the host's language set up its timers.
         outcome = self.ask("turn", prompt="hi", stream=True, interruptAt="result", stallMs=1)
         assert outcome.get("text") == "echo: hi", outcome

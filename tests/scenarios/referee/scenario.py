@@ -5,7 +5,6 @@ import time
 from pathlib import Path
 
 from . import census, expectations, mcp
-from .host import FAULTY_CLI
 
 TURN_KEYS = {"prompt", "options", "stream", "session", "sessionOptions", "interruptAt", "leaveAt", "stallMs"}
 OTHER_KEYS = {
@@ -18,6 +17,7 @@ OTHER_KEYS = {
     "during",
     "measure",
     "expect",
+    "expectOnWindows",
 }
 
 
@@ -29,10 +29,10 @@ def load(path):
 
 
 class Play:
-    def __init__(self, host, scenario, real_cli):
+    def __init__(self, host, scenario):
         self.host, self.scenario, self.outcomes, self.figures = host, scenario, [], []
         model = host.ask("model", script=scenario.get("script", []))
-        self.cwd = Path(model["cwd"])
+        self.cwd = Path(host.local_path(model["cwd"]))
         for name, text in scenario.get("files", {}).items():
             (self.cwd / name).write_text(text, encoding="utf-8")
         given = scenario.get("options", {})
@@ -44,10 +44,9 @@ class Play:
         }
         match scenario.get("cli"):
             case "discovered":
-                # No PATH that could hold the user's own CLI.
-                options["env"]["PATH"] = str(host.folder / "bin")
+                options["env"]["PATH"] = host.bare_path
             case kind:
-                options["executable"] = {None: real_cli, "faulty": str(FAULTY_CLI)}[kind]
+                options["executable"] = {None: host.real_cli, "faulty": host.faulty_cli}[kind]
         host.ask("client", options=options, guard=scenario.get("guard"))
         census.reset_peak(host.pid)
         self._resident = census.megabytes(host.pid)
@@ -96,6 +95,8 @@ class Play:
         if step.get("measure"):
             self.figures.append(f"{time.monotonic() - since:.2f} s")
         expect = step.get("expect", {})
+        if self.host.is_windows:
+            expect = step.get("expectOnWindows", expect)
         if "growsAtMostMb" in expect:
             self.figures.append(f"+{self.growth():.0f} MB")
         if self.host.process.poll() is None:
@@ -117,8 +118,7 @@ class Play:
             case "killCli":
                 census.kill(pid for pid, line in self.host.processes().items() if "--input-format" in line)
             case "killHost":
-                self.host.process.kill()
-                self.host.process.wait()
+                self.host.kill()
                 census.wait_until_none(self.host.processes, "outlived the host")
         census.wait_until_none(running, f"{command} goes on")
         return acted

@@ -1,0 +1,127 @@
+//! The small programs that the tests take for granted on Linux. Each is a copy of this one, under its own name.
+
+use std::{
+    env,
+    io::{self, BufRead, BufReader, Read, Write},
+    os::windows::{
+        io::{AsRawHandle, FromRawHandle, OwnedHandle},
+        process::CommandExt,
+    },
+    path::Path,
+    process::{Command, Stdio, exit},
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+/// Under Wine, Bash can start a program only in its own place, with `exec`. These serve the tests' commands instead.
+const FUNCTIONS: [(&str, &str); 4] = [
+    ("touch", r#"for file; do : >>"$file"; done"#),
+    ("cat", r#"for file; do echo "$(<"$file")"; done"#),
+    ("printenv", r#"for name; do echo "${!name}"; done"#),
+    // A pause of less than a second is part of a longer script.
+    ("sleep", r#"[[ $1 == 0.* ]] || exec sleep "$1""#),
+];
+
+const DETACHED_PROCESS: u32 = 0x8;
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+
+fn main() -> io::Result<()> {
+    let own = env::current_exe()?;
+    let args: Vec<String> = env::args().skip(1).collect();
+    if let Some(script) = script_beside(&own, "py") {
+        return hand_over(Command::new("python").arg(script).args(args));
+    }
+    if let Some(script) = script_beside(&own, "sh") {
+        return bash(&[vec![script], args].concat());
+    }
+    match own.file_stem().and_then(|name| name.to_str()) {
+        Some("sleep") => thread::sleep(Duration::from_secs_f64(args[0].parse().map_err(io::Error::other)?)),
+        Some("bash") => bash(&args)?,
+        Some("detach") => detach(&args)?,
+        Some("relay") => relay(&args)?,
+        _ => return Err(io::Error::other("there is no program of this name")),
+    }
+    Ok(())
+}
+
+fn script_beside(program: &Path, extension: &str) -> Option<String> {
+    let script = program.with_extension(extension);
+    script.exists().then(|| script.display().to_string())
+}
+
+/// Runs a command as nearly in this process's place as Windows allows.
+fn hand_over(command: &mut Command) -> io::Result<()> {
+    let mut child = command.spawn()?;
+    // SAFETY: nothing here writes to the output afterwards. It must end when the child closes it.
+    drop(unsafe { OwnedHandle::from_raw_handle(io::stdout().as_raw_handle()) });
+    exit(child.wait()?.code().unwrap_or(1))
+}
+
+/// `detach PROGRAM ARGUMENT...` starts a program as a daemon would.
+fn detach(args: &[String]) -> io::Result<()> {
+    let mut command = Command::new(&args[0]);
+    command.args(&args[1..]).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.creation_flags(DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP).spawn().map(drop)
+}
+
+/// MSYS2's Bash, kept from what makes it hang under Wine: the CLI's output files, and the pipelines of a login
+/// shell and of the CLI's snapshot script. The CLI does without a snapshot that fails.
+fn bash(args: &[String]) -> io::Result<()> {
+    if args.iter().any(|arg| arg.contains("SNAPSHOT_FILE=")) {
+        exit(1);
+    }
+    let mut command = Command::new(env!("MSYS2_BASH"));
+    command.args(args.iter().filter(|arg| *arg != "-l").map(|arg| if arg == "-lc" { "-c" } else { arg }));
+    for (name, body) in FUNCTIONS {
+        command.env(format!("BASH_FUNC_{name}%%"), format!("() {{ {body}; }}"));
+    }
+    // MSYS2 would rewrite the arguments that look like paths.
+    run_on_pipes(command.env("MSYS2_ARG_CONV_EXCL", "*"))
+}
+
+/// `relay [NAME=VALUE]... PROGRAM ARGUMENT...` runs a program on Windows pipes, because Node cannot use those of Linux.
+/// It sets the variables too, because Wine replaces PATH, TEMP and USERPROFILE on the way in.
+fn relay(args: &[String]) -> io::Result<()> {
+    let variables: Vec<_> = args.iter().map_while(|arg| arg.split_once('=')).collect();
+    let words = &args[variables.len()..];
+    run_on_pipes(Command::new(&words[0]).args(&words[1..]).envs(variables))
+}
+
+fn run_on_pipes(command: &mut Command) -> io::Result<()> {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let input = child.stdin.take().unwrap();
+    let output = child.stdout.take().unwrap();
+    let errors = child.stderr.take().unwrap();
+    thread::spawn(|| copy(io::stdin(), input));
+    let copying = [thread::spawn(|| copy(output, io::stdout())), thread::spawn(|| copy_errors(errors))];
+    let status = child.wait()?;
+    // A process that was left running may hold the pipes open.
+    let deadline = Instant::now() + Duration::from_secs(2);
+    while !copying.iter().all(JoinHandle::is_finished) && Instant::now() < deadline {
+        thread::sleep(Duration::from_millis(2));
+    }
+    exit(status.code().unwrap_or(1))
+}
+
+fn copy(mut from: impl Read, mut to: impl Write) -> io::Result<()> {
+    let mut buffer = vec![0; 1 << 16];
+    while let length @ 1.. = from.read(&mut buffer)? {
+        to.write_all(&buffer[..length])?;
+        to.flush()?;
+    }
+    Ok(())
+}
+
+/// Leaves out the paragraph in which MSYS2 says that it does not know this version of Windows.
+fn copy_errors(from: impl Read) -> io::Result<()> {
+    let mut is_in_warning = false;
+    for line in BufReader::new(from).split(b'\n') {
+        let line = line?;
+        if is_in_warning || line.starts_with(b"Cygwin WARNING") {
+            is_in_warning = !line.is_empty();
+        } else {
+            io::stderr().write_all(&[&line[..], b"\n"].concat())?;
+        }
+    }
+    Ok(())
+}
