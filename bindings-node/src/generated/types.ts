@@ -191,6 +191,13 @@ export interface Options {
   retryMaxDelayMs?: number | undefined
   /** Declares that a turn is safe to repeat even though a tool has run in it. */
   retryAfterTools?: boolean | undefined
+  /**
+   * Names a turn of a conversation in a `session_store`, so that it is safe to send again. If it had finished, the
+   * stored result is returned. If not, it starts over, unless a tool may have run in it.
+   */
+  turnKey?: string | undefined
+  /** How long a silent machine keeps its claim on a conversation in a `session_store`. Defaults to 30 seconds. In milliseconds. */
+  claimTimeoutMs?: number | undefined
   /** The most CLI processes at once. Defaults to 32. Only for the client. */
   maxProcesses?: number | undefined
   /** Dollars shared by everything that the client runs. Only for the client. */

@@ -265,6 +265,12 @@ class DataOptions(TypedDict, total=False):
     """The longest wait before a repeat. A limit that resets later is not waited for. Defaults to 60 seconds."""
     retry_after_tools: bool | None
     """Declares that a turn is safe to repeat even though a tool has run in it."""
+    turn_key: str | None
+    """Names a turn of a conversation in a `session_store`, so that it is safe to send again. If it had finished, the
+    stored result is returned. If not, it starts over, unless a tool may have run in it.
+    """
+    claim_timeout: float | timedelta | None
+    """How long a silent machine keeps its claim on a conversation in a `session_store`. Defaults to 30 seconds."""
     max_processes: int | None
     """The most CLI processes at once. Defaults to 32. Only for the client."""
     budget: float | None

@@ -1093,7 +1093,7 @@ def decode_error(data: Any) -> TowlineError:
 
 
 DURATIONS: Final[dict[str, dict[str, str]]] = {
-    "Options": {"timeout": "timeoutMs", "startup_timeout": "startupTimeoutMs", "stall_timeout": "stallTimeoutMs", "idle_timeout": "idleTimeoutMs", "retry_delay": "retryDelayMs", "retry_max_delay": "retryMaxDelayMs"},
+    "Options": {"timeout": "timeoutMs", "startup_timeout": "startupTimeoutMs", "stall_timeout": "stallTimeoutMs", "idle_timeout": "idleTimeoutMs", "retry_delay": "retryDelayMs", "retry_max_delay": "retryMaxDelayMs", "claim_timeout": "claimTimeoutMs"},
     "Attachment": {},
     "Thinking": {},
     "Sandbox": {},

@@ -7,7 +7,7 @@ use std::sync::{
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Grants, Subscribers};
+use super::{Grants, Recorder, Subscribers};
 use crate::{
     launch::Setting,
     protocol::Outcome,
@@ -26,6 +26,8 @@ pub(crate) struct Assignment {
     pub grants: Grants,
     /// While one request is served: the span of its tool call or its turn.
     pub span: Option<Span>,
+    /// Present if the conversation is kept in a session store.
+    pub recorder: Option<Arc<dyn Recorder>>,
 }
 
 impl Assignment {

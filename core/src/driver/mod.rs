@@ -5,6 +5,7 @@ mod answers;
 mod assignment;
 mod background;
 mod diagnose;
+mod gate;
 mod grants;
 pub(crate) mod guards;
 mod handle;
@@ -25,6 +26,7 @@ mod verify;
 
 pub(crate) use self::{
     assignment::{Assignment, Notice},
+    gate::Recorder,
     grants::Grants,
     handle::{Answer, DriverHandle, Respondent},
     plan::{Plan, PlanInputs, wanted_live},

@@ -10,7 +10,7 @@ use futures_util::{
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::{Assignment, Respondent, Subscribers, guards, handle::Shared};
+use super::{Assignment, Respondent, Subscribers, gate::Gate, guards, handle::Shared};
 use crate::types::{CallContext, CallSite, Error};
 
 pub(crate) struct Response {
@@ -81,13 +81,17 @@ impl Requests {
             is_permission: request["subtype"] == "can_use_tool",
             subject: describe(&request).into(),
         });
-        let response = match request["subtype"].as_str().unwrap_or_default() {
+        let gate = Gate::of(&request, assignment);
+        let mut response = match request["subtype"].as_str().unwrap_or_default() {
             "can_use_tool" => guards::permission(&id, request, assignment, context),
             "hook_callback" => guards::hook(request, assignment, context),
             "elicitation" => guards::elicitation(&id, request, assignment),
             "mcp_message" => guards::tool_call(&id, request, assignment, process, context),
             other => ready(Response::new(Err(format!("Towline does not handle {other} requests")))).boxed(),
         };
+        if let Some(gate) = gate {
+            response = gate.guard(response);
+        }
         self.running.push(Box::pin(async move {
             // A call that was cancelled may fail because of it, which is no failure of the turn.
             let response = tokio::select! {

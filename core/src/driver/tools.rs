@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 
 use super::{
     Assignment,
+    gate::BLOCKED,
     requests::{PendingResponse, Response},
 };
 use crate::{launch::Launch, types::*};
@@ -35,12 +36,21 @@ pub(super) fn serve(
             context.tool_use_id = params["_meta"]["claudecode/toolUseId"].as_str().map(str::to_owned);
             context.stops_when_cancelled = true;
             let arguments = params.get("arguments").cloned().unwrap_or_else(|| json!({}));
-            return Box::pin(call(tool.clone(), arguments, context).map(move |outcome| match outcome {
-                Ok(result) => reply("result", result),
-                Err(error) => {
-                    Response { tool_failure: Some(error), ..reply("result", failure("The tool failed.")) }
+            let recorder = host.recorder.clone();
+            let call = call(tool.clone(), arguments, context);
+            return Box::pin(async move {
+                if let Some(recorder) = recorder
+                    && let Err(error) = recorder.before_tool().await
+                {
+                    return Response { guard_failure: Some(error), ..reply("result", failure(BLOCKED)) };
                 }
-            }));
+                match call.await {
+                    Ok(result) => reply("result", result),
+                    Err(error) => {
+                        Response { tool_failure: Some(error), ..reply("result", failure("The tool failed.")) }
+                    }
+                }
+            });
         }
         (method, _) if method == "ping" || method.starts_with("notifications/") => json!({}),
         _ => {

@@ -50,15 +50,15 @@ impl Checkout {
     /// Copies a session, or brings its copy up to date.
     pub fn fetch(&self, session_id: &str) -> Result<StoredFile> {
         let (log, path) = (self.log(session_id), self.transcript(session_id));
-        let mut known = self.mirrors.lock().remove(session_id);
-        if known.as_mut().map(Mirror::has_moved).transpose()? != Some(false) {
-            known = Some(Mirror::open(log.clone(), path.clone())?).filter(Mirror::is_stored);
-            known.as_mut().map(Mirror::load).transpose()?;
+        let known = self.mirrors.lock().remove(session_id);
+        let mut mirror = known.unwrap_or_else(|| Mirror::new(log.clone(), path.clone()));
+        mirror.load()?;
+        if !mirror.is_stored() {
+            return Err(log.not_found());
         }
-        let mirror = known.ok_or_else(|| log.not_found())?;
         let stamp = || {
             let file = File::options().write(true).open(&path)?;
-            file.set_modified(UNIX_EPOCH + Duration::from_millis(mirror.time.unsigned_abs()))?;
+            file.set_modified(UNIX_EPOCH + Duration::from_millis(mirror.position.time.unsigned_abs()))?;
             file.metadata()
         };
         let metadata = stamp().map_err(|cause| files::failed("write", &path, &cause))?;
@@ -72,7 +72,8 @@ impl Checkout {
         let latest = parallel::map_on(AT_ONCE, &stored, |(log, number)| {
             let record = log.record(*number)?;
             let path = self.transcript(&log.session_id);
-            Ok((!record.deleted).then(|| StoredFile::unfetched(&log.session_id, path, record.time)))
+            Ok((!record.deleted && !record.empty)
+                .then(|| StoredFile::unfetched(&log.session_id, path, record.time)))
         });
         let mut sessions: Vec<_> = self.readable(latest, problems)?.into_iter().flatten().collect();
         sort_newest_first(&mut sessions);
@@ -106,7 +107,7 @@ impl Checkout {
         let known = self.mirrors.lock().remove(&session.id);
         match known {
             Some(mut mirror) => mirror.save_label(),
-            None => Mirror::new(self.log(&session.id), session.path.clone()).save(),
+            None => Mirror::new(self.log(&session.id), session.path.clone()).save_finished(&[]),
         }
     }
 
@@ -117,6 +118,6 @@ impl Checkout {
     /// Replaces what the copy cannot tell.
     pub fn describe(&self, info: &mut SessionInfo) {
         info.path = self.log(&info.session_id).prefix();
-        info.cost = self.mirrors.lock().get(&info.session_id).and_then(|mirror| mirror.cost);
+        info.cost = self.mirrors.lock().get(&info.session_id).and_then(|mirror| mirror.position.cost);
     }
 }

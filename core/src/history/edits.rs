@@ -193,7 +193,7 @@ fn write_fork(
     }
     out.write_all(title_line(&fork.id, title).as_bytes())?;
     let file = out.into_inner()?;
-    file.as_file().sync_data()?;
+    files::sync(file.as_file())?;
     file.persist_noclobber(&fork.path).map(drop).map_err(io::Error::from)
 }
 

@@ -5,7 +5,7 @@ use super::{
     summary::{Depth, summarise},
 };
 use crate::{
-    storage::{Log, Mirror},
+    storage::{Comparison, Log, Mirror},
     types::*,
 };
 
@@ -16,12 +16,13 @@ pub fn import_session(session_id: &str, options: &HistoryOptions) -> Result<()> 
         options.session_store.as_ref().ok_or_else(|| Error::invalid("session_store", "it is needed"))?;
     let store = Store::new(options.config_dir.as_deref(), None)?;
     let session = store.session(session_id)?;
-    let mut mirror = Mirror::open(Log::new(target, session_id), session.path.clone())?;
+    let mut mirror = Mirror::new(Log::new(target, session_id), session.path.clone());
+    mirror.comparison = Comparison::Whole;
     if mirror.is_behind()? {
         return Err(mirror.log.conflict("this machine's copy was not imported"));
     }
     let session_cost = summarise(&store, &session, &session.open()?, Depth::Whole).info.cost;
     mirror.count(&QueryResult { session_cost, ..QueryResult::default() }, false);
     let agents = store.agents(&session, &mut Vec::new()).into_iter().map(|agent| agent.path);
-    mirror.save_with(&agents.filter(|path| path.parent() == Some(session.folder())).collect::<Vec<_>>())
+    mirror.save_finished(&agents.filter(|path| path.parent() == Some(session.folder())).collect::<Vec<_>>())
 }

@@ -81,12 +81,15 @@ fn folder_name(directory: &str) -> String {
 /// Where a session's transcript is, or else where the CLI would look for it first when it runs in `cwd`.
 pub(crate) fn transcript_path(config_dir: &Path, cwd: &Path, session_id: &str) -> Result<PathBuf> {
     match Store::unchecked(Some(config_dir), None)?.session(session_id) {
-        Err(Error::SessionNotFound(_)) => {
-            let folder = folder_name(&dunce::canonicalize(cwd).as_deref().unwrap_or(cwd).to_string_lossy());
-            Ok(config_dir.join("projects").join(folder).join(format!("{session_id}.jsonl")))
-        }
+        Err(Error::SessionNotFound(_)) => Ok(expected_transcript(config_dir, cwd, session_id)),
         found => found.map(|file| file.path),
     }
+}
+
+/// Where the CLI puts the transcript of a session that begins in `cwd`.
+pub(crate) fn expected_transcript(config_dir: &Path, cwd: &Path, session_id: &str) -> PathBuf {
+    let folder = folder_name(&dunce::canonicalize(cwd).as_deref().unwrap_or(cwd).to_string_lossy());
+    config_dir.join("projects").join(folder).join(format!("{session_id}.jsonl"))
 }
 
 /// A stored session's id as its file spells it, and its directory.

@@ -83,8 +83,12 @@ pub(super) fn changes(options: &Options) -> BTreeMap<String, Option<String>> {
     let preview = options
         .question_preview_format
         .map(|format| ("CLAUDE_CODE_QUESTION_PREVIEW_FORMAT", Some(word(&format))));
+    // A store needs each turn written by the time of its result, and no earlier lines dropped after a compaction.
+    let for_store =
+        [("CLAUDE_CODE_EAGER_FLUSH", switch(true)), ("CLAUDE_CODE_TRANSCRIPT_LOCAL_GC", Some("0".into()))];
     let own = own
         .into_iter()
+        .chain(for_store.into_iter().filter(|_| options.session_store.is_some()))
         .chain(preview)
         .chain(super::hermetic::variables(options))
         .map(|(name, value)| (name.to_owned(), value));

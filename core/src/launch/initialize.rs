@@ -79,6 +79,11 @@ pub(super) fn read_prompt(file: &Path) -> std::io::Result<String> {
 pub(super) fn hook_registrations(options: &Options) -> Result<BTreeMap<String, Vec<Value>>> {
     let names = ToolNames::of(options);
     let mut registrations = BTreeMap::<_, Vec<_>>::new();
+    if options.session_store.is_some() {
+        // It asks the host before every tool, even one that a rule allows. `driver/gate.rs` answers it.
+        let gate = json!({"hookCallbackIds": ["store"], "timeout": 1_000_000, "onFailure": "block"});
+        registrations.insert(word(&HookEvent::PreToolUse), vec![gate]);
+    }
     for (index, hook) in options.hook_callbacks.iter().flatten().enumerate() {
         let event = word(&hook.event);
         // Towline enforces the limit itself, so that a timeout ends the turn as any other failure does.

@@ -104,6 +104,7 @@ fn values(options: &Options) -> Result<()> {
         ("budget", options.budget),
         ("timeout", options.timeout.as_ref().map(Duration::as_secs_f64)),
         ("startup_timeout", options.startup_timeout.as_ref().map(Duration::as_secs_f64)),
+        ("claim_timeout", options.claim_timeout.as_ref().map(Duration::as_secs_f64)),
         ("stall_timeout", options.stall_timeout.as_ref().map(Duration::as_secs_f64)),
     ];
     for (field, amount) in amounts {
@@ -192,6 +193,7 @@ fn contradictions(options: &Options) -> Result<()> {
             "continue_session",
             "knows only this machine; use `resume` with `session_store`",
         ),
+        (!is_stored && options.turn_key.is_some(), "turn_key", "needs a `session_store`"),
         (is_stored && by_name, "resume", "must be an id when there is a `session_store`"),
         (
             named && on(options.continue_session),

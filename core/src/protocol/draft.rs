@@ -17,6 +17,8 @@ pub(super) struct Draft {
     /// How often the text has started again with no `api_retry` from the CLI.
     pub restarts: u32,
     pub model: Option<String>,
+    /// The UUID of the last message that the model wrote, unless the CLI has taken it back.
+    pub last_message_id: Option<String>,
     /// The kind of the API failure that came last, unless a reply has followed it.
     pub api_error: Option<String>,
     pub resets_at: Option<f64>,

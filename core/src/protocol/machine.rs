@@ -40,6 +40,8 @@ pub(crate) struct Outcome {
     pub has_called_tools: bool,
     /// Whether the result is a copy, because the CLI answered this prompt together with an earlier one.
     pub is_shared: bool,
+    /// The UUID of the last reply, by which the transcript shows that it has the whole turn.
+    pub last_message_id: Option<String>,
 }
 
 impl Outcome {
@@ -310,6 +312,9 @@ impl Machine {
         let is_main_reply = is_assistant && parent.is_none();
         if is_main_reply {
             self.begin_reply(body["id"].as_str());
+            if model.is_some() {
+                self.draft.last_message_id.clone_from(&uuid);
+            }
             self.draft.model = model.clone().or(self.draft.model.take());
         }
         let blocks = content::blocks(body["content"].take());

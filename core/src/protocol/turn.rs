@@ -28,6 +28,7 @@ pub(super) struct Turn {
     pub is_interrupted: bool,
     /// Why it was interrupted, if that was a failure.
     pub failure: Option<Error>,
+    pub last_message_id: Option<String>,
 }
 
 impl Turn {
@@ -43,6 +44,7 @@ impl Turn {
             earlier_text: String::new(),
             is_interrupted: false,
             failure: None,
+            last_message_id: None,
         }
     }
 

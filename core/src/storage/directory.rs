@@ -64,14 +64,14 @@ impl SessionStore for DirectoryStore {
             files::private_folders().create(folder)?;
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
             file.write_all(value.as_bytes())?;
-            file.as_file().sync_data()?;
+            files::sync(file.as_file())?;
             match file.persist_noclobber(path) {
                 Err(refused) if refused.error.kind() == io::ErrorKind::AlreadyExists => return Ok(false),
                 outcome => outcome?,
             };
             // A new name lasts only once its folder is on disk. Windows cannot open a folder, and needs no such step.
             for changed in folder.ancestors().take(existing + 1).filter(|_| cfg!(unix)) {
-                File::open(changed)?.sync_all()?;
+                files::sync(&File::open(changed)?)?;
             }
             Ok(true)
         })

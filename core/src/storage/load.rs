@@ -1,142 +1,261 @@
-//! From the store to this machine's files. Each is built aside, checked against its hash, and only then moved in.
+//! From the store to this machine's files. New bytes are gathered aside, checked against their hash, and only then moved in.
 
 use std::{
     collections::{BTreeMap, HashSet},
     fs::{self, File},
-    io::{self, BufRead, BufReader, Read, Seek, Write},
+    io::{self, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
-use sha2::{Digest, Sha256};
-
 use super::{
-    Mirror, Spending,
-    mirror::{unreadable, unwritable},
-    record::{Change, Prefix, TRANSCRIPT, Version},
+    Mirror, Spending, lines,
+    mirror::{Position, unreadable, unwritable},
+    record::{Change, TRANSCRIPT},
+    version::{Hasher, Head},
 };
 use crate::{system::files, types::*};
 
+/// What the store has beyond a mirror's position.
+pub(super) struct Update {
+    position: Position,
+    spending: Vec<Spending>,
+    ends: BTreeMap<String, NewEnd>,
+    /// Holds those ends. It is made for the first.
+    folder: Option<tempfile::TempDir>,
+}
+
+/// The bytes that a file has from `offset` on.
+struct NewEnd {
+    offset: u64,
+    path: PathBuf,
+}
+
 impl Mirror {
-    /// The stored files that this machine lacks, in whole or in part.
-    pub fn missing(&self) -> Result<Vec<String>> {
-        let mut missing = Vec::new();
-        for (name, version) in &self.files {
+    /// Brings the files up to date. If the transcript here has messages that the stored one replaces, it is kept
+    /// under another name, which is returned.
+    pub fn load(&mut self) -> Result<Option<PathBuf>> {
+        let update = self.fetch()?;
+        let mut missing = self.missing(&update)?;
+        for name in &missing {
+            self.verify(name, &update)?;
+        }
+        // The transcript goes last, so that the CLI never finds it without the files that it names.
+        missing.sort_by_key(|name| name == TRANSCRIPT);
+        let mut kept = None;
+        for name in &missing {
+            let path = self.path(name)?;
+            let end = &update.ends[name];
+            if name == TRANSCRIPT {
+                kept = keep_if_unstored(&path, end).map_err(unwritable(&path))?;
+            } else if let Some(folder) = path.parent() {
+                files::create_folder(folder).map_err(unwritable(folder))?;
+            }
+            end.move_into(&path).map_err(unwritable(&path))?;
+        }
+        self.position = update.position;
+        self.spending.extend(update.spending);
+        self.defect = None;
+        Ok(kept)
+    }
+
+    /// Moves to the latest record and changes no file. Gives the stored files that this machine lacks, in whole or in part.
+    pub(super) fn compare(&mut self) -> Result<Vec<String>> {
+        let update = self.fetch()?;
+        let missing = self.missing(&update)?;
+        self.position = update.position;
+        Ok(missing)
+    }
+
+    /// Like `compare`. Says whether the stored transcript has anything that this machine's lacks.
+    pub fn is_behind(&mut self) -> Result<bool> {
+        Ok(self.compare()?.iter().any(|name| name == TRANSCRIPT))
+    }
+
+    /// The stored content of a file that is stored whole. It changes no file.
+    pub(super) fn stored_file(&mut self, name: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.path(name)?;
+        let mut content = None;
+        if let Some(version) = self.position.files.get(name) {
+            content = fs::read(&path).ok();
+            let mut hasher = Hasher::like(&Head::default(), version);
+            hasher.add(content.as_deref().unwrap_or_default());
+            if content.is_none() || hasher.version() != *version {
+                self.position = Position::default();
+            }
+        }
+        self.log.each_after(self.position.number, |record| {
+            if !record.files.contains_key(name) {
+                return Ok(());
+            }
+            self.each_change(record.parts, record.changes, |change| {
+                if change.file == name {
+                    let content = content.get_or_insert_default();
+                    content.truncate(change.offset as usize);
+                    content.extend(change.into_bytes().map_err(unreadable(&path))?);
+                }
+                Ok(())
+            })
+        })?;
+        Ok(content)
+    }
+
+    fn each_change(
+        &self,
+        parts: Vec<String>,
+        changes: Vec<Change>,
+        mut visit: impl FnMut(Change) -> Result<()>,
+    ) -> Result<()> {
+        for part in &parts {
+            self.log.part(part)?.into_iter().try_for_each(&mut visit)?;
+        }
+        changes.into_iter().try_for_each(visit)
+    }
+
+    fn fetch(&mut self) -> Result<Update> {
+        if !self.has_every_file()? {
+            self.position = Position::default();
+            self.spending.clear();
+        }
+        let mut update = Update {
+            position: self.position.clone(),
+            spending: Vec::new(),
+            ends: BTreeMap::new(),
+            folder: None,
+        };
+        self.log.each_after(self.position.number, |record| {
+            update.position.advance(&record);
+            if let Some(dollars) = record.note.spent {
+                let model = record.note.model.unwrap_or_default();
+                update.spending.push(Spending { time: record.time, model, dollars });
+            }
+            self.each_change(record.parts, record.changes, |change| self.gather(change, &mut update))
+        })?;
+        Ok(update)
+    }
+
+    fn has_every_file(&self) -> Result<bool> {
+        for (name, version) in &self.position.files {
             if !self.has(name, version)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn missing(&self, update: &Update) -> Result<Vec<String>> {
+        let mut missing = Vec::new();
+        for (name, version) in &update.position.files {
+            if self.position.files.get(name) != Some(version) && !self.has(name, version)? {
                 missing.push(name.clone());
             }
         }
         Ok(missing)
     }
 
-    /// Whether the stored transcript has anything that this machine's lacks.
-    pub fn is_behind(&self) -> Result<bool> {
-        self.files.get(TRANSCRIPT).map_or(Ok(false), |version| self.has(TRANSCRIPT, version).map(|has| !has))
-    }
-
-    fn has(&self, name: &str, version: &Version) -> Result<bool> {
-        let path = self.path(name)?;
-        version.begins(&path).map_err(unreadable(&path))
-    }
-
-    /// Fetches those files. If the transcript here has messages that the stored one lacks, it is kept under
-    /// another name, which is returned.
-    pub fn load(&mut self) -> Result<Option<PathBuf>> {
-        let missing = self.missing()?;
-        if missing.is_empty() {
-            return Ok(None);
+    fn gather(&self, change: Change, update: &mut Update) -> Result<()> {
+        self.path(&change.file)?;
+        let gap = || self.log.damaged(format!("{} has a gap", change.file));
+        if !update.ends.contains_key(&change.file) {
+            let project = self.transcript.parent().unwrap_or(&self.transcript);
+            let path = update.new_file(project).map_err(unwritable(project))?;
+            let offset = self.position.files.get(&change.file).map_or(0, |version| version.length);
+            update.ends.insert(change.file.clone(), NewEnd { offset, path });
         }
-        let (base, shared) = self.base(&missing)?;
-        let project = self.transcript.parent().unwrap_or(&self.transcript).to_owned();
-        let stage = files::private_folders().create(&project).and_then(|()| tempfile::tempdir_in(&project));
-        let stage = stage.map_err(unwritable(&project))?;
-        let mut staged = BTreeMap::new();
-        for (index, name) in missing.into_iter().enumerate() {
-            let (path, copy) = (self.path(&name)?, stage.path().join(index.to_string()));
-            let start = || {
-                let mut file = files::create_private(&copy)?;
-                let Some(version) = shared.get(&name) else { return Ok(0) };
-                io::copy(&mut File::open(&path)?.take(version.length), &mut file)
-            };
-            start().map_err(unwritable(&copy))?;
-            staged.insert(name, copy);
+        let end = update.ends.get_mut(&change.file).expect("it was just inserted");
+        end.offset = end.offset.min(change.offset);
+        let kept = change.offset - end.offset;
+        let mut file = File::options().write(true).open(&end.path).map_err(unwritable(&end.path))?;
+        if kept > file.metadata().map_err(unreadable(&end.path))?.len() {
+            return Err(gap());
         }
-        self.replay(base, &staged)?;
-        for (name, copy) in &staged {
-            if File::open(copy).and_then(Prefix::read).map_err(unreadable(copy))?.version()
-                != self.files[name]
-            {
-                return Err(self.log.damaged(format!("{name} does not match its hash")));
-            }
-        }
-        let kept = staged.get(TRANSCRIPT).map(|copy| keep_if_unstored(&self.transcript, copy));
-        let kept = kept.transpose().map_err(unwritable(&self.transcript))?.flatten();
-        for (name, copy) in &staged {
-            let path = self.path(name)?;
-            let folder = path.parent().unwrap_or(&path);
-            // The project's folder is there, and may be a link to another disk.
-            if folder != project {
-                files::create_folder(folder).map_err(unwritable(&path))?;
-            }
-            fs::rename(copy, &path).map_err(unwritable(&path))?;
-        }
-        Ok(kept)
-    }
-
-    /// A late record that the files here agree with, and its files. The search goes back in doubling steps.
-    fn base(&self, missing: &[String]) -> Result<(u64, BTreeMap<String, Version>)> {
-        let mut step = 1;
-        'search: while step < self.number && self.transcript.exists() {
-            let (number, files) = (self.number - step, self.log.record(self.number - step)?.files);
-            step *= 2;
-            for (name, version) in missing.iter().filter_map(|name| files.get_key_value(name)) {
-                if !self.has(name, version)? {
-                    continue 'search;
-                }
-            }
-            return Ok((number, files));
-        }
-        Ok((0, BTreeMap::new()))
-    }
-
-    fn replay(&mut self, base: u64, staged: &BTreeMap<String, PathBuf>) -> Result<()> {
-        let Self { log, number, spending, .. } = self;
-        let apply = |change: Change| {
-            let Some(copy) = staged.get(&change.file) else { return Ok(()) };
-            let mut file = File::options().write(true).open(copy).map_err(unwritable(copy))?;
-            if change.offset > file.metadata().map_err(unreadable(copy))?.len() {
-                return Err(log.damaged(format!("{} has a gap", change.file)));
-            }
-            let write = || {
-                file.set_len(change.offset)?;
-                file.seek(io::SeekFrom::End(0))?;
-                file.write_all(&change.into_bytes()?)
-            };
-            write().map_err(unwritable(copy))
+        let write = || {
+            file.set_len(kept)?;
+            file.seek(SeekFrom::End(0))?;
+            file.write_all(&change.into_bytes()?)
         };
-        log.each(base + 1..=*number, |record| {
-            let (time, model) = (record.time, record.note.model.unwrap_or_default());
-            spending.extend(record.note.spent.map(|dollars| Spending { time, model, dollars }));
-            for part in &record.parts {
-                log.part(part)?.into_iter().try_for_each(&apply)?;
+        write().map_err(unwritable(&end.path))
+    }
+
+    /// Checks the file that this machine's bytes and the new end would make.
+    fn verify(&self, name: &str, update: &Update) -> Result<()> {
+        let mismatch = || self.log.damaged(format!("{name} does not match its hash"));
+        let path = self.path(name)?;
+        let end = update.ends.get(name).ok_or_else(mismatch)?;
+        let wanted = &update.position.files[name];
+        let known = self.position.files.get(name).map(|version| version.head.clone());
+        let mut hasher =
+            Hasher::like(&known.filter(|head| head.length <= end.offset).unwrap_or_default(), wanted);
+        let mut read = || {
+            if hasher.position() < end.offset {
+                hasher.read(&File::open(&path)?, end.offset)?;
             }
-            record.changes.into_iter().try_for_each(&apply)
-        })
+            io::copy(&mut File::open(&end.path)?, &mut hasher)
+        };
+        read().map_err(unreadable(&path))?;
+        if hasher.version() == *wanted { Ok(()) } else { Err(mismatch()) }
+    }
+
+    /// Removes the lines that were never stored if some are missing among them, since a resume would forget all before the gap.
+    pub(super) fn drop_broken_lines(&mut self) -> Result<Option<PathBuf>> {
+        let path = &self.transcript;
+        let length = path.metadata().map_or(0, |found| found.len());
+        let Some(stored) = self.position.files.get(TRANSCRIPT) else {
+            self.unchecked_length = length;
+            return Ok(None);
+        };
+        let repair = || {
+            if !lines::has_gap(&File::open(path)?, stored.length..length)? {
+                return Ok(None);
+            }
+            // On a full disk there is no room for the copy, and the conversation matters more.
+            let kept = keep_copy(path).ok();
+            File::options().write(true).open(path)?.set_len(stored.length).map(|()| kept)
+        };
+        repair().map_err(unwritable(path))
+    }
+}
+
+impl Update {
+    fn new_file(&mut self, project: &Path) -> io::Result<PathBuf> {
+        let folder = match &mut self.folder {
+            Some(folder) => folder,
+            none => {
+                // Unlike the folders inside it, this one may be a link to another disk.
+                files::private_folders().create(project)?;
+                none.insert(tempfile::tempdir_in(project)?)
+            }
+        };
+        let path = folder.path().join(self.ends.len().to_string());
+        files::create_private(&path).map(|_| path)
+    }
+}
+
+impl NewEnd {
+    /// If this is cut short, the file holds the start of the stored one, and the next load completes it.
+    fn move_into(&self, path: &Path) -> io::Result<()> {
+        if self.offset == 0 {
+            return fs::rename(&self.path, path);
+        }
+        let mut file = File::options().write(true).open(path)?;
+        file.set_len(self.offset)?;
+        file.seek(SeekFrom::End(0))?;
+        io::copy(&mut File::open(&self.path)?, &mut file).map(drop)
     }
 }
 
 /// A transcript that differs only by the bookkeeping that the CLI writes as it exits is not worth keeping.
-fn keep_if_unstored(transcript: &Path, stored: &Path) -> io::Result<Option<PathBuf>> {
-    if !transcript.exists() || messages(transcript)?.is_subset(&messages(stored)?) {
+fn keep_if_unstored(transcript: &Path, stored: &NewEnd) -> io::Result<Option<PathBuf>> {
+    let messages = |path: &Path, start: u64| -> io::Result<HashSet<_>> {
+        let links = lines::links(&File::open(path)?, start..u64::MAX)?;
+        Ok(links.into_iter().filter_map(|link| link.uuid).collect())
+    };
+    if !transcript.exists() || messages(transcript, stored.offset)?.is_subset(&messages(&stored.path, 0)?) {
         return Ok(None);
     }
-    let kept =
-        transcript.with_extension(format!("jsonl.unstored-{}", jiff::Timestamp::now().as_millisecond()));
-    fs::rename(transcript, &kept).map(|()| Some(kept))
+    keep_copy(transcript).map(Some)
 }
 
-fn messages(transcript: &Path) -> io::Result<HashSet<[u8; 32]>> {
-    let is_message = |line: &Vec<u8>| memchr::memmem::find(line, b"\"parentUuid\"").is_some();
-    let lines = BufReader::new(File::open(transcript)?).split(b'\n');
-    let messages = lines.filter(|line| line.as_ref().map_or(true, is_message));
-    messages.map(|line| Ok(Sha256::digest(line?).into())).collect()
+fn keep_copy(transcript: &Path) -> io::Result<PathBuf> {
+    let kept = transcript.with_extension(format!("jsonl.unstored-{}", super::record::now()));
+    fs::copy(transcript, &kept).map(|_| kept)
 }

@@ -1,12 +1,12 @@
 //! One session's numbered records in a store.
 
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::collections::BTreeMap;
 
 use serde::de::DeserializeOwned;
 
 use super::{
     calls::AT_ONCE,
-    record::{Change, FORMAT, Record},
+    record::{Change, FORMAT, Record, now},
 };
 use crate::types::*;
 
@@ -14,7 +14,7 @@ const SESSIONS: &str = "sessions/";
 
 #[derive(Clone)]
 pub(crate) struct Log {
-    store: AnySessionStore,
+    pub(super) store: AnySessionStore,
     pub session_id: String,
 }
 
@@ -47,7 +47,7 @@ impl Log {
         format!("{SESSIONS}{}/", self.session_id)
     }
 
-    fn key(&self, number: u64) -> String {
+    pub(super) fn key(&self, number: u64) -> String {
         format!("{}{number:010}.json", self.prefix())
     }
 
@@ -65,20 +65,48 @@ impl Log {
         self.decode_record(number, self.store.read(&self.key(number))?)
     }
 
-    /// Visits records in order, and holds only a few at a time.
-    pub(super) fn each(
-        &self,
-        numbers: RangeInclusive<u64>,
-        mut visit: impl FnMut(Record) -> Result<()>,
-    ) -> Result<()> {
-        for first in numbers.clone().step_by(AT_ONCE) {
-            let batch = (first..=*numbers.end()).take(AT_ONCE);
-            let reads = batch.clone().map(|number| StoreCall::Read([self.key(number)])).collect();
-            for (number, text) in batch.zip(self.store.many(reads)?) {
-                visit(self.decode_record(number, text)?)?;
+    pub(super) fn record_if_present(&self, number: u64) -> Result<Option<Record>> {
+        let text = self.store.read(&self.key(number))?;
+        text.map(|text| self.decode_record(number, Some(text))).transpose()
+    }
+
+    /// Whether the store still has the record with this number and id.
+    pub(super) fn has(&self, number: u64, id: &str) -> Result<bool> {
+        Ok(self.store.read(&self.key(number))?.is_some_and(|text| text.contains(id)))
+    }
+
+    /// Visits the records after `number` in order, and holds only a few at a time.
+    ///
+    /// Only a reader of the whole session lists its keys, which shows a missing record to be damage.
+    pub(super) fn each_after(&self, number: u64, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+        let listed = if number == 0 { Some(self.latest()?) } else { None };
+        let mut next = number + 1;
+        let mut count = if listed.is_some() { AT_ONCE } else { 1 };
+        while next <= listed.unwrap_or(u64::MAX) {
+            let batch = (next..=listed.unwrap_or(u64::MAX)).take(count);
+            let reads = batch.map(|number| StoreCall::Read([self.key(number)])).collect();
+            for text in self.store.many::<Option<String>>(reads)? {
+                match listed {
+                    None if text.is_none() => return Ok(()),
+                    Some(latest) if text.is_none() && self.is_deleted(latest)? => {
+                        return Err(self.not_found());
+                    }
+                    _ => {}
+                }
+                let record = self.decode_record(next, text)?;
+                if record.deleted {
+                    return Err(self.not_found());
+                }
+                visit(record)?;
+                next += 1;
             }
+            count = AT_ONCE.min(count * 4);
         }
         Ok(())
+    }
+
+    fn is_deleted(&self, latest: u64) -> Result<bool> {
+        Ok(self.is_marked_deleted()? || self.record_if_present(latest)?.is_some_and(|record| record.deleted))
     }
 
     pub(super) fn part(&self, name: &str) -> Result<Vec<Change>> {
@@ -96,28 +124,18 @@ impl Log {
 
     /// Gives false if another writer has taken the number.
     pub(super) fn add(&self, number: u64, record: &mut Record) -> Result<bool> {
-        (record.format, record.id) = (FORMAT, uuid::Uuid::new_v4().to_string());
-        record.time = jiff::Timestamp::now().as_millisecond();
+        record.format = FORMAT;
+        record.id = uuid::Uuid::new_v4().to_string();
+        record.time = now();
+        let key = self.key(number);
         // A store that repeats a request whose answer was lost finds its own first try in the way.
-        Ok(self.store.create(&self.key(number), &encode(record))? || self.record(number)?.id == record.id)
-    }
-
-    /// Leaves only a record that says so, which stops a machine that has a copy from storing it again.
-    pub fn delete(&self) -> Result<()> {
-        let mut latest = self.latest()?;
-        if latest == 0 {
+        let is_added = self.store.create(&key, &encode(record))? || self.has(number, &record.id)?;
+        // A deletion frees the numbers that it removes, so a writer that is behind can take one of them.
+        if is_added && (record.has_changes() || record.attempt.is_some()) && self.is_marked_deleted()? {
+            self.store.delete_all(record.parts.iter().map(|name| self.part_key(name)).chain([key]))?;
             return Err(self.not_found());
         }
-        let was_deleted = self.record(latest).is_ok_and(|record| record.deleted);
-        if !was_deleted {
-            latest += 1;
-            if !self.add(latest, &mut Record { deleted: true, ..Record::default() })? {
-                return Err(self.conflict("it was not deleted"));
-            }
-        }
-        let mut keys = self.store.list(&self.prefix())?;
-        keys.retain(|key| *key != self.key(latest));
-        if was_deleted && keys.is_empty() { Err(self.not_found()) } else { self.store.delete_all(keys) }
+        Ok(is_added)
     }
 
     fn decode_record(&self, number: u64, text: Option<String>) -> Result<Record> {
@@ -127,12 +145,12 @@ impl Log {
         }
         let key = self.key(number);
         match self.decode::<Header>(&key, text.as_deref())?.format {
-            FORMAT => self.decode(&key, text.as_deref()),
+            1..=FORMAT => self.decode(&key, text.as_deref()),
             other => Err(self.error(Error::History, format!("is stored in format {other}. Update Towline."))),
         }
     }
 
-    fn decode<T: DeserializeOwned>(&self, key: &str, text: Option<&str>) -> Result<T> {
+    pub(super) fn decode<T: DeserializeOwned>(&self, key: &str, text: Option<&str>) -> Result<T> {
         let text = text.ok_or_else(|| self.damaged(format!("{key} is missing")))?;
         serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
             .map_err(|_| self.damaged(format!("{key} is not in Towline's format")))
@@ -150,7 +168,7 @@ impl Log {
         self.error(Error::SessionNotFound, "is not in the session store".into())
     }
 
-    fn error(&self, kind: fn(Box<Failure>) -> Error, what: String) -> Error {
+    pub(super) fn error(&self, kind: fn(Box<Failure>) -> Error, what: String) -> Error {
         kind(Failure::new(format!("session {} {what}", self.session_id)))
             .with(|failure| failure.session_id = Some(self.session_id.clone()))
     }

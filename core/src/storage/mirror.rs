@@ -1,98 +1,174 @@
 //! A session's files on this machine, and the record that they were last in step with.
 
 use std::{
-    collections::{BTreeMap, HashMap},
-    fs, io,
+    collections::BTreeMap,
+    fs,
+    io::{self, Write},
     path::{Component, Path, PathBuf},
-    time::SystemTime,
+    time::{Instant, SystemTime},
 };
+
+use serde::{Deserialize, Serialize};
 
 use super::{
     Log, Note, Spending,
-    record::{FILES, Record, TRANSCRIPT, Version},
+    record::{Attempt, Change, Claim, FILES, Record, TRANSCRIPT, is_transcript},
+    version::{Comparison, Version},
 };
 use crate::{system::files, types::*};
 
-pub(crate) struct Mirror {
-    pub log: Log,
-    pub transcript: PathBuf,
-    /// The number of that record, or 0 while nothing is stored.
+/// The file in the session's folder that holds its `Position`. It is not stored.
+const POSITION_FILE: &str = ".towline-position";
+
+/// A file's length and the time of its last change.
+pub(super) type Stamp = (u64, SystemTime);
+
+/// What the records up to one of them add up to.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Position {
+    /// The number of that record, or 0 while there is none.
     pub(super) number: u64,
+    pub(super) id: String,
     /// When it was written, in milliseconds since 1970.
     pub time: i64,
     /// The conversation's dollars so far.
     pub cost: Option<f64>,
+    pub(super) claim: Option<Claim>,
+    pub(super) files: BTreeMap<String, Version>,
+    /// Each file's stamp when it was last found to be stored, so that one which has not changed is not read again.
+    pub(super) stamps: BTreeMap<String, Stamp>,
+}
+
+impl Position {
+    /// Moves on to the next record, apart from its files.
+    pub(super) fn pass(&mut self, record: &Record) {
+        self.number += 1;
+        self.id.clone_from(&record.id);
+        self.time = record.time;
+        self.cost = record.note.cost.or(self.cost);
+        self.claim.clone_from(&record.claim);
+    }
+
+    pub(super) fn advance(&mut self, record: &Record) {
+        self.pass(record);
+        for (name, version) in &record.files {
+            if self.files.insert(name.clone(), version.clone()).as_ref() != Some(version) {
+                self.stamps.remove(name);
+            }
+        }
+    }
+}
+
+pub(crate) struct Mirror {
+    pub log: Log,
+    pub transcript: PathBuf,
+    pub position: Position,
+    pub comparison: Comparison,
     /// What the records that were loaded had cost.
     pub spending: Vec<Spending>,
-    pub(super) files: BTreeMap<String, Version>,
-    /// The length and time of each file when it was stored, so that one which has not changed is not read again.
-    pub(super) stamps: HashMap<String, (u64, SystemTime)>,
     /// What is known about the changes that are not stored yet.
     pub(super) unsaved: Note,
+    /// Tells this handle's records and claims from those of others.
+    pub(super) writer: String,
+    /// Another writer's claim, and when it was first seen.
+    pub(super) seen_claim: Option<(Claim, Instant)>,
+    /// The running attempt at a turn with a `turn_key`.
+    pub(super) attempt: Option<Attempt>,
+    /// The stored transcript when the running turn began. No save may take any of it back.
+    pub(super) earlier_turns: Option<Version>,
+    /// The length of a transcript that was here before the store had one. It is stored as it is.
+    pub(super) unchecked_length: u64,
+    /// Why the running process cannot go on. A load clears it.
+    pub(super) defect: Option<Error>,
 }
 
 impl Mirror {
-    /// For a session that the store is not expected to have.
+    /// It knows nothing of the store until it is loaded.
     pub fn new(log: Log, transcript: PathBuf) -> Self {
-        let (spending, files, stamps, unsaved) = Default::default();
-        Self { log, transcript, number: 0, time: 0, cost: None, spending, files, stamps, unsaved }
-    }
-
-    /// Reads the latest record, if there is one. The files may still have to be loaded.
-    pub fn open(log: Log, transcript: PathBuf) -> Result<Self> {
-        let mut mirror = Self::new(log, transcript);
-        mirror.number = mirror.log.latest()?;
-        if mirror.is_stored() {
-            let Record { deleted: false, time, note, files, .. } = mirror.log.record(mirror.number)? else {
-                return Err(mirror.log.not_found());
-            };
-            (mirror.time, mirror.cost, mirror.files) = (time, note.cost, files);
+        Self {
+            log,
+            transcript,
+            position: Position::default(),
+            comparison: Comparison::default(),
+            spending: Vec::new(),
+            unsaved: Note::default(),
+            writer: uuid::Uuid::new_v4().to_string(),
+            seen_claim: None,
+            attempt: None,
+            earlier_turns: None,
+            unchecked_length: 0,
+            defect: None,
         }
-        Ok(mirror)
     }
 
     pub fn is_stored(&self) -> bool {
-        self.number > 0
+        self.position.files.contains_key(TRANSCRIPT)
     }
 
-    /// Whether this machine's transcript was removed or cut. A turn on top of it would shorten the stored one.
-    fn has_lost_lines(&self) -> bool {
-        let length = self.transcript.metadata().map_or(0, |file| file.len());
-        self.files.get(TRANSCRIPT).is_some_and(|stored| length < stored.length)
+    /// Starts from where this machine last was, so that the records before it are neither listed nor read.
+    pub(super) fn recall_position(&mut self) -> Result<()> {
+        let text = fs::read(self.folder().join(POSITION_FILE)).unwrap_or_default();
+        let kept: Position = serde_json::from_slice(&text).unwrap_or_default();
+        if kept.number > self.position.number {
+            self.position = kept;
+        }
+        if !self.is_position_stored()? {
+            self.position = Position::default();
+        }
+        Ok(())
     }
 
-    /// Whether the store has more of the conversation than this machine. A new title or tag is taken over instead.
-    pub fn has_moved(&mut self) -> Result<bool> {
-        if self.has_lost_lines() {
+    /// It is not, after a deletion or in another store.
+    pub(super) fn is_position_stored(&self) -> Result<bool> {
+        Ok(self.position.number == 0 || self.log.has(self.position.number, &self.position.id)?)
+    }
+
+    /// The file only saves work, so it may be lost or torn.
+    pub(super) fn keep_position(&self) {
+        let write = || {
+            let path = self.folder().join(POSITION_FILE);
+            files::create_folder(&self.folder())?;
+            let _ = fs::remove_file(&path);
+            files::create_private(&path)?.write_all(&serde_json::to_vec(&self.position)?)
+        };
+        if self.is_stored() {
+            let _ = write();
+        }
+    }
+
+    /// Whether this machine's file holds that version. A transcript may have more lines after it.
+    pub(super) fn has(&self, name: &str, version: &Version) -> Result<bool> {
+        let path = self.path(name)?;
+        let Some(stamp) = stamp(&path).map_err(unreadable(&path))? else { return Ok(false) };
+        if self.position.files.get(name) == Some(version) && self.is_unchanged(name, &stamp) {
             return Ok(true);
         }
-        let latest = self.log.latest()?;
-        while self.number < latest {
-            // A deletion removes the records before it.
-            if latest > self.number + 1 && self.log.record(latest)?.deleted || !self.take_label()? {
-                return Ok(true);
-            }
-        }
-        Ok(self.number > latest)
+        let found = match is_transcript(name) {
+            true => version.begins(&path, self.comparison),
+            false if stamp.0 == version.length => version.begins(&path, Comparison::Whole),
+            false => Ok(false),
+        };
+        found.map_err(unreadable(&path))
     }
 
-    /// Applies the next record if it is a label. `files` stays behind, so that the next save stores the label in its
-    /// place among this machine's lines.
-    pub(super) fn take_label(&mut self) -> Result<bool> {
-        let record = self.log.record(self.number + 1)?;
-        if !record.note.label {
-            return Ok(false);
-        }
-        for change in record.changes {
-            let (path, is_transcript) = (self.path(&change.file)?, change.file == TRANSCRIPT);
+    /// The small files at the top of the folder can be rewritten within one tick of the clock, so they are always read.
+    pub(super) fn is_unchanged(&self, name: &str, stamp: &Stamp) -> bool {
+        let is_at_top = name.strip_prefix(FILES).is_some_and(|path| !path.contains('/'));
+        !is_at_top && self.position.stamps.get(name) == Some(stamp)
+    }
+
+    /// Adds a title or a tag to the files here.
+    pub(super) fn apply_label(&self, changes: Vec<Change>) -> Result<()> {
+        for change in changes {
+            let path = self.path(&change.file)?;
+            let is_transcript = change.file == TRANSCRIPT;
             let write = |bytes: Vec<u8>| match is_transcript {
                 true => files::append_lines(&path, bytes.trim_ascii_start()),
                 false => files::replace(&path, &bytes),
             };
             change.into_bytes().and_then(write).map_err(unwritable(&path))?;
         }
-        self.number += 1;
-        Ok(true)
+        Ok(())
     }
 
     /// Where a stored file belongs. No name leads out of the session's folder.
@@ -106,27 +182,37 @@ impl Mirror {
     }
 
     /// The folder of subagents and spilled output.
-    fn folder(&self) -> PathBuf {
+    pub(super) fn folder(&self) -> PathBuf {
         self.transcript.with_extension("")
     }
 
-    /// The regular files in that folder, by their stored names. Links are not followed.
+    /// The regular files in that folder, by their stored names. Links and hidden files are left out.
     pub(super) fn side_files(&self) -> io::Result<BTreeMap<String, PathBuf>> {
-        let (mut found, mut pending) = (BTreeMap::new(), vec![(FILES.to_owned(), self.folder())]);
+        let mut found = BTreeMap::new();
+        let mut pending = vec![(FILES.to_owned(), self.folder())];
         pending.retain(|(_, folder)| folder.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()));
         while let Some((prefix, folder)) = pending.pop() {
             for entry in fs::read_dir(folder)? {
                 let entry = entry?;
-                let (name, kind) =
-                    (format!("{prefix}{}", entry.file_name().to_string_lossy()), entry.file_type()?);
+                let name = format!("{prefix}{}", entry.file_name().to_string_lossy());
+                let kind = entry.file_type()?;
                 if kind.is_dir() {
                     pending.push((name + "/", entry.path()));
-                } else if kind.is_file() {
+                } else if kind.is_file() && !name[prefix.len()..].starts_with('.') {
                     found.insert(name, entry.path());
                 }
             }
         }
         Ok(found)
+    }
+}
+
+/// Gives none for a file that does not exist.
+pub(super) fn stamp(path: &Path) -> io::Result<Option<Stamp>> {
+    match path.metadata() {
+        Ok(found) => Ok(Some((found.len(), found.modified()?))),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(cause),
     }
 }
 

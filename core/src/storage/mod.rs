@@ -1,26 +1,41 @@
 //! Conversations in a session store: the stored format, and keeping a session's files in step with it.
 //!
-//! All of it but `sync` blocks, because it is mostly file work.
+//! All of it but `StoreSync` and `check_written` blocks, because it is mostly file work.
 
+mod attempts;
 mod calls;
+mod claim;
 #[cfg(feature = "testing")]
 mod conformance;
+mod delete;
 mod directory;
+mod draft;
+mod lines;
 mod load;
+mod local;
 mod log;
 mod mirror;
+mod place;
 mod record;
+mod recorder;
 mod save;
 mod sync;
+#[cfg(test)]
+mod tests;
+mod version;
 
 #[cfg(feature = "testing")]
 pub use conformance::check_session_store;
 pub use directory::DirectoryStore;
 
 pub(crate) use self::{
+    attempts::EarlierAttempts,
     calls::AT_ONCE,
+    local::check_written,
     log::{Log, stored_sessions},
     mirror::Mirror,
     record::{Note, Spending},
-    sync::{StoreSync, record_saving},
+    recorder::record_saving,
+    sync::StoreSync,
+    version::Comparison,
 };

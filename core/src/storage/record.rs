@@ -1,22 +1,26 @@
 //! The stored format, which `docs/stores.md` specifies.
 
-use std::{
-    collections::BTreeMap,
-    fs::File,
-    io::{self, BufRead, BufReader, Read},
-    path::Path,
-};
+use std::{collections::BTreeMap, io};
 
 use base64::Engine;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
-use crate::types::base64;
+use super::version::Version;
+use crate::types::{QueryResult, base64};
 
-pub(super) const FORMAT: u32 = 1;
+pub(super) const FORMAT: u32 = 2;
 /// The name of the session's own transcript. Every other file is named `files/` and its path in the session's folder.
 pub(super) const TRANSCRIPT: &str = "transcript.jsonl";
 pub(super) const FILES: &str = "files/";
+
+/// Whether a file grows line by line. Any other is stored whole each time that it changes.
+pub(super) fn is_transcript(name: &str) -> bool {
+    name.ends_with(".jsonl") || name.ends_with(".jsonl.record")
+}
+
+pub(super) fn now() -> i64 {
+    jiff::Timestamp::now().as_millisecond()
+}
 
 /// One step of a session's life. The steps are numbered from 1, and whoever creates a number first has it.
 #[derive(Default, Serialize, Deserialize)]
@@ -31,11 +35,51 @@ pub(crate) struct Record {
     pub note: Note,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub deleted: bool,
-    /// Every file, as it is after this step.
+    /// Whether the session has no transcript yet, and so is not listed.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub empty: bool,
+    /// The handle that wrote it.
+    pub(super) writer: String,
+    /// The claim that is in force after this step.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) claim: Option<Claim>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) attempt: Option<Attempt>,
+    /// The files that this step changes, as they are afterwards. Format 1 has the others too.
     pub(super) files: BTreeMap<String, Version>,
     /// The names of values that hold more changes, which come before `changes`.
     pub(super) parts: Vec<String>,
     pub(super) changes: Vec<Change>,
+}
+
+impl Record {
+    pub(super) fn has_changes(&self) -> bool {
+        !self.changes.is_empty() || !self.parts.is_empty()
+    }
+}
+
+/// One writer's right to run a turn.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Claim {
+    pub holder: String,
+    /// When it was made or last renewed, in milliseconds since 1970.
+    pub time: i64,
+    /// How long it lasts from then.
+    pub duration: u64,
+    /// The hash of the turn's `turn_key`. Another attempt at that turn does not wait for the claim to expire.
+    pub turn: Option<String>,
+}
+
+/// How far one attempt at a turn with a `turn_key` has come.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Attempt {
+    /// The hash of the key.
+    pub turn: String,
+    /// The UUID of the prompt in the transcript.
+    pub prompt: String,
+    /// Whether a tool may have run.
+    pub tools: bool,
+    pub result: Option<Box<QueryResult>>,
 }
 
 /// What the writer knows that the files do not say.
@@ -60,14 +104,8 @@ pub(crate) struct Spending {
     pub dollars: f64,
 }
 
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Version {
-    pub length: u64,
-    pub sha256: String,
-}
-
 /// Cuts a file at `offset`, and appends to it.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Change {
     pub file: String,
     pub offset: u64,
@@ -75,7 +113,7 @@ pub(super) struct Change {
     content: Content,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Content {
     Text(String),
@@ -95,50 +133,6 @@ impl Change {
             Content::Base64(data) => {
                 base64::engine::general_purpose::STANDARD.decode(data).map_err(io::Error::other)
             }
-        }
-    }
-}
-
-/// The bytes of a file that have been read so far.
-#[derive(Clone, Default)]
-pub(super) struct Prefix {
-    pub length: u64,
-    hasher: Sha256,
-}
-
-impl Prefix {
-    pub fn read(file: impl Read) -> io::Result<Self> {
-        let (mut prefix, mut file) = (Self::default(), BufReader::with_capacity(128 << 10, file));
-        loop {
-            let bytes = file.fill_buf()?;
-            let count = bytes.len();
-            if count == 0 {
-                return Ok(prefix);
-            }
-            prefix.add(bytes);
-            file.consume(count);
-        }
-    }
-
-    pub fn add(&mut self, bytes: &[u8]) {
-        self.length += bytes.len() as u64;
-        self.hasher.update(bytes);
-    }
-
-    pub fn version(&self) -> Version {
-        let sha256 = self.hasher.clone().finalize().iter().map(|byte| format!("{byte:02x}")).collect();
-        Version { length: self.length, sha256 }
-    }
-}
-
-impl Version {
-    /// Whether the file begins with this version.
-    pub fn begins(&self, path: &Path) -> io::Result<bool> {
-        match File::open(path) {
-            Ok(file) if file.metadata()?.len() < self.length => Ok(false),
-            Ok(file) => Ok(Prefix::read(file.take(self.length))?.version() == *self),
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-            Err(cause) => Err(cause),
         }
     }
 }

@@ -1,51 +1,107 @@
-//! Keeps a conversation in step with its `session_store`: loaded before a process starts, stored before a turn ends.
+//! Keeps a conversation in step with its `session_store`: claimed and loaded before a turn, and stored as the turn runs.
+//!
+//! This file has the handle and what happens before a turn. `recorder` has what happens during it and at its end.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
+use tokio::{sync::Notify, time::Instant};
+use tokio_util::task::AbortOnDropHandle;
 
-use super::{Log, Mirror};
+use super::{EarlierAttempts, Mirror, claim::Claiming, place::Place, record::FILES};
 use crate::{
     driver::{Start, warn},
-    history::transcript_path,
     launch::Launch,
-    protocol::Outcome,
     system::{lock::SessionLock, runtime::off_thread},
     types::*,
 };
 
-/// A step that is given up runs on, and holds the lock until it has ended.
-#[derive(Clone, Default)]
-pub(crate) struct StoreSync(Arc<Mutex<Option<Mirror>>>);
+/// A store cannot announce a release, so a writer that waits asks again, less and less often.
+const FIRST_PAUSE: Duration = Duration::from_millis(25);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
-#[derive(Clone)]
-struct Place {
-    store: AnySessionStore,
-    config_dir: PathBuf,
-    cwd: PathBuf,
+/// Without a `session_store`, its methods do nothing.
+#[derive(Clone, Default)]
+pub(crate) struct StoreSync(pub(super) Arc<Shared>);
+
+#[derive(Default)]
+pub(super) struct Shared {
+    /// Locked only on threads that may block. A step that is given up runs on, and holds the lock until it has ended.
+    mirror: Mutex<Option<Mirror>>,
+    pub state: Mutex<State>,
+    /// Tells the background task that the CLI has something new.
+    pub progress: Notify,
+    /// Tells the conversation to stop its turn.
+    pub claim_lost: Notify,
 }
 
-impl Place {
-    fn new(launch: &Launch, options: &Options) -> Result<Option<Self>> {
-        let Some(store) = &options.session_store else { return Ok(None) };
-        let store = store.bound_to(options.call_site.clone());
-        let config_dir = launch
-            .transcript_directory(options)
-            .ok_or_else(|| Error::invalid("session_store", "the CLI has no home to keep transcripts in"))?;
-        Ok(Some(Self { store, config_dir, cwd: launch.cwd.clone() }))
-    }
-
-    fn transcript(&self, session_id: &str) -> Result<PathBuf> {
-        transcript_path(&self.config_dir, &self.cwd, session_id)
-    }
-
-    fn open(&self, session_id: &str) -> Result<Mirror> {
-        Mirror::open(Log::new(&self.store, session_id), self.transcript(session_id)?)
-    }
+#[derive(Default)]
+pub(super) struct State {
+    pub place: Option<Arc<Place>>,
+    pub session_id: Option<String>,
+    /// Whether the CLI has chosen that id, so that no other writer can have known it.
+    pub is_new: bool,
+    /// Whether a prompt's turn is between its claim and its last save.
+    pub is_turn_running: bool,
+    /// The task that saves and renews. It is there for as long as the claim is wanted.
+    pub background: Option<AbortOnDropHandle<()>>,
+    /// The latest tool result, as the transcript will spell it.
+    pub awaited_line: Option<String>,
 }
 
 impl StoreSync {
+    /// Says where the store and this machine's files are, for the turn that is about to run.
+    pub fn bind(&self, launch: &Launch, options: &Options) -> Result<()> {
+        self.0.state.lock().place = Place::new(launch, options)?.map(Arc::new);
+        Ok(())
+    }
+
+    pub(super) fn place(&self) -> Option<Arc<Place>> {
+        self.0.state.lock().place.clone()
+    }
+
+    pub(super) fn wants_claim(&self) -> bool {
+        self.0.state.lock().background.is_some()
+    }
+
+    /// Runs blocking work on the conversation's mirror. Gives none without a store or an id.
+    pub(super) fn with_mirror<T, W>(&self, work: W) -> impl Future<Output = Result<Option<T>>> + use<T, W>
+    where
+        T: Send + 'static,
+        W: FnOnce(&mut Mirror, &Place, &Self) -> Result<T> + Send + 'static,
+    {
+        let this = self.clone();
+        let target = {
+            let state = self.0.state.lock();
+            state.place.clone().zip(state.session_id.clone())
+        };
+        let running = target.map(|(place, id)| {
+            off_thread(move || {
+                let mut slot = this.0.mirror.lock();
+                // After `/clear`, the conversation that was left must not stay claimed.
+                if let Some(mut left) =
+                    slot.take_if(|mirror| !mirror.log.session_id.eq_ignore_ascii_case(&id))
+                {
+                    let _ = left.release();
+                }
+                let mirror = match &mut *slot {
+                    Some(mirror) => mirror,
+                    none => none.insert(place.mirror(&id)?),
+                };
+                place.follow_transcript(mirror)?;
+                work(mirror, &place, &this)
+            })
+        });
+        async move {
+            match running {
+                Some(running) => running.await.map(Some),
+                None => Ok(None),
+            }
+        }
+    }
+
     /// Gets a conversation ready for a new process: locks it if its id is known, and loads what the store has of it.
+    /// For a turn, it claims it too.
     pub async fn open(
         &self,
         start: &Start,
@@ -58,99 +114,171 @@ impl StoreSync {
         }
         let Some(id) = session_id else { return Ok(None) };
         let directory = launch.transcript_directory(options);
+        // The lock comes before the claim everywhere, so that two handles cannot each wait for the other.
         let lock = SessionLock::acquire(directory.as_deref(), id, options.startup_limit()).await?;
-        self.load(lock, launch, options).await.map(Some)
+        self.load_locked(lock, options).await.map(Some)
     }
 
-    /// Brings this machine's copy of the session up to date. Gives the lock back.
-    async fn load(&self, lock: SessionLock, launch: &Launch, options: &Options) -> Result<SessionLock> {
-        let Some(place) = Place::new(launch, options)? else { return Ok(lock) };
-        let slot = self.0.clone();
-        let load = move || {
-            let mut slot = slot.lock();
-            let mut mirror = place.open(&lock.id)?;
-            let kept = mirror.load()?;
-            *slot = Some(mirror);
-            Ok((lock, kept))
-        };
-        let (lock, kept) = off_thread(load).await?;
-        if let Some(kept) = kept {
-            let what = "went on elsewhere. The messages that only this machine had are kept in";
-            warn(&format!("Session {} {what} {}", lock.id, kept.display()), options);
+    /// Claims and loads a conversation that has no process.
+    #[allow(dead_code)]
+    pub async fn load(&self, session_id: &str, options: &Options) -> Result<SessionLock> {
+        let directory = self.place().map(|place| place.config_dir.clone());
+        let lock = SessionLock::acquire(directory.as_deref(), session_id, options.startup_limit()).await?;
+        self.want_claim();
+        self.load_locked(lock, options).await
+    }
+
+    async fn load_locked(&self, lock: SessionLock, options: &Options) -> Result<SessionLock> {
+        let Some(place) = self.place() else { return Ok(lock) };
+        self.set_session_id(&lock.id, false);
+        // A load that is given up keeps the lock until it has ended.
+        let lock = Arc::new(lock);
+        let mut wait = Wait::new(&place);
+        loop {
+            let held = lock.clone();
+            let step = self.with_mirror(move |mirror, place, this| {
+                let _held = held;
+                mirror.recall_position()?;
+                let kept = mirror.load()?.or(mirror.drop_broken_lines()?);
+                let will_exist = place.may_create || mirror.transcript.exists();
+                let claiming = match this.wants_claim() && will_exist {
+                    true => Some(mirror.try_claim(&place.terms)?),
+                    false => None,
+                };
+                Ok((claiming, kept))
+            });
+            let (claiming, kept) = step.await?.unwrap_or_default();
+            if let Some(kept) = kept {
+                let what = "was loaded from the store. The messages that only this machine had are kept in";
+                warn(&format!("Session {} {what} {}", lock.id, kept.display()), options);
+            }
+            match claiming {
+                None | Some(Claiming::Claimed) => {
+                    return Ok(Arc::into_inner(lock).expect("each load has ended"));
+                }
+                Some(Claiming::Busy | Claiming::Moved) => wait.pause(&lock.id).await?,
+            }
         }
-        Ok(lock)
     }
 
-    /// The same for the origin of a fork, whose own process may run on unless there is something to load.
+    /// Loads the origin of a fork, whose own process may run on unless there is something to load.
     async fn load_origin(launch: &Launch, options: &Options) -> Result<()> {
-        let origin = options.resume.clone().filter(|_| on(options.fork));
-        let Some((place, id)) = Place::new(launch, options)?.zip(origin) else { return Ok(()) };
-        let config_dir = place.config_dir.clone();
-        let origin = id.clone();
-        if off_thread(move || Ok(place.open(&origin)?.missing()?.is_empty())).await? {
+        let origin = Self::default();
+        origin.bind(launch, options)?;
+        let id = options.resume.clone().filter(|_| on(options.fork));
+        let Some((place, id)) = origin.place().zip(id) else { return Ok(()) };
+        let is_here = {
+            let place = place.clone();
+            let id = id.clone();
+            move || {
+                let mut mirror = place.mirror(&id)?;
+                mirror.recall_position()?;
+                mirror.compare().map(|missing| missing.is_empty())
+            }
+        };
+        if off_thread(is_here).await? {
             return Ok(());
         }
-        let lock = SessionLock::acquire(Some(&config_dir), &id, options.startup_limit()).await?;
-        Self::default().load(lock, launch, options).await.map(drop)
+        let lock = SessionLock::acquire(Some(&place.config_dir), &id, place.patience).await?;
+        origin.load_locked(lock, options).await.map(drop)
     }
 
-    /// Whether the conversation has gone on elsewhere, so that the running process is out of date.
-    pub fn has_moved(&self, options: &Options) -> impl Future<Output = Result<bool>> + use<> {
-        let slot = options.session_store.is_some().then(|| self.0.clone());
-        async move {
-            let Some(slot) = slot else { return Ok(false) };
-            off_thread(move || slot.lock().as_mut().map_or(Ok(false), Mirror::has_moved)).await
+    pub(super) fn set_session_id(&self, id: &str, is_new: bool) {
+        let mut state = self.0.state.lock();
+        if !is_new || state.session_id.as_ref().is_none_or(|known| !known.eq_ignore_ascii_case(id)) {
+            state.session_id = Some(id.to_owned());
+            state.is_new = is_new;
         }
     }
 
-    /// Stores a turn, however it ended. Gives the conversation's cost.
-    pub fn save(
-        &self,
-        outcome: &Outcome,
-        launch: &Launch,
-        options: &Options,
-    ) -> impl Future<Output = Result<Option<f64>>> + use<> {
-        let slot = self.0.clone();
-        let place = Place::new(launch, options);
-        let is_fork = on(options.fork);
-        let QueryResult { session_id, cost, session_cost, model, num_turns, .. } = &outcome.result;
-        let must_exist = *num_turns > 0;
-        let id = session_id.clone();
-        let cost = cost.filter(|_| !outcome.is_shared);
-        let model = model.clone();
-        let turn = QueryResult { cost, session_cost: *session_cost, model, ..QueryResult::default() };
+    /// Whether the running process is up to date. If it is, and the claim is wanted, the claim is now held.
+    pub async fn is_current(&self) -> Result<bool> {
+        let Some(place) = self.place() else { return Ok(true) };
+        let mut wait = Wait::new(&place);
+        loop {
+            let step = self.with_mirror(|mirror, place, this| {
+                let claiming = match this.wants_claim() {
+                    true => mirror.try_claim(&place.terms)?,
+                    false if mirror.has_moved()? => Claiming::Moved,
+                    false => Claiming::Claimed,
+                };
+                Ok((claiming, mirror.log.session_id.clone()))
+            });
+            match step.await? {
+                Some((Claiming::Busy, id)) => wait.pause(&id).await?,
+                Some((Claiming::Moved, _)) => return Ok(false),
+                Some((Claiming::Claimed, _)) | None => return Ok(true),
+            }
+        }
+    }
+
+    /// Claims the conversation again. Gives false, without the claim, if it has gone on elsewhere.
+    pub async fn claim(&self) -> Result<bool> {
+        if self.place().is_some() {
+            self.want_claim();
+        }
+        self.is_current().await
+    }
+
+    /// What the store has of a file in the session's folder. It needs no claim and no lock, and changes nothing.
+    #[allow(dead_code)]
+    pub async fn stored_file(&self, session_id: &str, name: &str) -> Result<Option<Vec<u8>>> {
+        let Some(place) = self.place() else { return Ok(None) };
+        let id = session_id.to_owned();
+        let name = format!("{FILES}{name}");
         off_thread(move || {
-            let Some(place) = place?.filter(|_| !id.is_empty()) else { return Ok(None) };
-            let mut slot = slot.lock();
-            let is_own = |mirror: &Mirror| mirror.log.session_id.eq_ignore_ascii_case(&id);
-            let mirror = match slot.take().filter(is_own) {
-                Some(mirror) => slot.insert(mirror),
-                None => slot.insert(Mirror::new(Log::new(&place.store, &id), PathBuf::new())),
-            };
-            // The CLI decides where a new transcript goes, and may move it later.
-            if !mirror.transcript.exists() {
-                mirror.transcript = place.transcript(&id)?;
-            }
-            if !must_exist && !mirror.transcript.exists() {
-                return Ok(None);
-            }
-            let total = mirror.count(&turn, is_fork);
-            mirror.save().map(|()| total)
+            let mut mirror = place.mirror(&id)?;
+            mirror.recall_position()?;
+            mirror.stored_file(&name)
         })
+        .await
+    }
+
+    /// For a turn with a `turn_key`, once it holds the claim.
+    pub async fn earlier_attempts(&self) -> Result<EarlierAttempts> {
+        let found = self.with_mirror(|mirror, place, _| match &place.terms.turn {
+            Some(turn) => mirror.earlier_attempts(turn),
+            None => Ok(EarlierAttempts::default()),
+        });
+        found.await.map(Option::unwrap_or_default)
+    }
+
+    pub async fn begin_attempt(&self, prompt_id: &str) -> Result<()> {
+        let prompt_id = prompt_id.to_owned();
+        let begun = self.with_mirror(|mirror, place, _| match place.terms.turn.clone() {
+            Some(turn) => mirror.begin_attempt(turn, prompt_id, &place.terms),
+            None => Ok(()),
+        });
+        begun.await.map(drop)
     }
 }
 
-/// A turn that is not in the store has failed. One that had failed already keeps its own kind of error.
-pub(crate) fn record_saving(outcome: &mut Outcome, saved: Result<Option<f64>>) {
-    match (saved, outcome.error.take()) {
-        (Ok(total), error) => {
-            outcome.result.session_cost = total.or(outcome.result.session_cost);
-            outcome.error = error;
+/// The wait for another writer's claim.
+struct Wait {
+    started: Instant,
+    limit: Duration,
+    pause: Duration,
+}
+
+impl Wait {
+    fn new(place: &Place) -> Self {
+        Self { started: Instant::now(), limit: place.patience, pause: FIRST_PAUSE }
+    }
+
+    async fn pause(&mut self, session_id: &str) -> Result<()> {
+        if self.started.elapsed() >= self.limit {
+            let limit = humantime::format_duration(self.limit);
+            let message = format!(
+                "session {session_id} is running a turn elsewhere, which did not end within the \
+                 `startup_timeout` of {limit}. This prompt was not sent."
+            );
+            return Err(Error::SessionBusy(Failure::new(message)).with(|failure| {
+                failure.session_id = Some(session_id.to_owned());
+                failure.code = Some("claimed".into());
+            }));
         }
-        (Err(unstored), None) => outcome.error = Some(unstored),
-        (Err(unstored), Some(error)) => {
-            let addition = format!("\nThe turn was not stored either: {unstored}");
-            outcome.error = Some(error.with(|failure| failure.message += &addition));
-        }
+        tokio::time::sleep(self.pause).await;
+        self.pause = LONGEST_PAUSE.min(self.pause * 2);
+        Ok(())
     }
 }

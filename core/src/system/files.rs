@@ -40,7 +40,7 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     create_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
     file.write_all(bytes)?;
-    file.as_file().sync_data()?;
+    sync(file.as_file())?;
     file.persist(path).map(drop).map_err(io::Error::from)
 }
 
@@ -53,5 +53,46 @@ pub(crate) fn append_lines(path: &Path, lines: &[u8]) -> io::Result<()> {
     }
     let separator: &[u8] = if last == *b"\n" { b"" } else { b"\n" };
     file.write_all(&[separator, lines].concat())?;
-    file.sync_data()
+    sync(&file)
+}
+
+/// Waits until a file or a folder is on disk.
+///
+/// On macOS, Rust asks the drive to empty its cache too, which a network volume can refuse. A plain `fsync` is then enough.
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    #[cfg(unix)]
+    return file.sync_all().or_else(|cause| sync_after_refusal(file, cause));
+    #[cfg(not(unix))]
+    file.sync_all()
+}
+
+#[cfg(unix)]
+fn sync_after_refusal(file: &File, cause: io::Error) -> io::Result<()> {
+    use nix::errno::Errno;
+
+    let refusals = [Errno::ENOTSUP, Errno::EOPNOTSUPP, Errno::ENOTTY, Errno::EINVAL];
+    let is_refusal = |errno: Errno| refusals.contains(&errno);
+    if !cause.raw_os_error().map(Errno::from_raw).is_some_and(is_refusal) {
+        return Err(cause);
+    }
+    match nix::unistd::fsync(file) {
+        // Some volumes cannot sync a folder at all, and have made a new name last by the time that they report it.
+        Err(errno) if is_refusal(errno) && file.metadata()?.is_dir() => Ok(()),
+        synced => synced.map_err(io::Error::from),
+    }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use nix::libc::{EIO, ENOTSUP};
+
+    use super::*;
+
+    #[test]
+    fn only_a_refused_sync_is_tried_in_the_plain_way() {
+        let file = tempfile::tempfile().unwrap();
+        sync_after_refusal(&file, io::Error::from_raw_os_error(ENOTSUP)).unwrap();
+        let failure = sync_after_refusal(&file, io::Error::from_raw_os_error(EIO)).unwrap_err();
+        assert_eq!(failure.raw_os_error(), Some(EIO));
+    }
 }

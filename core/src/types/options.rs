@@ -295,6 +295,11 @@ pub struct Options {
     pub retry_max_delay: Option<Duration>,
     /// Declares that a turn is safe to repeat even though a tool has run in it.
     pub retry_after_tools: Option<bool>,
+    /// Names a turn of a conversation in a `session_store`, so that it is safe to send again. If it had finished, the
+    /// stored result is returned. If not, it starts over, unless a tool may have run in it.
+    pub turn_key: Option<String>,
+    /// How long a silent machine keeps its claim on a conversation in a `session_store`. Defaults to 30 seconds.
+    pub claim_timeout: Option<Duration>,
 
     // The whole client.
     /// The most CLI processes at once. Defaults to 32. Only for the client.

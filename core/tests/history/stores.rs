@@ -130,8 +130,8 @@ fn format_1_stays_readable() {
     let info = history::get_session_info(ID, &store.place()).unwrap();
     assert_eq!((&*info.title, info.cost, &*info.modified_at), ("hi", Some(0.5), "2027-01-15T08:00:00.000Z"));
     assert_eq!(info.path, format!("sessions/{ID}/"));
-    store.edit(1, r#""format":1"#, r#""format":2"#);
-    assert!(store.view().unwrap_err().message.contains("format 2"));
+    store.edit(1, r#""format":1"#, r#""format":3"#);
+    assert!(store.view().unwrap_err().message.contains("format 3"));
 }
 
 #[test]
@@ -164,7 +164,7 @@ fn every_function_works_on_a_store() {
     assert_eq!(history::list_projects(&place).unwrap()[0].session_count, 2);
     history::delete_session(ID, &place).unwrap();
     assert_eq!(history::list_sessions(&store.listing()).unwrap().items, [fork]);
-    assert_eq!(store.values.lock().keys().filter(|key| key.contains(ID)).count(), 1);
+    assert_eq!(store.values.lock().keys().filter(|key| key.contains(ID)).count(), 2);
     for outcome in [history::delete_session(ID, &place), store.import(&home, ID)] {
         assert_eq!(outcome.unwrap_err().kind(), "SessionNotFound");
     }
@@ -199,7 +199,7 @@ fn a_page_fetches_only_its_own_sessions() {
     }
     *store.reads.lock() = 0;
     assert_eq!(history::list_sessions(&store.listing().limit(1)).unwrap()[0].session_id, id(10));
-    assert_eq!(*store.reads.lock(), 10 + 1 + 5);
+    assert_eq!(*store.reads.lock(), 10 + 5);
 }
 
 #[test]

@@ -23,6 +23,7 @@ mod scenario_host;
 mod schemas;
 mod scripted_model;
 mod sessions;
+mod stored_turns;
 mod stores;
 mod support;
 mod telemetry;

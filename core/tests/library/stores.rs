@@ -6,32 +6,41 @@ use crate::support::*;
 
 /// A directory store that can be made to fail or to wait.
 #[derive(Clone)]
-struct Shared {
+pub struct Shared {
     store: DirectoryStore,
-    is_down: Arc<AtomicBool>,
+    pub is_down: Arc<AtomicBool>,
     /// Creates wait while a test holds this.
-    gate: Arc<tokio::sync::RwLock<()>>,
-    _folder: Arc<tempfile::TempDir>,
+    pub gate: Arc<tokio::sync::RwLock<()>>,
+    folder: Arc<tempfile::TempDir>,
 }
 
 impl Shared {
-    fn new() -> Self {
+    pub fn new() -> Self {
         let folder = Arc::new(tempfile::tempdir().unwrap());
         let store = DirectoryStore::new(folder.path()).unwrap();
-        Self { store, is_down: Arc::default(), gate: Arc::default(), _folder: folder }
+        Self { store, is_down: Arc::default(), gate: Arc::default(), folder }
+    }
+
+    /// The same store, as a machine sees it that can be cut off alone.
+    pub fn with_own_switches(&self) -> Self {
+        Self { is_down: Arc::default(), gate: Arc::default(), ..self.clone() }
+    }
+
+    pub fn path(&self) -> &std::path::Path {
+        self.folder.path()
     }
 
     /// After the script, each reply lists the prompts that the model was sent.
-    fn machine(&self, script: &[Value]) -> Lab {
+    pub fn machine(&self, script: &[Value]) -> Lab {
         let script: Vec<_> = script.iter().cloned().chain([always("{history} > {prompt}")]).collect();
         Lab::with(script.into(), Options::new().session_store(self.clone()).allowed_tools(["Bash"]))
     }
 
-    fn place(&self) -> HistoryOptions {
+    pub fn place(&self) -> HistoryOptions {
         HistoryOptions::default().session_store(self.store.clone())
     }
 
-    fn texts(&self, id: &str) -> String {
+    pub fn texts(&self, id: &str) -> String {
         let options = SessionMessagesOptions::default().session_store(self.store.clone());
         let messages = history::get_session_messages(id, &options.include_subagents(true)).unwrap();
         messages.iter().map(SessionMessage::text).collect::<Vec<_>>().join("\n")
@@ -60,17 +69,22 @@ impl SessionStore for Shared {
     }
 }
 
-fn resume(id: &str) -> Options {
+pub fn resume(id: &str) -> Options {
     Options::new().resume(id)
 }
 
 /// The prompts that a reply lists, of those that the tests use.
-fn heard(result: &QueryResult) -> String {
+pub fn heard(result: &QueryResult) -> String {
     let words = result.text.split(|c: char| !c.is_ascii_alphabetic());
     words.filter(|word| word.starts_with("Say")).map(|word| &word[3..]).collect()
 }
 
-fn set_aside(lab: &Lab) -> Vec<String> {
+pub fn transcript(lab: &Lab, id: &str) -> std::path::PathBuf {
+    let pattern = lab.model.config_dir().join(format!("projects/*/{id}.jsonl"));
+    glob::glob(pattern.to_str().unwrap()).unwrap().next().unwrap().unwrap()
+}
+
+pub fn set_aside(lab: &Lab) -> Vec<String> {
     let pattern = lab.model.home().join(".claude/projects/*/*.unstored-*");
     let paths = glob::glob(pattern.to_str().unwrap()).unwrap();
     paths.map(|path| std::fs::read_to_string(path.unwrap()).unwrap()).collect()
@@ -82,8 +96,7 @@ async fn a_local_copy_that_was_removed_or_cut_between_turns_is_restored() {
     let here = shared.machine(&[]);
     let session = here.claude.session();
     let id = session.query("SayA").await.unwrap().session_id;
-    let pattern = here.model.config_dir().join(format!("projects/*/{id}.jsonl"));
-    let transcript = glob::glob(pattern.to_str().unwrap()).unwrap().next().unwrap().unwrap();
+    let transcript = transcript(&here, &id);
 
     std::fs::remove_file(&transcript).unwrap();
     session.query("SayB").await.unwrap();
@@ -155,28 +168,6 @@ async fn subagents_and_spilled_output_travel_too() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn of_two_writers_one_wins_and_the_other_is_told() {
-    let shared = Shared::new();
-    let (here, there) = (shared.machine(&[]), shared.machine(&[]));
-    let first = here.claude.session();
-    let id = first.query("SayA").await.unwrap().session_id;
-    let sessions = [first, there.claude.session_with(resume(&id))];
-
-    let held = shared.gate.write().await;
-    let turns = [sessions[0].stream("SayB"), sessions[1].stream("SayC")];
-    eventually("both had been sent", || here.model.requests().len() + there.model.requests().len() == 3)
-        .await;
-    drop(held);
-    let outcomes = futures_util::future::join_all(turns.map(StreamHandle::done)).await;
-    let loser = outcomes.iter().position(Result::is_err).unwrap();
-    let (error, won) = (outcomes[loser].clone().unwrap_err(), outcomes[1 - loser].clone().unwrap());
-    assert_eq!((error.kind(), error.partial_text.is_some()), ("SessionBusy", true));
-
-    assert_eq!(heard(&sessions[loser].query("SayD").await.unwrap()), heard(&won) + "D");
-    assert_contains(&set_aside([&here, &there][loser])[0], ["SayB", "SayC"][loser]);
-}
-
-#[tokio::test(flavor = "multi_thread")]
 async fn a_turn_waits_for_the_store_and_fails_with_it() {
     let shared = Shared::new();
     let lab = shared.machine(&[]);
@@ -216,18 +207,14 @@ async fn interrupted_turns_and_those_that_claude_starts_are_stored() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_title_does_not_disturb_a_turn_and_a_deletion_ends_the_conversation() {
+async fn a_title_does_not_disturb_a_session_and_a_deletion_ends_the_conversation() {
     let shared = Shared::new();
     let lab = shared.machine(&[]);
     let session = lab.claude.session();
     let id = session.query("SayA").await.unwrap().session_id;
     history::tag_session(&id, Some("keep"), &shared.place()).unwrap();
-    let held = shared.gate.write().await;
-    let mut turn = session.stream("SayB");
-    read_until(&mut turn, "text").await;
+    session.query("SayB").await.unwrap();
     history::rename_session(&id, "Knots", &shared.place()).unwrap();
-    drop(held);
-    turn.done().await.unwrap();
     assert_eq!(heard(&shared.machine(&[]).claude.query_with("SayC", resume(&id)).await.unwrap()), "ABC");
     let info = history::get_session_info(&id, &shared.place()).unwrap();
     assert_eq!((info.title.as_str(), info.tag.as_deref()), ("Knots", Some("keep")));

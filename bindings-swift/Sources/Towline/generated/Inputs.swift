@@ -242,6 +242,15 @@ public struct Options: Codable, Sendable {
     private var _retryMaxDelay: Double?
     /// Declares that a turn is safe to repeat even though a tool has run in it.
     public var retryAfterTools: Bool?
+    /// Names a turn of a conversation in a `session_store`, so that it is safe to send again. If it had finished, the
+    /// stored result is returned. If not, it starts over, unless a tool may have run in it.
+    public var turnKey: String?
+    /// How long a silent machine keeps its claim on a conversation in a `session_store`. Defaults to 30 seconds.
+    public var claimTimeout: Duration? {
+        get { _claimTimeout.map(Convert.durationFromMilliseconds) }
+        set { _claimTimeout = newValue.map { Convert.milliseconds($0) } }
+    }
+    private var _claimTimeout: Double?
     /// The most CLI processes at once. Defaults to 32. Only for the client.
     public var maxProcesses: Int?
     /// Dollars shared by everything that the client runs. Only for the client.
@@ -300,7 +309,7 @@ public struct Options: Codable, Sendable {
     /// No option set.
     public init() {}
 
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["executable", "cwd", "configDir", "env", "inheritEnv", "commandPrefix", "extraArgs", "requireBilling", "input", "attachments", "expand", "schema", "model", "fallbackModel", "effortLevel", "thinking", "betas", "autocompact", "systemPrompt", "systemPromptFile", "appendSystemPrompt", "appendSystemPromptFile", "systemPromptSnapshot", "excludeDynamicSections", "planModeInstructions", "tools", "allowedTools", "disallowedTools", "toolAliases", "permissionMode", "dangerouslySkipPermissions", "allowDangerouslySkipPermissions", "permissionPromptTool", "permissionPrompts", "askWhenAutoModeCannotCheck", "additionalDirs", "sandbox", "restricted", "brief", "chrome", "ide", "questionPreviewFormat", "mcpServers", "mcpConfig", "strictMcpConfig", "disabledMcpServers", "agents", "agent", "hooks", "plugins", "skills", "disableSlashCommands", "files", "settings", "settingsFile", "managedSettings", "settingSources", "projectConfigRoot", "hermetic", "bare", "safeMode", "resume", "sessionKey", "continueSession", "fromPr", "fork", "sessionId", "resumeSessionAt", "resumeDropsTurn", "allowAccountSwitch", "name", "noSessionPersistence", "worktree", "enableFileCheckpointing", "maxTurns", "maxBudget", "taskBudget", "timeoutMs", "startupTimeoutMs", "stallTimeoutMs", "idleTimeoutMs", "waitForSubagents", "retries", "retryDelayMs", "retryMaxDelayMs", "retryAfterTools", "maxProcesses", "budget", "spares", "useSdk", "includePartialMessages", "includeHookEvents", "includeRaw", "forwardSubagentText", "replayUserMessages", "promptSuggestions", "agentProgressSummaries", "perTaskStopAffordance", "debug", "debugFilter", "debugFile", "traceContent", "traceparent"])) }
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["executable", "cwd", "configDir", "env", "inheritEnv", "commandPrefix", "extraArgs", "requireBilling", "input", "attachments", "expand", "schema", "model", "fallbackModel", "effortLevel", "thinking", "betas", "autocompact", "systemPrompt", "systemPromptFile", "appendSystemPrompt", "appendSystemPromptFile", "systemPromptSnapshot", "excludeDynamicSections", "planModeInstructions", "tools", "allowedTools", "disallowedTools", "toolAliases", "permissionMode", "dangerouslySkipPermissions", "allowDangerouslySkipPermissions", "permissionPromptTool", "permissionPrompts", "askWhenAutoModeCannotCheck", "additionalDirs", "sandbox", "restricted", "brief", "chrome", "ide", "questionPreviewFormat", "mcpServers", "mcpConfig", "strictMcpConfig", "disabledMcpServers", "agents", "agent", "hooks", "plugins", "skills", "disableSlashCommands", "files", "settings", "settingsFile", "managedSettings", "settingSources", "projectConfigRoot", "hermetic", "bare", "safeMode", "resume", "sessionKey", "continueSession", "fromPr", "fork", "sessionId", "resumeSessionAt", "resumeDropsTurn", "allowAccountSwitch", "name", "noSessionPersistence", "worktree", "enableFileCheckpointing", "maxTurns", "maxBudget", "taskBudget", "timeoutMs", "startupTimeoutMs", "stallTimeoutMs", "idleTimeoutMs", "waitForSubagents", "retries", "retryDelayMs", "retryMaxDelayMs", "retryAfterTools", "turnKey", "claimTimeoutMs", "maxProcesses", "budget", "spares", "useSdk", "includePartialMessages", "includeHookEvents", "includeRaw", "forwardSubagentText", "replayUserMessages", "promptSuggestions", "agentProgressSummaries", "perTaskStopAffordance", "debug", "debugFilter", "debugFile", "traceContent", "traceparent"])) }
 
     init(fields: FieldReader) throws {
         self._executable = try fields.optional("executable")
@@ -389,6 +398,8 @@ public struct Options: Codable, Sendable {
         self._retryDelay = try fields.optional("retryDelayMs")
         self._retryMaxDelay = try fields.optional("retryMaxDelayMs")
         self.retryAfterTools = try fields.optional("retryAfterTools")
+        self.turnKey = try fields.optional("turnKey")
+        self._claimTimeout = try fields.optional("claimTimeoutMs")
         self.maxProcesses = try fields.optional("maxProcesses")
         self.budget = try fields.optional("budget")
         self.spares = try fields.optional("spares")
@@ -502,6 +513,8 @@ public struct Options: Codable, Sendable {
         try fields.put("retryDelayMs", self._retryDelay)
         try fields.put("retryMaxDelayMs", self._retryMaxDelay)
         try fields.put("retryAfterTools", self.retryAfterTools)
+        try fields.put("turnKey", self.turnKey)
+        try fields.put("claimTimeoutMs", self._claimTimeout)
         try fields.put("maxProcesses", self.maxProcesses)
         try fields.put("budget", self.budget)
         try fields.put("spares", self.spares)
@@ -1399,6 +1412,28 @@ public struct Options: Codable, Sendable {
 
     /// Declares that a turn is safe to repeat even though a tool has run in it.
     public static func retryAfterTools(_ value: Bool?) -> Self { Self().retryAfterTools(value) }
+
+    /// Names a turn of a conversation in a `session_store`, so that it is safe to send again. If it had finished, the
+    /// stored result is returned. If not, it starts over, unless a tool may have run in it.
+    public func turnKey(_ turnKey: String?) -> Self {
+        var copy = self
+        copy.turnKey = turnKey
+        return copy
+    }
+
+    /// Names a turn of a conversation in a `session_store`, so that it is safe to send again. If it had finished, the
+    /// stored result is returned. If not, it starts over, unless a tool may have run in it.
+    public static func turnKey(_ value: String?) -> Self { Self().turnKey(value) }
+
+    /// How long a silent machine keeps its claim on a conversation in a `session_store`. Defaults to 30 seconds.
+    public func claimTimeout(_ claimTimeout: Duration?) -> Self {
+        var copy = self
+        copy._claimTimeout = claimTimeout.map { Convert.milliseconds($0) }
+        return copy
+    }
+
+    /// How long a silent machine keeps its claim on a conversation in a `session_store`. Defaults to 30 seconds.
+    public static func claimTimeout(_ value: Duration?) -> Self { Self().claimTimeout(value) }
 
     /// The most CLI processes at once. Defaults to 32. Only for the client.
     public func maxProcesses(_ maxProcesses: Int?) -> Self {

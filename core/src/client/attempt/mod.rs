@@ -4,6 +4,7 @@ mod exchange;
 mod halt;
 mod retry;
 mod run;
+mod stored;
 
 use std::sync::Arc;
 

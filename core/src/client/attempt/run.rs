@@ -1,6 +1,6 @@
 //! The task that runs one turn.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use futures_util::FutureExt;
 
@@ -18,13 +18,9 @@ use crate::{
     driver::{Answer, DriverHandle, EventFeed, Subscribers, USUAL_WEIGHT},
     launch::{Launch, Prompt, validate_steering, validate_turn},
     protocol::Outcome,
-    storage::record_saving,
     system::runtime::read_files,
     types::*,
 };
-
-/// How long a turn that was cancelled or timed out still waits for its session store.
-const STORE_GRACE: Duration = Duration::from_secs(4);
 
 pub(super) struct Run {
     pub id: String,
@@ -165,6 +161,9 @@ impl Run {
         let mut attempt = 0;
         loop {
             attempt += 1;
+            if options.session_store.is_some() {
+                self.conversation().context.store.begin_turn();
+            }
             let (mut answer, launch) = match self.attempt(ticket, &prompt, &prompt_id).await {
                 Ok(answered) => answered,
                 Err(stop) => (unanswered(stop, Some(0.0)), None),
@@ -174,9 +173,7 @@ impl Run {
             if retry.is_none() && !self.conversation().context.is_query() {
                 self.wait_for_owner(ticket.end_options(&answer.outcome.result)).await;
             }
-            if let Some(launch) = &launch {
-                self.store(&mut answer.outcome, launch, options).await;
-            }
+            self.end_attempt(&mut answer.outcome, launch.as_ref(), options).await;
             // If an earlier attempt ran tools, the files were no longer as they were before the turn.
             let follows_tools = earlier.as_ref().is_some_and(|earlier| earlier.has_called_tools);
             if let Some(earlier) = earlier.take() {
@@ -220,6 +217,10 @@ impl Run {
             driver.check_billing(&options)?;
             let pricing = conversation.context.resources.budget.check_model(driver, &options);
             self.halt.guard("Claude Code to name its model", pricing).await?;
+            if let Some(result) = self.follow_earlier_attempts(driver, prompt_id, &options).await? {
+                let outcome = Outcome { result, ..Outcome::default() };
+                return Ok((Answer { outcome, resume_reading: None }, None));
+            }
         }
         let mut reservation =
             self.halt.guard("room in the `budget`", self.reserve(options.max_budget)).await?;
@@ -236,6 +237,7 @@ impl Run {
                     biased;
                     answer = exchange.with_cli(driver, prompt, prompt_id, self.delivery) => answer,
                     never = reservation.pause_for_people(driver) => match never {},
+                    never = self.stop_if_claim_is_lost(driver) => match never {},
                 }
             }
             (None, Some(executor)) => exchange.with_executor(executor, &self.prompt, &plan.start).await,
@@ -255,19 +257,6 @@ impl Run {
             // A call made from a callback skips the queue, because a running turn is blocked on it.
             () = conversation.context.callers.any() => budget.reserve_now(cap),
         }
-    }
-
-    async fn store(&self, outcome: &mut Outcome, launch: &Launch, options: &Options) {
-        if options.session_store.is_none() {
-            return;
-        }
-        self.halt.progress.wait_for("the session store");
-        let given_up = self.halt.failure().then(|error| tokio::time::sleep(STORE_GRACE).map(|()| error));
-        let saved = tokio::select! {
-            saved = self.conversation().context.store.save(outcome, launch, options) => saved,
-            error = given_up => Err(error),
-        };
-        record_saving(outcome, saved);
     }
 
     fn record_checkpoint(&self, result: &QueryResult, prompt_id: &str, is_first: bool, options: &Options) {

@@ -12,7 +12,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use crate::{encoding::printable, types::*};
+use crate::{encoding::printable, system::files, types::*};
 
 /// How each line begins.
 const OPENING: &[u8] = br#"{"key":""#;
@@ -142,7 +142,7 @@ impl Checkpoint {
     pub(super) fn append(&self, label: &Label, outcome: &Result<QueryResult>) -> Result<()> {
         let line = printable::json(&record(label, outcome)) + "\n";
         // The sync is outside the lock, so that jobs which end together can share one.
-        let written = self.write(line.as_bytes()).and_then(|()| self.file.sync_data());
+        let written = self.write(line.as_bytes()).and_then(|()| files::sync(&self.file));
         written.map_err(|cause| self.failure("write to", &cause))
     }
 

@@ -34,6 +34,10 @@ impl Owner {
         self.wait(process.driver.gone().map(Ok)).await?;
         self.record_reported_changes();
         self.set_process(None);
+        if self.running.is_none() {
+            // Background work may have claimed the conversation. The release runs on without being awaited.
+            drop(self.context.store.release());
+        }
         Ok(())
     }
 
@@ -90,8 +94,10 @@ impl Owner {
         if self.options().executor.is_some() {
             return Ok(Connection { plan, options: self.options(), driver: None });
         }
+        self.context.store.bind(&plan.start.launch, &self.options())?;
         let is_kept = self.can_keep_process(&plan.start, request).await?;
         if !is_kept {
+            self.wait(request.unless_abandoned(self.context.store.clone().release_for_restart())).await?;
             self.stop_process().await?;
             self.start_process(plan.start.clone(), request).await?;
         }
@@ -158,7 +164,7 @@ impl Owner {
         let has_own_budget = self.running.as_ref().is_some_and(|turn| turn.own_budget.is_some());
         let is_usable = !has_own_budget
             && process.driver.can_reach(&process.live, &self.wanted_live()?)
-            && !self.wait(request.unless_abandoned(self.context.store.has_moved(&options))).await?;
+            && self.is_process_current(request).await?;
         if is_usable && process.start.launch == start.launch {
             return Ok(true);
         }
@@ -180,6 +186,16 @@ impl Owner {
             return Ok(false);
         };
         if can_stand_in { Ok(true) } else { Err(obstacle) }
+    }
+
+    /// Whether the conversation has not gone on elsewhere. For a turn, this claims it.
+    async fn is_process_current(&mut self, request: &ConnectRequest) -> Result<bool> {
+        if self.snapshot.borrow().effective.options.session_store.is_none() {
+            return Ok(true);
+        }
+        request.progress.wait_for("another machine's turn to end, or for the session store");
+        let store = self.context.store.clone();
+        self.wait(request.unless_abandoned(store.is_current())).await
     }
 
     async fn start_process(&mut self, mut start: Start, request: &ConnectRequest) -> Result<()> {

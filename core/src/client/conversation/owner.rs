@@ -316,6 +316,7 @@ impl Owner {
         self.take_notices();
         self.set_process(None);
         self.context.unfinished_turns.none().await;
+        let _ = self.context.store.release().await;
         if let Some(chat) = self.context.chat() {
             chat.finish();
         }

@@ -30,8 +30,10 @@ impl Owner {
     }
 
     pub fn assignment(&self) -> Assignment {
+        let options = self.options();
         Assignment {
-            options: self.options(),
+            recorder: options.session_store.is_some().then(|| Arc::new(self.context.store.clone()) as _),
+            options,
             conversation: self.context.id,
             chat: self.context.chat().cloned(),
             notices: Some(self.notify.clone()),

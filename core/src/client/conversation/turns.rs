@@ -168,9 +168,7 @@ impl Owner {
         });
         self.context.resources.budget.spend(cost);
         let options = self.options();
-        let process = self.process.as_ref().filter(|_| options.session_store.is_some());
-        let saving =
-            process.map(|process| self.context.store.save(&outcome, &process.start.launch, &options));
+        let saving = options.session_store.is_some().then(|| self.context.store.save_turn(&outcome));
         let chat = self.context.chat().map(Arc::clone);
         let unfinished = self.context.unfinished_turns.join();
         spawn(async move {

@@ -124,7 +124,7 @@ impl Pool {
     async fn start_cold(&self, request: &mut ProcessRequest) -> Result<PooledProcess> {
         let ProcessRequest { start, assignment, progress, .. } = request;
         let options = &assignment.options;
-        progress.wait_for("another handle to release the conversation, or for its session store");
+        progress.wait_for("another handle or machine to release the conversation, or for its session store");
         let lock = request.store.open(start, options, request.session_id.as_deref()).await?;
         // Only under the lock is it certain whether the conversation of a key exists.
         if let Some(id) = options.key_id()

@@ -132,6 +132,9 @@ impl Driver {
     fn observe(&mut self, owner: Option<u64>, event: &Event) {
         self.background.observe(event);
         self.spans.observe(owner, event);
+        if let Some(recorder) = &self.assignment.recorder {
+            recorder.observe(event);
+        }
         match event {
             Event::Init(init) => self.check_schema_is_offered(init),
             Event::ToolUse(call) => self.open_tool_call(owner, call),

@@ -39,6 +39,7 @@ impl Machine {
         let draft = std::mem::take(&mut self.draft);
         let waits = self.turns.iter().any(|turn| turn.has_subagents);
         let kept_text = if waits { draft.kept_text() } else { String::new() };
+        let last_message_id = draft.last_message_id.clone();
         let (result, error) = results::read(line, draft, &mut self.totals);
         let mut keys: Vec<_> = (self.turns.iter().map(|turn| &turn.submission))
             .filter(|prompt| answered.contains(&prompt.id) || floor == Floor::Prompt(prompt.key))
@@ -51,13 +52,14 @@ impl Machine {
             self.refusal = refusal.map(|error| error.with(|failure| failure.code = reason));
         }
         if keys.is_empty() && self.refusal.is_none() {
-            let outcome = Box::new(Outcome { result, error, ..Outcome::default() });
+            let outcome = Box::new(Outcome { result, error, last_message_id, ..Outcome::default() });
             return self.outputs.push_back(Output::Finished { key: None, outcome });
         }
         for (place, key) in keys.into_iter().enumerate() {
             let Some(index) = self.turns.iter().position(|turn| turn.submission.key == key) else { continue };
             let turn = &mut self.turns[index];
             turn.record(result.clone());
+            turn.last_message_id.clone_from(&last_message_id);
             let goes_on = turn.has_subagents && turn.submission.waits_for_subagents;
             if goes_on && error.is_none() && !result.interrupted {
                 turn.stage = Stage::AwaitingSubagents;
@@ -128,6 +130,7 @@ impl Machine {
             error: turn.failure.or(error),
             has_called_tools: turn.has_called_tools,
             is_shared,
+            last_message_id: turn.last_message_id,
         };
         self.outputs.push_back(Output::Finished { key: Some(key), outcome: Box::new(outcome) });
     }

@@ -63,6 +63,7 @@ impl Machine {
             return;
         }
         self.draft.revise(|answer| answer.retract(uuids));
+        self.draft.last_message_id.take_if(|id| uuids.contains(id));
         for turn in &mut self.turns {
             turn.messages.retain(|message| message.uuid.as_ref().is_none_or(|uuid| !uuids.contains(uuid)));
         }

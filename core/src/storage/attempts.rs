@@ -1,0 +1,85 @@
+//! The attempts at a turn that has a `turn_key`. Their records tell each attempt what the earlier ones did.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{Mirror, claim::Terms, draft::Source, record::Attempt, save::Then, version::hex};
+use crate::types::*;
+
+/// What the earlier attempts at a turn did.
+#[derive(Default)]
+pub(crate) struct EarlierAttempts {
+    /// Present if one of them finished.
+    pub result: Option<Box<QueryResult>>,
+    pub may_have_run_tools: bool,
+    /// Their prompts that no other turn has followed, oldest first.
+    pub prompts: Vec<String>,
+}
+
+/// Tells where in the log to look for a turn's attempts.
+#[derive(Serialize, Deserialize)]
+struct Index {
+    /// The last record before them.
+    after: u64,
+}
+
+/// A key is any text, and may say something about a user.
+pub(super) fn turn_name(key: &str) -> String {
+    hex(&Sha256::new_with_prefix(key))
+}
+
+impl Mirror {
+    /// The claim must be held, so that no other attempt adds to what this reads.
+    pub(super) fn earlier_attempts(&self, turn: &str) -> Result<EarlierAttempts> {
+        let mut earlier = EarlierAttempts::default();
+        let key = format!("{}turns/{turn}.json", self.log.prefix());
+        let own = serde_json::json!(Index { after: self.position.number }).to_string();
+        if self.log.store.create(&key, &own)? {
+            return Ok(earlier);
+        }
+        let index: Index = self.log.decode(&key, self.log.store.read(&key)?.as_deref())?;
+        // A record that releases a claim belongs to the turn that held it.
+        let mut claimed_for = Some(turn.to_owned());
+        self.log.each_after(index.after, |record| {
+            let claimed_now = record.claim.as_ref().map(|claim| claim.turn.clone());
+            let owner = claimed_now.clone().unwrap_or(claimed_for.take());
+            claimed_for = claimed_now.flatten();
+            let is_other_turn = record.has_changes() && !record.note.label && owner.as_deref() != Some(turn);
+            match record.attempt.filter(|attempt| attempt.turn == turn) {
+                Some(attempt) => earlier.add(attempt),
+                None if is_other_turn => earlier.prompts.clear(),
+                None => {}
+            }
+            Ok(())
+        })?;
+        Ok(earlier)
+    }
+
+    /// Records the prompt before it is sent, so that a later attempt can take it out of the conversation.
+    pub(super) fn begin_attempt(&mut self, turn: String, prompt: String, terms: &Terms) -> Result<()> {
+        self.record_attempt(Attempt { turn, prompt, tools: false, result: None }, terms)
+    }
+
+    /// Returns only when a later attempt is sure to learn that a tool may have run.
+    pub(super) fn save_before_tool(&mut self, terms: &Terms) -> Result<()> {
+        match self.attempt.clone().filter(|attempt| !attempt.tools) {
+            Some(attempt) => self.record_attempt(Attempt { tools: true, ..attempt }, terms),
+            None => self.save(Source::RUNNING, Then::Confirm(terms)),
+        }
+    }
+
+    fn record_attempt(&mut self, attempt: Attempt, terms: &Terms) -> Result<()> {
+        let before = self.attempt.replace(attempt);
+        self.save(Source::RUNNING, Then::Renew(terms)).inspect_err(|_| self.attempt = before)
+    }
+}
+
+impl EarlierAttempts {
+    fn add(&mut self, attempt: Attempt) {
+        self.may_have_run_tools |= attempt.tools;
+        self.result = self.result.take().or(attempt.result);
+        if self.prompts.last() != Some(&attempt.prompt) {
+            self.prompts.push(attempt.prompt);
+        }
+    }
+}
