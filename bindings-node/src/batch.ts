@@ -4,9 +4,9 @@ import { Feed, owningReader } from './feed.js'
 import { TowlineError } from './generated/errors.js'
 import type { BatchOptions, BatchOutcome } from './generated/types.js'
 import { JobSource } from './job-source.js'
+import type { NumberedSchema } from './link.js'
 import type { ClaudeOptions, QueryOptions } from './options.js'
 import { type Settled, settle } from './results.js'
-import type { StandardSchema } from './schema.js'
 import type { Layer, Scope } from './scope.js'
 import { refuseAborted } from './signal.js'
 
@@ -40,9 +40,10 @@ function start<T>(
 } {
   refuseAborted(signal)
   if (!isIterable(jobs) && !isAsyncIterable(jobs)) throw invalid('jobs', 'expected a list of prompts')
-  const ownSchemas = new Map<number, StandardSchema | undefined>()
-  function describe(job: object, index: number, own: Layer, shared: Layer | Scope): object {
-    if (own.inherited.schema !== shared.inherited.schema) ownSchemas.set(index, own.inherited.schema)
+  // A job's schema is kept until its outcome has been parsed.
+  const ownSchemas = new Map<number, NumberedSchema>()
+  function describe(job: object, index: number, own: Layer): object {
+    if (own.schema) ownSchemas.set(index, own.schema)
     return { ...job, options: own.options, callbacks: own.callbacks }
   }
   // A list is in memory already, so all of it is checked before anything is spent.
@@ -52,24 +53,18 @@ function start<T>(
     progress: onProgress && true,
     jobs: isListed
       ? Array.from(jobs as Iterable<Job<T>>, (job, index) =>
-          hasFields(job) ? describe(job, index, shared.nested(job.options), shared) : { prompt: job },
+          hasFields(job) ? describe(job, index, shared.nested(job.options)) : { prompt: job },
         )
       : undefined,
   }))
-  const { link, inherited } = scope
+  const { link } = scope
   function add(job: Job<T>, index: number): boolean {
     if (!hasFields(job)) return link.call('add', { prompt: job })
-    return scope.nested(job.options, (own) => link.call('add', describe(job, index, own, scope)))
+    return scope.nested(job.options, (own) => link.call('add', describe(job, index, own)))
   }
   const source = isListed ? undefined : new JobSource(link, jobs, add)
   async function complete(outcomes: readonly (BatchOutcome | Outcome<T>)[]): Promise<void> {
-    for (const outcome of outcomes) {
-      await settle(
-        outcome,
-        link,
-        ownSchemas.has(outcome.index) ? ownSchemas.get(outcome.index) : inherited.schema,
-      )
-    }
+    for (const outcome of outcomes) await settle(outcome, link, ownSchemas.get(outcome.index))
   }
   async function receive(outcomes: Outcome<T>[]): Promise<void> {
     await complete(outcomes)

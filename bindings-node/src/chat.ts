@@ -3,12 +3,12 @@ import { record } from './checks.js'
 import { ConversationControls } from './controls.js'
 import { detached } from './detached.js'
 import { Feed, Reader } from './feed.js'
-import type { Allow, Decision, Delivery, Deny, Event, QueryResult } from './generated/types.js'
+import type { Allow, Decision, Delivery, Deny, Event } from './generated/types.js'
 import type { Link } from './link.js'
 import { Listeners } from './listeners.js'
 import { Loop } from './loop.js'
 import type { QueryOptions } from './options.js'
-import { parsed, type TurnResult } from './results.js'
+import { parsed, type QueryResult } from './results.js'
 import { refuseAborted } from './signal.js'
 import { duplex } from './streams.js'
 import { EVENT_TYPES, reviveEvent } from './turn.js'
@@ -46,7 +46,7 @@ export interface SendOptions<T = unknown> extends QueryOptions<T> {
 }
 
 /** A message that was sent: a promise of its turn's result, and the events of that turn alone. */
-export interface ChatTurn<T = unknown> extends Promise<TurnResult<T>>, AsyncIterable<ChatEvent> {
+export interface ChatTurn<T = unknown> extends Promise<QueryResult<T>>, AsyncIterable<ChatEvent> {
   /** The turn's id, which its result has too. It is empty if the message was refused outright. */
   readonly turnId: string
   /** Cuts this turn short, or takes it out of the queue. */
@@ -78,7 +78,7 @@ export class ChatHandle<S = unknown>
       const ending = new Feed<never, QueryResult>(link, { signal })
       this.#turns.set(turnId, ending)
       try {
-        return await parsed<T>(await ending.value(), scope.inherited.schema)
+        return await parsed<T>(await ending.value(), link)
       } finally {
         this.#turns.delete(turnId)
       }

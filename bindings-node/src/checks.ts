@@ -21,3 +21,10 @@ export function callable<T>(value: T, field: string): T {
   if (typeof value !== 'function') throw invalid(field, 'expected a function')
   return value
 }
+
+/** A file's URL would cross as its path, and Claude would never see the file. */
+export function refuseFileUrl(value: unknown, field: string): void {
+  if (!(value instanceof URL && value.protocol === 'file:')) return
+  const advice = /systemPrompt$/i.test(field) ? `\`${field}File\`` : "`readFileSync(url, 'utf8')`"
+  throw invalid(field, `expected text, not a file's URL. For the file's content, use ${advice}.`)
+}

@@ -14,7 +14,7 @@ import type { IExecutor } from './executor.js'
 import { Feed } from './feed.js'
 import type { AgentProcOptions, BudgetStatus } from './generated/types.js'
 import type { ClaudeOptions, QueryOptions, ShapeOptions } from './options.js'
-import type { TurnResult } from './results.js'
+import type { QueryResult } from './results.js'
 import { ScheduledJob } from './schedule.js'
 import type { Shape, ShapeOutput } from './schema.js'
 import { Scope } from './scope.js'
@@ -29,10 +29,10 @@ export class Claude<S = unknown> extends Controls implements AsyncDisposable {
   }
 
   /** With a shape as `schema`, `structured` has the shape's fields. */
-  query<F extends Shape>(prompt: string, options: ShapeOptions<F>): Promise<TurnResult<ShapeOutput<F>>>
+  query<F extends Shape>(prompt: string, options: ShapeOptions<F>): Promise<QueryResult<ShapeOutput<F>>>
   /** Answers one prompt in a fresh conversation. */
-  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<TurnResult<T>>
-  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<TurnResult<T>> {
+  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<QueryResult<T>>
+  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<QueryResult<T>> {
     return answer(this.scope, prompt, options)
   }
 
@@ -60,8 +60,8 @@ export class Claude<S = unknown> extends Controls implements AsyncDisposable {
   parallel<T = S>(
     jobs: Jobs<T>,
     options?: ParallelOptions<T> & { settle?: false | undefined },
-  ): Promise<TurnResult<T>[]>
-  parallel<T = S>(jobs: Jobs<T>, options?: ParallelOptions<T>): Promise<TurnResult<T>[] | Outcome<T>[]>
+  ): Promise<QueryResult<T>[]>
+  parallel<T = S>(jobs: Jobs<T>, options?: ParallelOptions<T>): Promise<QueryResult<T>[] | Outcome<T>[]>
   parallel<T>(jobs: Jobs<T>, options?: ParallelOptions<T>): Promise<unknown[]> {
     return parallel(this.scope, jobs, options)
   }

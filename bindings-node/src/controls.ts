@@ -6,11 +6,14 @@ import type {
   AgentInfo,
   CommandInfo,
   ContextUsage,
+  InitializationResult,
+  McpResourceContent,
   McpServer,
   McpServerStatus,
   ModelInfo,
   PermissionMode,
   PlanUsage,
+  ReloadedPlugins,
   RewindResult,
   Thinking,
 } from './generated/types.js'
@@ -114,6 +117,26 @@ export abstract class Controls {
   /** The commands and skills that the CLI offers. */
   supportedCommands(): Promise<CommandInfo[]> {
     return this.ask('supportedCommands')
+  }
+
+  /** All that the CLI reports when it starts. It costs no model call. */
+  initializationResult(): Promise<InitializationResult> {
+    return this.ask('initializationResult')
+  }
+
+  /** Reads the skills from disk again, and gives them. */
+  reloadSkills(): Promise<CommandInfo[]> {
+    return this.ask('reloadSkills')
+  }
+
+  /** Reads the plugins from disk again, and gives what is then on offer. */
+  reloadPlugins(): Promise<ReloadedPlugins> {
+    return this.ask('reloadPlugins')
+  }
+
+  /** Reads a resource from an external MCP server. The CLI reads only those whose URI starts with `ui://`. */
+  readMcpResource(server: string, uri: string): Promise<McpResourceContent[]> {
+    return this.ask('readMcpResource', { server, uri })
   }
 
   /** @internal */

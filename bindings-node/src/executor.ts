@@ -2,10 +2,10 @@ import type { Awaitable } from './callbacks.js'
 import { invalid } from './errors.js'
 import type { Event, Execution, Options } from './generated/types.js'
 import type { Callback } from './host.js'
-import type { QueryResult } from './results.js'
+import type { ExecutorResult } from './results.js'
 
 /** An event from any back end: a `result` need not have every field. */
-export type StreamEvent = Exclude<Event, { type: 'result' }> | ({ type: 'result' } & QueryResult)
+export type StreamEvent = Exclude<Event, { type: 'result' }> | ({ type: 'result' } & ExecutorResult)
 
 /** What an executor is asked: the prompt, and every option that is set. */
 export interface ExecuteOptions extends Options {
@@ -20,7 +20,7 @@ export interface ExecuteOptions extends Options {
 /** Answers prompts in place of the CLI. `args` are those that the CLI would have been started with. */
 export interface IExecutor {
   /** Answers a `query`. */
-  execute(args: readonly string[], options: ExecuteOptions): Awaitable<QueryResult>
+  execute(args: readonly string[], options: ExecuteOptions): Awaitable<ExecutorResult>
   /** Answers a `stream`. Its last event is a `result`. */
   stream(args: readonly string[], options: ExecuteOptions): AsyncIterable<StreamEvent>
 }

@@ -38,7 +38,7 @@ export {
 } from './history.js'
 export { McpConfig } from './mcp.js'
 export type * from './options.js'
-export type { QueryResult, Settled, TurnResult } from './results.js'
+export type { ExecutorResult, QueryResult, QueryResult as TurnResult, Settled } from './results.js'
 export type { ScheduledJob, Tick } from './schedule.js'
 export type { JsonSchema, Shape, ShapeOutput, StandardSchema } from './schema.js'
 export type { Session } from './session.js'
@@ -54,6 +54,7 @@ export type {
   TerminalSessionOptions,
 } from './terminal.js'
 export { TerminalHarness } from './terminal.js'
+export type { BuiltInToolInputs, ToolCall } from './tool-inputs.js'
 export type { CallToolResult, SdkMcpServer, Tool, ToolArguments, ToolDefinition, ToolInput } from './tools.js'
 export { createSdkMcpServer, sdkTool, tool } from './tools.js'
 export type { StreamHandle } from './turn.js'

@@ -6,11 +6,18 @@ const ENVELOPE = /^(options|batch|callbacks|value)\./
 /** Deeper than the core reads, and well short of the end of the stack. */
 const MAX_DEPTH = 200
 
-/** `JSON.stringify`, except that it refuses a value that it would drop or change, and names the place. */
+/** A value with no JSON form, and the keys and indices that lead to it from a parameter. */
+interface Unsendable {
+  path: (string | number)[]
+  given: string
+}
+
+/** `JSON.stringify`, except that a value it would drop or change is described to the core, which knows what belongs there. */
 export function encode(params: object): string {
   const holders: unknown[] = []
-  const keys: string[] = []
-  return JSON.stringify(params, function (this: unknown, key: string, value: unknown) {
+  const keys: (string | number)[] = []
+  let unsendable: Record<string, Unsendable> | undefined
+  const text = JSON.stringify(params, function (this: unknown, key: string, value: unknown) {
     while (holders.length > 0 && holders.at(-1) !== this) {
       holders.pop()
       keys.pop()
@@ -18,10 +25,15 @@ export function encode(params: object): string {
     if (holders.length > MAX_DEPTH) {
       throw invalid(keys.slice(1, 3).join('.').replace(ENVELOPE, ''), 'is nested too deeply')
     }
-    const problem = holders.includes(value) ? 'a value that contains itself' : lossy(value, this)
-    if (problem) {
-      const field = [...keys.slice(1), key].join('.').replace(ENVELOPE, '')
-      throw invalid(field, `cannot take ${problem}; check the name and the value`)
+    const step = Array.isArray(this) ? Number(key) : key
+    if (holders.includes(value)) {
+      throw invalid([...keys.slice(1), key].join('.').replace(ENVELOPE, ''), 'contains itself')
+    }
+    const given = lossy(value, this)
+    if (given) {
+      const [parameter = '', ...path] = [...keys.slice(1), step]
+      unsendable = { [parameter]: { path, given }, ...unsendable }
+      return null
     }
     const original = (this as Record<string, unknown>)[key]
     if (original instanceof URL && original.protocol === 'file:') {
@@ -30,10 +42,11 @@ export function encode(params: object): string {
     }
     if (typeof value === 'object' && value !== null) {
       holders.push(value)
-      keys.push(key)
+      keys.push(step)
     }
     return value
   })
+  return unsendable ? JSON.stringify({ ...JSON.parse(text), unsendable }) : text
 }
 
 function lossy(value: unknown, holder: unknown): string | undefined {
@@ -54,6 +67,8 @@ function lossy(value: unknown, holder: unknown): string | undefined {
   }
 }
 
+const WANTED_RESULT = 'a tool must return a string, bytes or JSON data'
+
 /** A tool's result as JSON text. It is `JSON.stringify`, which would write a Map or a Set as `{}`, with those added. */
 export function resultText(result: unknown): string {
   const text: string | undefined = JSON.stringify(result, (_key, value: unknown) => {
@@ -66,9 +81,9 @@ export function resultText(result: unknown): string {
     if (value instanceof Set || (ArrayBuffer.isView(value) && Symbol.iterator in value)) {
       return [...(value as Iterable<unknown>)]
     }
-    throw new TypeError(`an object of the class ${value.constructor?.name} cannot be sent as JSON`)
+    throw new TypeError(`${WANTED_RESULT}, not an object of the class ${value.constructor?.name}`)
   })
-  if (text === undefined) throw new TypeError(`a ${typeof result} cannot be sent as JSON`)
+  if (text === undefined) throw new TypeError(`${WANTED_RESULT}, not a ${typeof result}`)
   return text
 }
 

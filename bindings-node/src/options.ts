@@ -18,6 +18,8 @@ export interface ClaudeOptions<T = unknown> extends Omit<Options, 'schema' | 'at
   canUseTool?: CanUseTool | undefined
   /** Functions to run at hook events. */
   hookCallbacks?: HookCallbacks | undefined
+  /** Receives each line that the CLI writes to its standard error, without the line break. */
+  stderr?: ((line: string) => unknown) | undefined
   /** Starts the CLI in place of Towline. */
   spawnClaudeCodeProcess?: SpawnClaudeCodeProcess | undefined
 }

@@ -6,7 +6,7 @@ import { Feed, owningReader, request } from './feed.js'
 import { AbortError, type TowlineError } from './generated/errors.js'
 import { Listeners } from './listeners.js'
 import type { QueryOptions } from './options.js'
-import { type Settled, settle, type TurnResult } from './results.js'
+import { type QueryResult, type Settled, settle } from './results.js'
 import type { Scope } from './scope.js'
 import { refuseAborted } from './signal.js'
 
@@ -14,7 +14,7 @@ import { refuseAborted } from './signal.js'
 export type Tick<T = unknown> = { index: number } & Settled<T>
 
 interface JobEvents<T> {
-  result: TurnResult<T>
+  result: QueryResult<T>
   error: TowlineError
 }
 
@@ -27,10 +27,10 @@ export class ScheduledJob<T = unknown> implements AsyncIterable<Tick<T>>, AsyncD
   constructor(client: Scope, interval: string | number, prompt: string, given: QueryOptions<T> | undefined) {
     const { signal, ...options } = record(given, 'options')
     refuseAborted(signal)
-    const { link, inherited } = client.open('loop', options, () => ({ interval, prompt }))
+    const { link } = client.open('loop', options, () => ({ interval, prompt }))
     const receive = async (ticks: Tick<T>[]) => {
       for (const tick of ticks) {
-        await settle(tick, link, inherited.schema)
+        await settle(tick, link)
         if (tick.error) this.#report(tick.error)
         else this.#listeners.emit(SCHED_RESULT, tick.result)
       }

@@ -2,16 +2,16 @@
 
 import { channel } from 'node:diagnostics_channel'
 import type { HookCallback, HookCallbackMatcher, HookCallbacks } from './callbacks.js'
-import { callable, isSet, list, record } from './checks.js'
+import { callable, isSet, list, record, refuseFileUrl } from './checks.js'
 import { TELEMETRY_CHANNEL } from './constants.js'
-import { invalid } from './errors.js'
+import { invalid, warn } from './errors.js'
 import { executing, type IExecutor } from './executor.js'
 import type { HookInput, PermissionRequest } from './generated/types.js'
 import { CallSite, currentCaller, Host, Registry } from './host.js'
 import { base64, isRecord } from './json.js'
-import { Link } from './link.js'
+import { Link, type NumberedSchema } from './link.js'
 import type { ClaudeOptions } from './options.js'
-import { asStandard, check, type StandardSchema, toJsonSchema } from './schema.js'
+import { asStandard, check, toJsonSchema } from './schema.js'
 import { spawning } from './spawn.js'
 import type { SessionStore } from './store.js'
 import { SdkMcpServer, Tool } from './tools.js'
@@ -22,11 +22,7 @@ const telemetry = channel(TELEMETRY_CHANNEL)
 /** What these open serves the calls that are made on it, and keeps nothing of its maker's context. */
 const CLIENT_METHODS = ['client', 'terminalHarness']
 const CONVERSATION_METHODS = ['session', 'chat']
-
-/** What the calls below a level need to know of its options. */
-interface Inherited {
-  schema?: StandardSchema | undefined
-}
+const TEXT_OPTIONS = ['input', 'systemPrompt', 'appendSystemPrompt'] as const
 
 interface StoreCall {
   method: keyof SessionStore
@@ -37,21 +33,19 @@ interface StoreCall {
 export class Layer {
   readonly options: Record<string, unknown>
   readonly callbacks: Record<string, unknown> = {}
-  readonly inherited: Inherited
+  schema: NumberedSchema | undefined
   readonly #registry: Registry
 
-  constructor(given: ClaudeOptions | undefined, above: Inherited, registry: Registry) {
-    const { canUseTool, hookCallbacks, functions, sessionStore, spawnClaudeCodeProcess, ...options } = record(
-      given,
-      'options',
-    )
+  constructor(given: ClaudeOptions | undefined, registry: Registry) {
+    const { canUseTool, hookCallbacks, functions, sessionStore, stderr, spawnClaudeCodeProcess, ...options } =
+      record(given, 'options')
     const { schema, mcpServers, attachments, env } = options
     this.options = options
-    this.inherited = { ...above }
     this.#registry = registry
     if (isSet(env) && isRecord(env)) {
       this.options.env = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, value ?? null]))
     }
+    for (const name of TEXT_OPTIONS) refuseFileUrl(options[name], name)
     if (Array.isArray(attachments)) this.options.attachments = attachments.map(attachment)
     if (isSet(schema)) this.#schema(schema)
     if (isSet(mcpServers) && isRecord(mcpServers)) this.#servers(mcpServers)
@@ -64,6 +58,7 @@ export class Layer {
       )
     }
     if (isSet(sessionStore)) this.#store(sessionStore)
+    if (isSet(stderr)) this.#stderr(callable(stderr, 'stderr'))
     if (isSet(spawnClaudeCodeProcess)) {
       const spawn = spawning(callable(spawnClaudeCodeProcess, 'spawnClaudeCodeProcess'))
       this.callbacks.spawn = registry.add(spawn, false)
@@ -72,16 +67,28 @@ export class Layer {
 
   /** The level below this one. */
   nested(given: ClaudeOptions | undefined): Layer {
-    return new Layer(given, this.inherited, this.#registry)
+    return new Layer(given, this.#registry)
   }
 
   #schema(given: object): void {
     const schema = asStandard(given, 'schema')
     if (schema) {
       this.options.schema = toJsonSchema(schema, 'schema')
-      this.callbacks.checkOutput = this.#registry.add(async (value) => (await check(schema, value)).problem)
+      const id = this.#registry.add(async (value) => (await check(schema, value)).problem)
+      this.callbacks.checkOutput = id
+      this.callbacks.schemaId = id
+      this.schema = { id, schema }
     }
-    this.inherited.schema = schema
+  }
+
+  #stderr(receive: (line: string) => unknown): void {
+    this.callbacks.stderr = this.#registry.add(async (line: string) => {
+      try {
+        await receive(line)
+      } catch (error) {
+        warn('the stderr callback failed', error)
+      }
+    }, false)
   }
 
   #store(store: SessionStore): void {
@@ -133,11 +140,10 @@ export class Layer {
   }
 }
 
-/** A handle, with what the calls made on it inherit. */
+/** A handle, with the host that runs the functions of its calls. */
 export class Scope {
   private constructor(
     readonly link: Link,
-    readonly inherited: Inherited,
     private readonly host: Host,
     /** Whether this is a client that was made before anybody subscribed to telemetry. */
     private readonly unobserved: boolean,
@@ -147,17 +153,17 @@ export class Scope {
 
   static client(options: ClaudeOptions | undefined, executor: IExecutor | undefined): Scope {
     const host = new Host()
-    const client = new Scope(host.link, {}, host, true).open('client', options, (layer, registry) => {
+    const client = new Scope(host.link, host, true).open('client', options, (layer, registry) => {
       if (isSet(executor)) layer.callbacks.executor = registry.add(executing(executor))
       return {}
     })
-    return new Scope(client.link, client.inherited, host, !telemetry.hasSubscribers, true)
+    return new Scope(client.link, host, !telemetry.hasSubscribers, true)
   }
 
   /** Opens something with a host of its own, and no telemetry. */
   static hosted(method: string, options: ClaudeOptions, params: object): Scope {
     const host = new Host()
-    return new Scope(host.link, {}, host, false).open(method, options, () => params)
+    return new Scope(host.link, host, false).open(method, options, () => params)
   }
 
   /** Opens a method that takes options. `params` gives its other parameters. */
@@ -167,11 +173,12 @@ export class Scope {
     params?: (layer: Layer, registry: Registry) => object,
   ): Scope {
     const registry = new Registry()
-    const layer = new Layer(given, this.inherited, registry)
+    const layer = new Layer(given, registry)
     const { options, callbacks } = layer
     if (this.unobserved && telemetry.hasSubscribers) callbacks.onTelemetry = registry.add(publish, false)
     if (this.hasTurns && isTraced()) callbacks.tracer = registry.add(applySpanChange, false)
     const own = params?.(layer, registry)
+    if (own && 'prompt' in own) refuseFileUrl(own.prompt, 'prompt')
     // The later jobs of a streamed batch may bring the client's first callbacks.
     const mayCallBack = registry.size > 0 || this.host.hasCallbacks || method === 'parallelStream'
     const site = mayCallBack && !CLIENT_METHODS.includes(method) ? new CallSite() : undefined
@@ -184,13 +191,14 @@ export class Scope {
     })
     this.host.adopt(registry)
     if (site) this.host.keep(site, CONVERSATION_METHODS.includes(method) ? link : undefined)
-    return new Scope(link, layer.inherited, this.host, false, this.hasTurns)
+    link.schema = layer.schema
+    return new Scope(link, this.host, false, this.hasTurns)
   }
 
   /** Runs `use` with a level of options below this one. Its functions are kept unless `use` throws. */
   nested<R>(given: ClaudeOptions | undefined, use: (layer: Layer) => R): R {
     const registry = new Registry()
-    const value = use(new Layer(given, this.inherited, registry))
+    const value = use(new Layer(given, registry))
     this.host.adopt(registry)
     return value
   }

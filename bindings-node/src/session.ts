@@ -2,17 +2,17 @@ import { ConversationControls } from './controls.js'
 import type { SessionMessage, SessionMessagesOptions } from './generated/types.js'
 import { type Listing, listing } from './history.js'
 import type { QueryOptions, ShapeOptions } from './options.js'
-import type { TurnResult } from './results.js'
+import type { QueryResult } from './results.js'
 import type { Shape, ShapeOutput } from './schema.js'
 import { answer, StreamHandle } from './turn.js'
 
 /** Turns in one conversation. Prompts queue. It keeps its process while in use, and resumes by itself. */
 export class Session<S = unknown> extends ConversationControls implements AsyncDisposable {
   /** With a shape as `schema`, `structured` has the shape's fields. */
-  query<F extends Shape>(prompt: string, options: ShapeOptions<F>): Promise<TurnResult<ShapeOutput<F>>>
+  query<F extends Shape>(prompt: string, options: ShapeOptions<F>): Promise<QueryResult<ShapeOutput<F>>>
   /** Sends a prompt and gives its answer. */
-  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<TurnResult<T>>
-  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<TurnResult<T>> {
+  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<QueryResult<T>>
+  query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<QueryResult<T>> {
     return answer(this.scope, prompt, options)
   }
 

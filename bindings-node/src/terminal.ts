@@ -6,7 +6,6 @@ import { SessionNotFoundError } from './generated/errors.js'
 import type {
   Decision,
   Event,
-  QueryResult,
   StartupFailure,
   TerminalEvent,
   TerminalInfo,
@@ -18,6 +17,7 @@ import { base64 } from './json.js'
 import type { Link } from './link.js'
 import { Listeners } from './listeners.js'
 import type { ClaudeOptions } from './options.js'
+import type { QueryResult } from './results.js'
 import { Scope } from './scope.js'
 import { refuseAborted } from './signal.js'
 import { reviveEvent } from './turn.js'

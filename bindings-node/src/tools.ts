@@ -88,10 +88,37 @@ export class Tool {
 
 /** Makes a function a tool, for the option `functions`. Passing a tool permits it. */
 export function tool<I extends ToolInput = Record<never, never>>(definition: ToolDefinition<I>): Tool {
+  refuseUnknownKeys(definition)
   return new Tool(definition, (value: unknown) => {
     if (typeof value === 'string') return { text: value }
     return value instanceof Uint8Array ? { image: base64(value) } : asJson(value)
   })
+}
+
+const DEFINITION_KEYS = ['name', 'description', 'input', 'readOnly', 'needsApproval', 'run']
+
+/** What other libraries call the same keys. */
+const OUR_KEYS = new Map([
+  ['inputSchema', 'input'],
+  ['input_schema', 'input'],
+  ['parameters', 'input'],
+  ['schema', 'input'],
+  ['execute', 'run'],
+  ['handler', 'run'],
+])
+
+function refuseUnknownKeys(definition: unknown): void {
+  const form = `\`tool({ ${DEFINITION_KEYS.join(', ')} })\``
+  if (!isRecord(definition)) {
+    throw invalid(
+      'tool',
+      `expected one object, as in ${form}. \`sdkTool\` takes the official SDK's arguments.`,
+    )
+  }
+  const unknown = Object.keys(definition as object).find((key) => !DEFINITION_KEYS.includes(key))
+  if (unknown === undefined) return
+  const ours = OUR_KEYS.get(unknown)
+  throw invalid(unknown, `is not a known name. ${ours ? `Use \`${ours}\`` : `The form is ${form}`}.`)
 }
 
 function asJson(value: unknown): ToolOutput {

@@ -6,11 +6,11 @@ import { type Failure, revive, warn } from './errors.js'
 import { Feed, Reader } from './feed.js'
 import * as eventNames from './generated/constants.js'
 import { AbortError } from './generated/errors.js'
-import type { Event, QueryResult } from './generated/types.js'
+import type { Event } from './generated/types.js'
 import type { Link } from './link.js'
 import { Listeners } from './listeners.js'
 import type { QueryOptions } from './options.js'
-import { parsed, type TurnResult } from './results.js'
+import { parsed, type QueryResult } from './results.js'
 import type { Scope } from './scope.js'
 import { refuseAborted } from './signal.js'
 import { readable } from './streams.js'
@@ -21,6 +21,8 @@ export const EVENT_TYPES: readonly string[] = Object.values(eventNames)
 /** @internal Gives an `error` event its typed error. */
 export function reviveEvent(event: Event, link: Link): void {
   if (event.type === 'error') event.error = revive(event.error as unknown as Failure, link.causes)
+  // An event is not parsed, so the name of its schema is of no use.
+  else if (event.type === 'result') Reflect.deleteProperty(event, 'schemaId')
 }
 
 /** @internal Runs a turn whose events nobody reads. */
@@ -28,11 +30,11 @@ export async function answer<T>(
   parent: Scope,
   prompt: string,
   given: QueryOptions | undefined,
-): Promise<TurnResult<T>> {
+): Promise<QueryResult<T>> {
   const { signal, ...options } = record(given, 'options')
   refuseAborted(signal)
-  const { link, inherited } = parent.open('query', options, () => ({ prompt }))
-  return parsed(await new Feed<never, QueryResult>(link, { signal }).finish(), inherited.schema)
+  const { link } = parent.open('query', options, () => ({ prompt }))
+  return parsed(await new Feed<never, QueryResult>(link, { signal }).finish(), link)
 }
 
 /** One turn, already under way. Iterate it, or listen with `on` and await `done`. */
@@ -42,7 +44,7 @@ export class StreamHandle<T = unknown>
 {
   readonly #feed: Feed<Event, QueryResult>
   readonly #listeners = new Listeners(EVENT_TYPES)
-  #result: Promise<TurnResult<T>> | undefined
+  #result: Promise<QueryResult<T>> | undefined
 
   /** @internal */
   constructor(parent: Scope, prompt: string, given: QueryOptions | undefined) {
@@ -71,10 +73,8 @@ export class StreamHandle<T = unknown>
   }
 
   /** Runs the turn to its end and gives its result. */
-  done(): Promise<TurnResult<T>> {
-    this.#result ??= detached('a turn', async () =>
-      parsed(await this.#feed.value(), this.scope.inherited.schema),
-    )
+  done(): Promise<QueryResult<T>> {
+    this.#result ??= detached('a turn', async () => parsed(await this.#feed.value(), this.scope.link))
     return this.#result
   }
 

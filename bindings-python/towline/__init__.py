@@ -17,7 +17,8 @@ from ._job import Job as Job
 from ._mcp_config import McpConfig as McpConfig
 from ._schedule import AsyncScheduledJob as AsyncScheduledJob, ScheduledJob as ScheduledJob
 from ._session import AsyncSession as AsyncSession, Session as Session
-from ._store import DirectoryStore as DirectoryStore, SessionStore as SessionStore
+from ._store import DirectoryStore as DirectoryStore
+from ._store_protocol import SessionStore as SessionStore
 from ._tools import (
     Image as Image,
     SdkMcpServer as SdkMcpServer,
@@ -42,6 +43,7 @@ __version__ = _native.VERSION
 if _typing.TYPE_CHECKING:
     from ._generated import *
     from ._options import HookMatcher as HookMatcher, Options as Options
+    from ._spawn import SpawnOptions as SpawnOptions
     from ._terminal import (
         AsyncTerminalHarness as AsyncTerminalHarness,
         AsyncTerminalSession as AsyncTerminalSession,
@@ -53,6 +55,7 @@ else:
     _homes = {
         **dict.fromkeys(_generated.__all__, "_generated"),
         **dict.fromkeys(["HookMatcher", "Options"], "_options"),
+        "SpawnOptions": "_spawn",
         **dict.fromkeys(["AsyncTerminalHarness", "AsyncTerminalSession", "TerminalBlob"], "_terminal"),
         **dict.fromkeys(["TerminalHarness", "TerminalSession"], "_terminal"),
     }

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import AsyncIterable, Collection, Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic
 
 from ._call import start
 from ._dual import Async, Blocking, Handle
 from ._feed import Reader
 from ._generated import BatchOutcome, TowlineError
 from ._job_source import AsyncIteratorSource, IteratorSource, JobSource
+from ._record import Structured
 from ._wire import as_list
 
 if TYPE_CHECKING:
@@ -121,10 +122,10 @@ class _Batch(Handle):
         self._source.close()
 
 
-class Batch(_Batch, Blocking):
+class Batch(_Batch, Blocking, Generic[Structured]):
     """Outcomes as they come. Leaving a loop over it early cancels the rest."""
 
-    def __iter__(self) -> Iterator[BatchOutcome]:
+    def __iter__(self) -> Iterator[BatchOutcome[Structured]]:
         return _Outcomes(self._feed, self._source)
 
     def _exit(self) -> None:
@@ -133,10 +134,10 @@ class Batch(_Batch, Blocking):
             self._feed.value()
 
 
-class AsyncBatch(_Batch, Async):
+class AsyncBatch(_Batch, Async, Generic[Structured]):
     """Outcomes as they come. Leaving a loop over it early cancels the rest."""
 
-    def __aiter__(self) -> AsyncIterator[BatchOutcome]:
+    def __aiter__(self) -> AsyncIterator[BatchOutcome[Structured]]:
         return _Outcomes(self._feed, self._source)
 
     async def _exit(self) -> None:

@@ -6,8 +6,10 @@ import asyncio
 import contextlib
 import contextvars
 import socket
+import sys
 import weakref
 
+from ._generated import ValidationError
 from ._native import Bell, Handle
 
 
@@ -77,9 +79,21 @@ _listeners: weakref.WeakKeyDictionary[asyncio.AbstractEventLoop, weakref.ref[_Li
 _listeners = weakref.WeakKeyDictionary()
 
 
+def _running_loop() -> asyncio.AbstractEventLoop:
+    try:
+        return asyncio.get_running_loop()
+    except RuntimeError:
+        other = "trio" if "trio" in sys.modules else "another event loop"
+        advice = "`trio.to_thread.run_sync`" if other == "trio" else "a thread"
+        message = (
+            f"Towline's async calls need asyncio, and do not run on {other}. Use `Claude` through {advice}."
+        )
+        raise ValidationError(message) from None
+
+
 async def wait(handle: Handle) -> None:
     """Returns when the handle may have something to drain."""
-    loop = asyncio.get_running_loop()
+    loop = _running_loop()
     known = _listeners.get(loop)
     listener = known() if known else None
     if listener is None or not listener.listening:

@@ -7,33 +7,33 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from . import _generated as types
-from ._context import PermissionContext, caller
-from ._dual import is_blocking
+from ._context import PermissionContext, caller, is_blocking
 from ._feed import root
 from ._host import TELEMETRY, TRACER
 from ._invocation import Callback
 from ._job import Job
+from ._json import describe
 from ._log import is_heard
 from ._scope import Scope
 from ._tools import SdkMcpServer, as_tool
 from ._tracing import is_traced
-from ._wire import as_dict, as_list, base64, invalid, milliseconds, with_durations
+from ._wire import as_dict, as_list, base64, invalid, milliseconds, refuse_path, with_durations
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
 
     from ._feed import Feed
-    from ._scope import Parser
 
 
 def open_client(options: Mapping[str, Any], *, is_async: bool, method: str = "client", **params: Any) -> Feed:
-    scope = Scope.for_client(is_async, has_telemetry=method == "client")
-    call, scope.parse = _split(scope, options)
+    host = root.open("host")
+    scope = Scope.for_client(host, is_async, has_telemetry=method == "client")
+    call = _split(scope, options)
     _listen(scope, call)
     # A client serves the calls that are made on it. A history function is a call itself.
     if method not in ("client", "terminalHarness"):
         call["context"] = scope.register_call_site()
-    client = scope.host.feed.open(method, **params, **call)
+    client = host.open(method, **params, **call)
     # Only now, so that options which the core refuses leave no thread behind.
     client.scope = scope
     scope.attend()
@@ -61,8 +61,11 @@ def start(
     assert feed.scope
     scope = feed.scope.child(kept=kept)
     try:
-        call, scope.parse = _split(scope, options)
+        call = _split(scope, options)
+        refuse_path("prompt", params.get("prompt"))
         _listen(scope, call)
+        if method == "send" and scope.parser:
+            feed.scope.turn_parsers.append(scope.parser)
         if jobs is not None:
             params["jobs"] = [describe_job(scope, index, job) for index, job in enumerate(jobs)]
         # The later jobs of a streamed batch may bring the client's first callbacks.
@@ -87,16 +90,21 @@ def _listen(scope: Scope, call: dict[str, Any]) -> None:
 def describe_job(scope: Scope, index: int, job: str | Job) -> dict[str, Any]:
     """One job as it crosses. The batch's `scope` holds its functions until the core releases them."""
     if not isinstance(job, Job):
+        refuse_path("prompt", job)
         return {"prompt": job}
-    call, scope.job_parsers[index] = _split(scope.child(kept=True), job.options)
+    refuse_path("prompt", job.prompt)
+    own = scope.child(kept=True)
+    call = _split(own, job.options)
+    scope.job_parsers[index] = own.parser
     return {"prompt": job.prompt, **call}
 
 
-def _split(scope: Scope, given: Mapping[str, Any]) -> tuple[dict[str, Any], Parser | None]:
-    """The `options` and `callbacks` of a call, and what makes its answer an instance."""
+def _split(scope: Scope, given: Mapping[str, Any]) -> dict[str, Any]:
+    """The `options` and `callbacks` of a call."""
     options = with_durations("Options", given)
     callbacks: dict[str, Any] = {}
-    parse = scope.parse
+    for name in ("input", "system_prompt", "append_system_prompt"):
+        refuse_path(name, options.get(name))
     for name, (key, register) in _CALLBACK_OPTIONS.items():
         if (value := options.pop(name, None)) is not None:
             callbacks[key] = register(scope, value)
@@ -106,15 +114,14 @@ def _split(scope: Scope, given: Mapping[str, Any]) -> tuple[dict[str, Any], Pars
         servers = options["mcp_servers"] = as_dict("mcp_servers", servers)
         own = [name for name, server in servers.items() if isinstance(server, SdkMcpServer)]
         callbacks["toolServers"] = {name: _functions(scope, servers.pop(name).tools) for name in own}
-    if isinstance(schema := options.get("schema"), Mapping):
-        parse = None
-    elif schema is not None:
+    if (schema := options.get("schema")) is not None and not isinstance(schema, Mapping):
         from ._schema import shape_of
 
         shape = shape_of(schema, "schema")
-        options["schema"], parse = shape.schema, shape.build
+        options["schema"] = shape.schema
+        callbacks["schemaId"] = scope.register_parser(shape.build)
         callbacks["checkOutput"] = scope.register(Callback(lambda value, _: shape.problem_with(value)))
-    return {"options": options, "callbacks": callbacks}, parse
+    return {"options": options, "callbacks": callbacks}
 
 
 def _attachment(item: Any) -> Any:
@@ -125,7 +132,7 @@ def _attachment(item: Any) -> Any:
 
 def _require_function(field: str, value: object) -> None:
     if not callable(value):
-        raise invalid(field, f"expected a function, not a {type(value).__name__}")
+        raise invalid(field, f"expected a function, not {describe(value)}")
 
 
 def _guard(scope: Scope, decide: Callable[..., Any]) -> int:
@@ -141,6 +148,22 @@ def _executor(scope: Scope, execute: Callable[..., Any]) -> int:
     _require_function("executor", execute)
     return scope.register(
         Callback(lambda data, context: execute(types.Execution._decode(data), context), may_block=True)
+    )
+
+
+def _stderr(scope: Scope, receive: Callable[[str], Any]) -> int:
+    _require_function("stderr", receive)
+    return scope.register(
+        Callback(lambda line, _: receive(line), finish=lambda _: None, logged_as="`stderr`")
+    )
+
+
+def _spawn(scope: Scope, spawn: Callable[..., Any]) -> int:
+    from ._spawn import run_process
+
+    _require_function("spawn", spawn)
+    return scope.register(
+        Callback(lambda request, context: run_process(spawn, request, context), may_block=True)
     )
 
 
@@ -184,5 +207,7 @@ _CALLBACK_OPTIONS: dict[str, tuple[str, Callable[[Scope, Any], Any]]] = {
     "hook_callbacks": ("hooks", _hooks),
     "functions": ("functions", _functions),
     "executor": ("executor", _executor),
+    "stderr": ("stderr", _stderr),
+    "spawn": ("spawn", _spawn),
     "session_store": ("sessionStore", _store),
 }

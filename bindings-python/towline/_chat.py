@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, overload
 
 from . import _generated as types
 from ._call import start
 from ._controls import Closable, InConversation
 from ._dual import Async, Blocking, Handle
 from ._feed import Loop, Reader
+from ._record import Inherited
 from ._session import with_schema
 from ._turn import AsyncChatTurn, ChatTurn
 
@@ -45,7 +46,7 @@ def event_reader(feed: Feed, kind: type[Reader[Event]] = Reader) -> Reader[Event
     def decode(data: Any) -> Event:
         event = types.decode_event(data)
         if event.type in ("result", "error"):
-            # An answer to a message with a schema of its own need not fit the chat's. It stays JSON here.
+            # Nothing has checked the answer of a turn that Claude began itself. If it does not fit, it stays JSON.
             with contextlib.suppress(TypeError, ValueError):
                 scope.complete(event)
         return event
@@ -87,7 +88,7 @@ class _Chat(Answering, InConversation, Closable):
         return start(self._feed, "send", with_schema(options, schema), kept=True, prompt=prompt, **when)
 
 
-class ChatHandle(_Chat, Blocking):
+class ChatHandle(_Chat, Blocking, Generic[Inherited]):
     """Send at any time, and read all events in one stream.
 
     A new loop goes on where the last one stopped. For two loops at once, use `subscribe`.
@@ -100,19 +101,37 @@ class ChatHandle(_Chat, Blocking):
         """Another reader, which sees every event from now on."""
         return event_reader(self._feed.open("subscribe"), Loop)
 
+    @overload
     def send(
         self,
         prompt: str,
         *,
         delivery: Delivery | None = None,
-        schema: type[Structured] | Mapping[str, Any] | None = None,
+        schema: None = None,
         **options: Unpack[OptionsWithoutSchema],
-    ) -> ChatTurn[Structured]:
+    ) -> ChatTurn[Inherited]: ...
+    @overload
+    def send(
+        self,
+        prompt: str,
+        *,
+        delivery: Delivery | None = None,
+        schema: type[Structured] | Mapping[str, Any] | None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> ChatTurn[Structured]: ...
+    def send(
+        self,
+        prompt: str,
+        *,
+        delivery: Delivery | None = None,
+        schema: object = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> ChatTurn[Any]:
         """Sends a message without waiting. The turn goes on whether or not its handle is kept."""
         return ChatTurn(self._send(prompt, delivery, schema, options))
 
 
-class AsyncChatHandle(_Chat, Async):
+class AsyncChatHandle(_Chat, Async, Generic[Inherited]):
     """Send at any time, and read all events in one stream.
 
     A new loop goes on where the last one stopped. For two loops at once, use `subscribe`.
@@ -125,13 +144,31 @@ class AsyncChatHandle(_Chat, Async):
         """Another reader, which sees every event from now on."""
         return event_reader(self._feed.open("subscribe"), Loop)
 
+    @overload
     def send(
         self,
         prompt: str,
         *,
         delivery: Delivery | None = None,
-        schema: type[Structured] | Mapping[str, Any] | None = None,
+        schema: None = None,
         **options: Unpack[OptionsWithoutSchema],
-    ) -> AsyncChatTurn[Structured]:
+    ) -> AsyncChatTurn[Inherited]: ...
+    @overload
+    def send(
+        self,
+        prompt: str,
+        *,
+        delivery: Delivery | None = None,
+        schema: type[Structured] | Mapping[str, Any] | None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> AsyncChatTurn[Structured]: ...
+    def send(
+        self,
+        prompt: str,
+        *,
+        delivery: Delivery | None = None,
+        schema: object = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> AsyncChatTurn[Any]:
         """Sends a message without waiting. The turn goes on whether or not its handle is kept."""
         return AsyncChatTurn(self._send(prompt, delivery, schema, options))

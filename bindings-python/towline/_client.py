@@ -51,13 +51,23 @@ class Claude(Prompts, _Client):
     def __init__(self, **options: Unpack[Options]) -> None:
         super().__init__(open_client(options, is_async=False))
 
-    def session(self, **options: Unpack[Options]) -> Session:
+    def session(
+        self,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> Session[Structured]:
         """A conversation of several turns: a new one, or with `resume` a stored one."""
-        return Session(start(self._feed, "session", options))
+        return Session(start(self._feed, "session", with_schema(options, schema)))
 
-    def chat(self, **options: Unpack[Options]) -> ChatHandle:
+    def chat(
+        self,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> ChatHandle[Structured]:
         """A conversation as a live duplex, in which approvals and questions arrive as events."""
-        return ChatHandle(start(self._feed, "chat", options))
+        return ChatHandle(start(self._feed, "chat", with_schema(options, schema)))
 
     def commands(self, **options: Unpack[SubcommandOptions]) -> Commands:
         """The CLI's subcommands, run with this client's executable, directory and environment."""
@@ -71,7 +81,7 @@ class Claude(Prompts, _Client):
         concurrency: int | None = None,
         settle: Literal[False] | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
-        on_progress: Callable[[BatchOutcome], object] | None = None,
+        on_progress: Callable[[BatchOutcome[Structured]], object] | None = None,
         schema: type[Structured] | Mapping[str, Any] | None = None,
         **options: Unpack[OptionsWithoutSchema],
     ) -> list[QueryResult[Structured]]: ...
@@ -83,10 +93,10 @@ class Claude(Prompts, _Client):
         concurrency: int | None = None,
         settle: Literal[True],
         checkpoint: str | os.PathLike[str] | None = None,
-        on_progress: Callable[[BatchOutcome], object] | None = None,
-        schema: type[Any] | Mapping[str, Any] | None = None,
+        on_progress: Callable[[BatchOutcome[Structured]], object] | None = None,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
         **options: Unpack[OptionsWithoutSchema],
-    ) -> list[BatchOutcome]: ...
+    ) -> list[BatchOutcome[Structured]]: ...
     def parallel(
         self,
         jobs: Iterable[str | Job],
@@ -119,18 +129,30 @@ class Claude(Prompts, _Client):
         concurrency: int | None = None,
         settle: bool | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
-        **options: Unpack[Options],
-    ) -> Batch:
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> Batch[Structured]:
         """Like `parallel`, but gives each outcome as it comes and keeps none. An iterator is read as needed."""
         settings = {"concurrency": concurrency, "settle": settle, "checkpoint": checkpoint}
-        return Batch(*start_stream(self._feed, jobs, settings, options))
+        return Batch(*start_stream(self._feed, jobs, settings, with_schema(options, schema)))
 
     def loop(
-        self, interval: str | float | timedelta, prompt: str, **options: Unpack[Options]
-    ) -> ScheduledJob:
+        self,
+        interval: str | float | timedelta,
+        prompt: str,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> ScheduledJob[Structured]:
         """Repeats a prompt, each time as a fresh conversation. `interval` is seconds, or text such as `"5m"`."""
         return ScheduledJob(
-            start(self._feed, "loop", options, interval=milliseconds(interval), prompt=prompt)
+            start(
+                self._feed,
+                "loop",
+                with_schema(options, schema),
+                interval=milliseconds(interval),
+                prompt=prompt,
+            )
         )
 
 
@@ -140,13 +162,23 @@ class AsyncClaude(AsyncPrompts, _Client):
     def __init__(self, **options: Unpack[Options]) -> None:
         super().__init__(open_client(options, is_async=True))
 
-    def session(self, **options: Unpack[Options]) -> AsyncSession:
+    def session(
+        self,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> AsyncSession[Structured]:
         """A conversation of several turns: a new one, or with `resume` a stored one."""
-        return AsyncSession(start(self._feed, "session", options))
+        return AsyncSession(start(self._feed, "session", with_schema(options, schema)))
 
-    def chat(self, **options: Unpack[Options]) -> AsyncChatHandle:
+    def chat(
+        self,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> AsyncChatHandle[Structured]:
         """A conversation as a live duplex, in which approvals and questions arrive as events."""
-        return AsyncChatHandle(start(self._feed, "chat", options))
+        return AsyncChatHandle(start(self._feed, "chat", with_schema(options, schema)))
 
     def commands(self, **options: Unpack[SubcommandOptions]) -> AsyncCommands:
         """The CLI's subcommands, run with this client's executable, directory and environment."""
@@ -160,7 +192,7 @@ class AsyncClaude(AsyncPrompts, _Client):
         concurrency: int | None = None,
         settle: Literal[False] | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
-        on_progress: Callable[[BatchOutcome], object] | None = None,
+        on_progress: Callable[[BatchOutcome[Structured]], object] | None = None,
         schema: type[Structured] | Mapping[str, Any] | None = None,
         **options: Unpack[OptionsWithoutSchema],
     ) -> list[QueryResult[Structured]]: ...
@@ -172,10 +204,10 @@ class AsyncClaude(AsyncPrompts, _Client):
         concurrency: int | None = None,
         settle: Literal[True],
         checkpoint: str | os.PathLike[str] | None = None,
-        on_progress: Callable[[BatchOutcome], object] | None = None,
-        schema: type[Any] | Mapping[str, Any] | None = None,
+        on_progress: Callable[[BatchOutcome[Structured]], object] | None = None,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
         **options: Unpack[OptionsWithoutSchema],
-    ) -> list[BatchOutcome]: ...
+    ) -> list[BatchOutcome[Structured]]: ...
     async def parallel(
         self,
         jobs: Iterable[str | Job] | AsyncIterable[str | Job],
@@ -210,16 +242,28 @@ class AsyncClaude(AsyncPrompts, _Client):
         concurrency: int | None = None,
         settle: bool | None = None,
         checkpoint: str | os.PathLike[str] | None = None,
-        **options: Unpack[Options],
-    ) -> AsyncBatch:
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> AsyncBatch[Structured]:
         """Like `parallel`, but gives each outcome as it comes and keeps none. An iterator is read as needed."""
         settings = {"concurrency": concurrency, "settle": settle, "checkpoint": checkpoint}
-        return AsyncBatch(*start_async_stream(self._feed, jobs, settings, options))
+        return AsyncBatch(*start_async_stream(self._feed, jobs, settings, with_schema(options, schema)))
 
     def loop(
-        self, interval: str | float | timedelta, prompt: str, **options: Unpack[Options]
-    ) -> AsyncScheduledJob:
+        self,
+        interval: str | float | timedelta,
+        prompt: str,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> AsyncScheduledJob[Structured]:
         """Repeats a prompt, each time as a fresh conversation. `interval` is seconds, or text such as `"5m"`."""
         return AsyncScheduledJob(
-            start(self._feed, "loop", options, interval=milliseconds(interval), prompt=prompt)
+            start(
+                self._feed,
+                "loop",
+                with_schema(options, schema),
+                interval=milliseconds(interval),
+                prompt=prompt,
+            )
         )

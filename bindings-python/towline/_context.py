@@ -7,7 +7,7 @@ from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from ._feed import Feed
+    from ._channel import Channel
     from ._generated import Event, PermissionRequest
 
 
@@ -21,7 +21,7 @@ class CallContext:
     cancellation: threading.Event
     """Set once nobody waits for the answer. An async callback's task is cancelled as well."""
 
-    def __init__(self, host: Feed, call: dict[str, Any]) -> None:
+    def __init__(self, host: Channel, call: dict[str, Any]) -> None:
         self.session_id = call.get("sessionId")
         self.tool_use_id = call.get("toolUseId")
         self.cancellation = threading.Event()
@@ -51,6 +51,9 @@ class ToolError(Exception):
 
 
 running: ContextVar[CallContext | None] = ContextVar("towline.running", default=None)
+
+# Set while a blocking function opens its request, whose callbacks must not wait for the loop that it blocks.
+is_blocking = ContextVar("is_blocking", default=False)
 
 
 def caller() -> int | None:

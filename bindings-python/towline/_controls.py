@@ -15,11 +15,14 @@ if TYPE_CHECKING:
         AgentInfo,
         CommandInfo,
         ContextUsage,
+        InitializationResult,
+        McpResourceContent,
         McpServer,
         McpServerStatus,
         ModelInfo,
         PermissionMode,
         PlanUsage,
+        ReloadedPlugins,
         RewindResult,
         Thinking,
     )
@@ -112,6 +115,28 @@ class Controls(Handle):
     def supported_commands(self) -> Answer[list[CommandInfo]]:
         """The commands and skills that the CLI offers. It costs no model call."""
         return many(self._feed.open("supportedCommands"), types.CommandInfo._decode)
+
+    @dual
+    def initialization_result(self) -> Answer[InitializationResult]:
+        """All that the CLI reports when it starts. It costs no model call."""
+        return Answer(self._feed.open("initializationResult"), types.InitializationResult._decode)
+
+    @dual
+    def reload_skills(self) -> Answer[list[CommandInfo]]:
+        """Reads the skills from disk again, and gives them."""
+        return many(self._feed.open("reloadSkills"), types.CommandInfo._decode)
+
+    @dual
+    def reload_plugins(self) -> Answer[ReloadedPlugins]:
+        """Reads the plugins from disk again, and gives what is then on offer."""
+        return Answer(self._feed.open("reloadPlugins"), types.ReloadedPlugins._decode)
+
+    @dual
+    def read_mcp_resource(self, server: str, uri: str) -> Answer[list[McpResourceContent]]:
+        """Reads a resource from an external MCP server. The CLI reads only those whose URI starts with `ui://`."""
+        return many(
+            self._feed.open("readMcpResource", server=server, uri=uri), types.McpResourceContent._decode
+        )
 
 
 class Closable(Handle):

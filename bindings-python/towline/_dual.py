@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import functools
-from contextvars import ContextVar
 from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar, overload
+
+from ._context import is_blocking
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Coroutine
@@ -16,9 +17,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-
-# Set while a blocking function opens its request, whose callbacks must not wait for the loop that it blocks.
-is_blocking = ContextVar("is_blocking", default=False)
 
 
 class Handle:

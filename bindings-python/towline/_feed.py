@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import json
-import sys
-import threading
-from collections import deque
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from ._channel import Channel
 from ._generated import decode_error
-from ._native import Bell, Handle, Refusal
+from ._native import Handle, Refusal
 from ._wire import encode
 
 if TYPE_CHECKING:
@@ -21,27 +19,14 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# Python runs signal handlers only in the main thread, and only between two native calls.
-_SIGNAL_CHECK_MS = 20
-_LONG_WAIT_MS = 3_600_000
 
-
-class Feed:
+class Feed(Channel):
     """A feed keeps alive the feed that opened it, and the functions that were passed to it."""
 
     def __init__(self, handle: Handle, parent: Feed | None = None, scope: Scope | None = None) -> None:
-        self._handle = handle
+        super().__init__(handle)
         self._parent = parent
-        self._end: dict[str, Any] | None = None
-        self._draining = threading.Lock()
         self.scope = scope
-        self.items: deque[Any] = deque()
-
-    def call(self, method: str, **params: Any) -> Any:
-        try:
-            return json.loads(self._handle.call(method, encode(params)))
-        except Refusal as refusal:
-            raise decode_error(json.loads(refusal.args[0])) from None
 
     def open(self, method: str, scope: Scope | None = None, /, **params: Any) -> Feed:
         scope = scope or self.scope
@@ -52,30 +37,6 @@ class Feed:
         except Refusal as refusal:
             raise decode_error(json.loads(refusal.args[0])) from None
 
-    def _poll(self) -> bool | None:
-        """True if there is an item, False at the end, and None if neither has come yet."""
-        with self._draining:
-            if not self.items and self._end is None and (batch := self._handle.drain()):
-                content, texts = batch
-                items = content["items"]
-                for (item, block), text in zip(content["apart"], texts, strict=True):
-                    (items[item] if block is None else items[item]["content"][block])["text"] = text
-                self.items.extend(items)
-                self._end = content.get("end")
-            if self.items:
-                return True
-            return None if self._end is None else False
-
-    def wait(self) -> bool:
-        """Blocks until there is an item, or gives False at the end."""
-        while (found := self._poll()) is None:
-            if _threads_are_greenlets():
-                _wait_in_turn(self._handle)
-            else:
-                main = threading.current_thread() is threading.main_thread()
-                self._handle.wait(_SIGNAL_CHECK_MS if main else _LONG_WAIT_MS)
-        return found
-
     async def wait_async(self) -> bool:
         from ._bell import wait
 
@@ -85,17 +46,6 @@ class Feed:
             await wait(self._handle)
             self._poll()
         return bool(self.items)
-
-    def forget_reader(self) -> None:
-        """For a forked child, where the parent's reading thread may have stopped halfway."""
-        self._draining = threading.Lock()
-        self.items.clear()
-        # The core drops the parent's items at the first look, which must come before any of the child's.
-        self._handle.wait(0)
-
-    @property
-    def ended(self) -> bool:
-        return self._end is not None
 
     def outcome(self) -> Any:
         """After the end: the value, or the error raised."""
@@ -127,29 +77,6 @@ class Feed:
             self.stop(abandon)
             raise
         return self.outcome()
-
-    def stop(self, method: str) -> None:
-        """For clean-up, where a handle that is released or from before a fork has nothing left to stop."""
-        try:  # noqa: SIM105 (this also runs while the interpreter is being torn down)
-            self._handle.call(method, b"{}")
-        except Refusal:
-            pass
-
-
-def _threads_are_greenlets() -> bool:
-    monkey = sys.modules.get("gevent.monkey")
-    return monkey is not None and monkey.is_module_patched("threading")
-
-
-def _wait_in_turn(handle: Handle) -> None:
-    """A native wait would stop every greenlet, and a wait on one of gevent's sockets lets them run."""
-    import importlib
-
-    reader, writer = importlib.import_module("gevent.socket").socketpair()
-    with reader:
-        bell = Bell(writer.detach())
-        if not handle.ready(bell, 0):
-            reader.recv(1)
 
 
 root = Feed(Handle.root())

@@ -9,7 +9,6 @@ import weakref
 from typing import TYPE_CHECKING, Any
 
 from ._crew import Crew
-from ._feed import root
 from ._invocation import NO_CALL_SITE, CallSite, Invocation
 from ._log import log_telemetry, logger
 from ._tracing import Tracer
@@ -17,7 +16,8 @@ from ._tracing import Tracer
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from ._scope import Scope
+    from ._channel import Channel
+    from ._invocation import Owner
 
 # These have no owner, because a client's last records come after the client has gone.
 TELEMETRY = 0
@@ -27,17 +27,17 @@ TRACER = 1
 class Host:
     """Its thread holds the user's functions weakly, so a function that refers to its client does not keep it alive."""
 
-    def __init__(self) -> None:
-        self.feed = root.open("host")
+    def __init__(self, feed: Channel) -> None:
+        self.feed = feed
         self.needed = False
         self._numbers = itertools.count(TRACER + 1)
-        self._owners: weakref.WeakValueDictionary[int, Scope] = weakref.WeakValueDictionary()
+        self._owners: weakref.WeakValueDictionary[int, Owner] = weakref.WeakValueDictionary()
         self._running: dict[int, Invocation] = {}
         self._crew = Crew()
         self._tracer = Tracer()
         self._threads: dict[int, threading.Thread] = {}
 
-    def assign(self, owner: Scope) -> int:
+    def assign(self, owner: Owner) -> int:
         number = next(self._numbers)
         self._owners[number] = owner
         self.needed = True

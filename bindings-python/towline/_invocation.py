@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import contextvars
 from collections.abc import Awaitable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from ._context import CallContext, ToolError, running
 from ._generated import TowlineError
@@ -15,9 +15,8 @@ if TYPE_CHECKING:
     import asyncio
     from collections.abc import Callable
 
+    from ._channel import Channel
     from ._crew import Crew
-    from ._feed import Feed
-    from ._scope import Scope
 
 
 class Callback:
@@ -29,13 +28,14 @@ class Callback:
         *,
         finish: Callable[[Any], Any] | None = None,
         may_block: bool = False,
-        tool_name: str | None = None,
+        logged_as: str | None = None,
         context_type: type[CallContext] = CallContext,
     ) -> None:
         self.start = start
         self.finish = finish
         self.may_block = may_block
-        self.tool_name = tool_name
+        # The name in the log, for a function whose failure does not fail the turn.
+        self.logged_as = logged_as
         self.context_type = context_type
 
 
@@ -51,24 +51,37 @@ class CallSite:
 NO_CALL_SITE = CallSite(contextvars.Context(), None)
 
 
+class Owner(Protocol):
+    """What holds the functions and the contexts of a call, by their numbers."""
+
+    callbacks: dict[int, Callback]
+    call_sites: dict[int, CallSite]
+
+    def loop(self, call_site: CallSite) -> asyncio.AbstractEventLoop | None:
+        """Where a callback runs."""
+
+    def remember(self, request: int, exception: BaseException) -> None:
+        """Keeps an exception for the error that will name it as its cause."""
+
+
 class Invocation:
     def __init__(
         self,
-        host: Feed,
+        host: Channel,
         call: dict[str, Any],
         callback: Callback,
         call_site: CallSite,
-        scope: Scope,
+        owner: Owner,
         ended: Callable[[], object],
     ) -> None:
         self._host = host
         self._input = call.get("input")
         self._callback = callback
-        self._scope = scope
+        self._owner = owner
         self._ended = ended
         self._context = callback.context_type(host, call)
         self._variables = call_site.variables.copy()
-        self._loop = scope.loop(call_site)
+        self._loop = owner.loop(call_site)
         self._task: asyncio.Task[Any] | None = None
 
     def begin(self, crew: Crew) -> None:
@@ -133,13 +146,14 @@ class Invocation:
         self._end()
 
     def _fail(self, problem: BaseException) -> None:
-        request, tool_name = self._context._request, self._callback.tool_name
+        request = self._context._request
+        logged_as = self._callback.logged_as
         for_model = isinstance(problem, ToolError)
         if not for_model and not self._context.cancelled:
-            self._scope.remember(request, problem)
+            self._owner.remember(request, problem)
         # Cancellation is how an async tool is meant to end early.
-        if tool_name and not for_model and isinstance(problem, Exception):
-            logger().error("The tool `%s` failed", tool_name, exc_info=problem)
+        if logged_as and not for_model and isinstance(problem, Exception):
+            logger().error("%s failed", logged_as, exc_info=problem)
         with contextlib.suppress(TowlineError):  # The client has gone.
             self._host.call("respond", request=request, error=_describe(problem), forModel=for_model)
         self._end()

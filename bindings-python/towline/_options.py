@@ -9,6 +9,7 @@ from ._generated import DataOptions
 if TYPE_CHECKING:
     from collections.abc import Awaitable, Callable, Mapping, Sequence
     from datetime import timedelta
+    from subprocess import Popen
 
     from typing_extensions import Required
 
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
         QueryResult,
         StrPath,
     )
+    from ._spawn import SpawnOptions
     from ._tools import SdkMcpServer
 
     CanUseTool = Callable[[str, dict[str, Any], PermissionContext], Decision | Awaitable[Decision]]
@@ -55,6 +57,10 @@ class OptionsWithoutSchema(DataOptions, total=False):
     """Functions to run at hook events."""
     functions: Sequence[Callable[..., Any]] | None
     """Functions that Claude may call as tools."""
+    stderr: Callable[[str], object] | None
+    """Receives each line that the CLI writes to its standard error, without the line break."""
+    spawn: Callable[[SpawnOptions], Popen[bytes]] | None
+    """Starts the CLI in place of Towline, with its stdin and stdout piped."""
     executor: Executor | None
     """Answers prompts in place of the CLI, so that no process is started."""
 

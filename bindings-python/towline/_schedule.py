@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, overload
+from typing import TYPE_CHECKING, Any, Generic, Literal, overload
 
 from ._dual import Answer, Async, Blocking, Handle, dual, nothing
 from ._feed import Reader
 from ._generated import Tick
 from ._handlers import deliver_in_task, deliver_on_thread
+from ._record import Structured
 from ._wire import invalid
 
 if TYPE_CHECKING:
@@ -21,17 +22,17 @@ if TYPE_CHECKING:
     from ._handlers import Calls
 
 
-class _Job(Handle):
+class _Job(Handle, Generic[Structured]):
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
         self._handlers: list[tuple[str, Callable[[Any], object]]] = []
 
     @overload
-    def on(self, kind: Literal["result"], handler: Callable[[QueryResult], object]) -> Self: ...
+    def on(self, kind: Literal["result"], handler: Callable[[QueryResult[Structured]], object]) -> Self: ...
     @overload
     def on(self, kind: Literal["error"], handler: Callable[[TowlineError], object]) -> Self: ...
     @overload
-    def on(self, kind: Literal["tick"], handler: Callable[[Tick], object]) -> Self: ...
+    def on(self, kind: Literal["tick"], handler: Callable[[Tick[Structured]], object]) -> Self: ...
     def on(self, kind: str, handler: Callable[[Any], object]) -> Self:
         """Calls `handler` in the background. From then on the job runs until it or its client is stopped."""
         if kind not in ("result", "error", "tick"):
@@ -67,20 +68,20 @@ class _Job(Handle):
         return Reader(self._feed, calls)
 
 
-class ScheduledJob(_Job, Blocking):
+class ScheduledJob(_Job[Structured], Blocking):
     """Iterate its ticks, or give `on` a handler. Dropping a job that has no handler stops it."""
 
-    def __iter__(self) -> Iterator[Tick]:
+    def __iter__(self) -> Iterator[Tick[Structured]]:
         return self._own_ticks()
 
     def _deliver_in_background(self) -> None:
         deliver_on_thread(self._calls(), "a scheduled job")
 
 
-class AsyncScheduledJob(_Job, Async):
+class AsyncScheduledJob(_Job[Structured], Async):
     """Iterate its ticks, or give `on` a handler. Dropping a job that has no handler stops it."""
 
-    def __aiter__(self) -> AsyncIterator[Tick]:
+    def __aiter__(self) -> AsyncIterator[Tick[Structured]]:
         return self._own_ticks()
 
     def _deliver_in_background(self) -> None:

@@ -19,7 +19,8 @@ import uuid
 from typing import Any, NamedTuple
 
 from ._context import CallContext
-from ._wire import invalid, plain
+from ._json import plain
+from ._wire import invalid
 
 Schema = dict[str, Any]
 Build = abc.Callable[[Any], Any]

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextvars
 import sys
-from collections import OrderedDict
+import weakref
+from collections import OrderedDict, deque
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ._dual import is_blocking
+from ._context import is_blocking
 from ._generated import BatchOutcome, ErrorEvent, QueryResult, Tick, TowlineError
 from ._host import Host
 from ._invocation import CallSite
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import asyncio
     from collections.abc import Callable
 
+    from ._channel import Channel
     from ._invocation import Callback
 
     Parser = Callable[[Any], Any]
@@ -24,21 +26,24 @@ T = TypeVar("T")
 
 # Exceptions wait here for the errors that name them. Some are never named, and a traceback holds much.
 _MOST_EXCEPTIONS = 1024
+# A chat's reader may come to a result long after its turn. Only one that is further behind gets plain JSON.
+_MOST_TURN_PARSERS = 1024
 
 
 class _Client:
-    def __init__(self, is_async: bool, has_telemetry: bool) -> None:
+    def __init__(self, host: Channel, is_async: bool, has_telemetry: bool) -> None:
         self.has_telemetry = has_telemetry
-        self.host = Host()
+        self.host = Host(host)
         self.is_async = is_async
         self.loops: tuple[asyncio.AbstractEventLoop, ...] = ()
         self.exceptions: OrderedDict[int, BaseException] = OrderedDict()
+        self.parsers: weakref.WeakValueDictionary[int, Parser] = weakref.WeakValueDictionary()
 
 
 class Scope:
     """The Python side of one call's options. The feed that the call opened owns it."""
 
-    def __init__(self, client: _Client, parse: Parser | None = None, keeper: Scope | None = None) -> None:
+    def __init__(self, client: _Client, keeper: Scope | None = None) -> None:
         self._client = client
         self._keeper = keeper
         self._loop = _running_loop() if client.is_async else None
@@ -47,16 +52,18 @@ class Scope:
         self.callbacks: dict[int, Callback] = {}
         self.call_sites: dict[int, CallSite] = {}
         self.numbers: list[int] = []
-        self.parse = parse
+        # These keep a parser for as long as a result may name it.
+        self.parser: Parser | None = None
         self.job_parsers: dict[int, Parser | None] = {}
+        self.turn_parsers: deque[Parser] = deque(maxlen=_MOST_TURN_PARSERS)
 
     @staticmethod
-    def for_client(is_async: bool, *, has_telemetry: bool) -> Scope:
-        return Scope(_Client(is_async, has_telemetry))
+    def for_client(host: Channel, is_async: bool, *, has_telemetry: bool) -> Scope:
+        return Scope(_Client(host, is_async, has_telemetry))
 
     def child(self, *, kept: bool) -> Scope:
         """With `kept`, this scope holds the child's functions: a conversation may call them after their turn."""
-        return Scope(self._client, self.parse, self if kept else None)
+        return Scope(self._client, self if kept else None)
 
     def register(self, callback: Callback) -> int:
         owner = self._keeper or self
@@ -64,6 +71,12 @@ class Scope:
         owner.callbacks[number] = callback
         self.numbers.append(number)
         return number
+
+    def register_parser(self, parser: Parser) -> int:
+        """Gives the number by which the core names the parser in each result that it is for."""
+        self.parser = parser
+        self._client.parsers[id(parser)] = parser
+        return id(parser)
 
     def register_call_site(self) -> int:
         """Records the context of the code that is running now, for the callbacks that will serve its call."""
@@ -104,22 +117,19 @@ class Scope:
 
     def complete(self, value: T) -> T:
         """Gives a decoded result its typed answer, and a decoded error its cause."""
-        self._complete(value, self.parse)
-        return value
-
-    def _complete(self, value: object, parse: Parser | None) -> None:
         if isinstance(value, QueryResult):
-            if parse and value.structured is not None:
+            if value._schema_id and (parse := self._client.parsers.get(value._schema_id)):
                 value.structured = parse(value.structured)
         elif isinstance(value, ErrorEvent):
-            self._complete(value.error, parse)
+            self.complete(value.error)
         elif isinstance(value, BatchOutcome | Tick):
-            self._complete(value.result or value.error, self.job_parsers.get(value.index, parse))
+            self.complete(value.result or value.error)
         elif isinstance(value, TowlineError):
             if value._cause_id is not None:
                 value.__cause__ = self._client.exceptions.get(value._cause_id)
             for outcome in value.results or ():
-                self._complete(outcome, parse)
+                self.complete(outcome)
+        return value
 
 
 def _running_loop() -> asyncio.AbstractEventLoop | None:

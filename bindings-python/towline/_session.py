@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, overload
 
 from . import _generated as types
 from ._call import start
 from ._controls import Closable, Controls, InConversation
 from ._dual import Answer, Async, Blocking, dual
 from ._history import Listing, listing
+from ._record import Inherited
 from ._turn import AsyncStreamHandle, StreamHandle, read_result
 
 if TYPE_CHECKING:
@@ -93,13 +94,73 @@ class _Stored(InConversation):
         return Answer(self._feed.open("resumeCommand"), str)
 
 
-class Session(Prompts, _Stored):
+class Session(Prompts, _Stored, Generic[Inherited]):
     """Turns in one conversation. Prompts from several threads queue."""
 
     _is_conversation = True
 
+    if TYPE_CHECKING:
+        # A turn with no schema of its own has the session's.
+        @overload  # type: ignore[override]
+        def query(
+            self, prompt: str, *, schema: None = None, **options: Unpack[OptionsWithoutSchema]
+        ) -> QueryResult[Inherited]: ...
+        @overload
+        def query(
+            self,
+            prompt: str,
+            *,
+            schema: type[Structured] | Mapping[str, Any] | None,
+            **options: Unpack[OptionsWithoutSchema],
+        ) -> QueryResult[Structured]: ...
+        def query(self, prompt: str, *, schema: object = None, **options: Any) -> Any: ...
 
-class AsyncSession(AsyncPrompts, _Stored):
+        @overload  # type: ignore[override]
+        def stream(
+            self, prompt: str, *, schema: None = None, **options: Unpack[OptionsWithoutSchema]
+        ) -> StreamHandle[Inherited]: ...
+        @overload
+        def stream(
+            self,
+            prompt: str,
+            *,
+            schema: type[Structured] | Mapping[str, Any] | None,
+            **options: Unpack[OptionsWithoutSchema],
+        ) -> StreamHandle[Structured]: ...
+        def stream(self, prompt: str, *, schema: object = None, **options: Any) -> Any: ...
+
+
+class AsyncSession(AsyncPrompts, _Stored, Generic[Inherited]):
     """Turns in one conversation. Prompts from several tasks queue."""
 
     _is_conversation = True
+
+    if TYPE_CHECKING:
+        # A turn with no schema of its own has the session's.
+        @overload  # type: ignore[override]
+        async def query(
+            self, prompt: str, *, schema: None = None, **options: Unpack[OptionsWithoutSchema]
+        ) -> QueryResult[Inherited]: ...
+        @overload
+        async def query(
+            self,
+            prompt: str,
+            *,
+            schema: type[Structured] | Mapping[str, Any] | None,
+            **options: Unpack[OptionsWithoutSchema],
+        ) -> QueryResult[Structured]: ...
+        async def query(self, prompt: str, *, schema: object = None, **options: Any) -> Any: ...
+
+        @overload  # type: ignore[override]
+        def stream(
+            self, prompt: str, *, schema: None = None, **options: Unpack[OptionsWithoutSchema]
+        ) -> AsyncStreamHandle[Inherited]: ...
+        @overload
+        def stream(
+            self,
+            prompt: str,
+            *,
+            schema: type[Structured] | Mapping[str, Any] | None,
+            **options: Unpack[OptionsWithoutSchema],
+        ) -> AsyncStreamHandle[Structured]: ...
+        def stream(self, prompt: str, *, schema: object = None, **options: Any) -> Any: ...

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, TypeVar,
 
 from ._context import CallContext, ToolError
 from ._invocation import Callback
-from ._wire import as_list, base64, result_text
+from ._json import result_text
+from ._wire import as_list, base64
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
@@ -93,7 +94,9 @@ class Tool(Generic[P, R]):
             "readOnly": self.read_only,
             "needsApproval": self.needs_approval,
         }
-        return declaration, Callback(run, finish=_output, may_block=not signature.is_async, tool_name=name)
+        return declaration, Callback(
+            run, finish=_output, may_block=not signature.is_async, logged_as=f"The tool `{name}`"
+        )
 
 
 def _output(value: Any) -> ToolOutput:

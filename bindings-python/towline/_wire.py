@@ -1,16 +1,13 @@
-"""Python's values as the JSON that the core reads."""
+"""The parameters of a call, as the core reads them."""
 
 from __future__ import annotations
 
-import json
 import os
-import sys
-from collections.abc import Iterable, Mapping, Set
-from enum import Enum
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from ._generated import DURATIONS, TowlineError, ValidationError
-from ._record import Record
+from ._generated import DURATIONS, ValidationError
+from ._json import describe, is_instance, simplify, to_bytes
 
 
 def invalid(field: str, problem: str) -> ValidationError:
@@ -18,79 +15,64 @@ def invalid(field: str, problem: str) -> ValidationError:
     return ValidationError(f"`{field}`: {problem}", field=field)
 
 
-def is_instance(value: object, module: str, name: str) -> bool:
-    """`isinstance` without the import: there are no instances of a class whose module is not loaded."""
-    return module in sys.modules and isinstance(value, getattr(sys.modules[module], name))
-
-
-def _simplify(value: Any) -> Any:
-    if isinstance(value, Record):
-        fields = {key: item for key, (_, item) in zip(value._keys, value._items(), strict=True)}
-        return _tagged(value._tag, fields)
-    if isinstance(value, TowlineError):
-        fields = {key: getattr(value, name) for key, name in zip(value._keys, value._fields, strict=True)}
-        return _tagged(("kind", value.kind), fields)
-    if isinstance(value, os.PathLike):
-        return os.fsdecode(value)
-    if isinstance(value, Enum):
-        return value.value
-    if isinstance(value, Mapping):
-        return dict(value)
-    if isinstance(value, Set) or is_instance(value, "collections", "deque"):
-        return list(value)
-    if is_instance(value, "pydantic", "BaseModel"):
-        return value.model_dump(mode="json")
-    if is_instance(value, "datetime", "date") or is_instance(value, "datetime", "time"):
-        return value.isoformat()
-    if is_instance(value, "uuid", "UUID") or is_instance(value, "decimal", "Decimal"):
-        return str(value)
-    if hasattr(type(value), "__dataclass_fields__"):
-        import dataclasses
-
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
-    raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
-
-
-def _tagged(tag: tuple[str, str] | None, fields: dict[str, Any]) -> dict[str, Any]:
-    return dict([tag] if tag else []) | {key: item for key, item in fields.items() if item is not None}
-
-
-# Non-ASCII text stays as it is, so that a lone surrogate is found here and its field can be named.
-_to_text = json.JSONEncoder(
-    default=_simplify, allow_nan=False, ensure_ascii=False, separators=(",", ":")
-).encode
-
-
-# For a model to read, so NaN and Infinity are written as `json.dumps` writes them.
-result_text = json.JSONEncoder(default=_simplify, ensure_ascii=False, separators=(",", ":")).encode
-
-
-def _to_bytes(value: Any) -> bytes:
-    return _to_text(value).encode()
-
-
-def plain(value: Any) -> Any:
-    """The value as nothing but dicts, lists and scalars."""
-    return json.loads(_to_text(value))
-
-
 def encode(params: Mapping[str, Any]) -> bytes:
-    """The parameters of a call. A value with no JSON form raises an error that names it."""
+    """A value with no JSON form is described to the core, which knows what belongs in its place."""
     try:
-        return _to_bytes(params)
-    except (TypeError, ValueError) as problem:
-        raise invalid(_culprit(params) or "options", str(problem)) from None
-    except RecursionError:
-        raise invalid(_culprit(params) or "options", "it is nested too deeply") from None
+        return to_bytes(params)
+    except (TypeError, ValueError, RecursionError):
+        return to_bytes(_without_unsendable(params))
 
 
-def _culprit(params: Mapping[str, Any]) -> str | None:
+def _without_unsendable(params: Mapping[str, Any]) -> dict[str, Any]:
+    sendable = dict(params)
+    unsendable = {}
     for name, value in params.items():
-        try:
-            _to_bytes(value)
-        except (TypeError, ValueError, RecursionError):
-            return _culprit(value) if name == "options" else _keyword(name)
+        if not (problem := _problem_with(value)):
+            continue
+        if isinstance(problem, RecursionError):
+            raise invalid(_culprit(name, value), "it is nested too deeply") from None
+        if isinstance(problem, UnicodeError) or "Circular" in str(problem):
+            raise invalid(_culprit(name, value), str(problem)) from None
+        sendable[name] = None
+        unsendable[name] = _find_unsendable(value, [])
+    return {**sendable, "unsendable": unsendable}
+
+
+def _problem_with(value: Any) -> Exception | None:
+    try:
+        to_bytes(value)
+    except (TypeError, ValueError, RecursionError) as problem:
+        return problem
     return None
+
+
+def _culprit(name: str, value: Any) -> str:
+    """The user passed each of the `options` by itself."""
+    if name == "options":
+        name = next((key for key, option in value.items() if _problem_with(option)), name)
+    return _keyword(name)
+
+
+def _find_unsendable(value: Any, path: list[str | int]) -> dict[str, Any]:
+    if not isinstance(value, dict | list | tuple):
+        try:
+            return _find_unsendable(simplify(value), path)
+        except TypeError:
+            return {"path": path, "given": describe(value)}
+    parts = value.items() if isinstance(value, dict) else enumerate(value)
+    for key, part in parts:
+        if not isinstance(key, str | int):
+            break
+        if _problem_with(part):
+            return _find_unsendable(part, [*path, key])
+    return {"path": path, "given": "a dict whose keys are not strings"}
+
+
+def refuse_path(field: str, value: object) -> None:
+    """A path would cross as its own text, and Claude would never see the file."""
+    if isinstance(value, os.PathLike):
+        advice = f"`{field}_file`" if field.endswith("system_prompt") else "`path.read_text()`"
+        raise invalid(field, f"expected text, not a path. For the file's content, use {advice}.")
 
 
 def _keyword(key: str) -> str:
@@ -124,11 +106,11 @@ def base64(data: bytes | bytearray | memoryview) -> str:
 def as_list(field: str, values: Any) -> list[Any]:
     """Refuses one string or one dict, which Python would take apart without a word."""
     if isinstance(values, str | bytes | Mapping) or not isinstance(values, Iterable):
-        raise invalid(field, f"expected a list, not a {type(values).__name__}")
+        raise invalid(field, f"expected a list, not {describe(values)}")
     return list(values)
 
 
 def as_dict(field: str, values: Any) -> dict[str, Any]:
     if not isinstance(values, Mapping):
-        raise invalid(field, f"expected a dict, not a {type(values).__name__}")
+        raise invalid(field, f"expected a dict, not {describe(values)}")
     return dict(values)

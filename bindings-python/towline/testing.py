@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from ._feed import Feed
     from ._generated import StrPath
-    from ._store import SessionStore
+    from ._store_protocol import SessionStore
 
 __all__ = [
     "ModelRequest",

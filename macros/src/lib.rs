@@ -12,8 +12,8 @@ use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
 use quote::quote;
 use syn::{
-    Field, GenericArgument, Item, ItemStruct, ItemTrait, PathArguments, PathSegment, Type, parse_macro_input,
-    parse_quote,
+    Field, GenericArgument, Item, ItemEnum, ItemStruct, ItemTrait, PathArguments, PathSegment, Type,
+    parse_macro_input, parse_quote,
 };
 
 /// Data that Towline hands out. A struct's missing fields take their defaults.
@@ -94,8 +94,39 @@ pub fn controls(_: TokenStream, item: TokenStream) -> TokenStream {
 /// One of a fixed set of camelCase words.
 #[proc_macro_attribute]
 pub fn choice(_: TokenStream, item: TokenStream) -> TokenStream {
-    let (derives, item) = (derives(), Tokens::from(item));
-    quote!(#derives #[derive(Debug, Copy, Eq)] #[serde(rename_all = "camelCase")] #item).into()
+    let item = parse_macro_input!(item as ItemEnum);
+    let deserialize = deserialize_from_string(&item);
+    quote! {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, schemars::JsonSchema)]
+        #[non_exhaustive]
+        #[serde(rename_all = "camelCase")]
+        #item
+
+        #deserialize
+    }
+    .into()
+}
+
+/// serde's own derive does not list the choices when it is given anything but a string.
+fn deserialize_from_string(item: &ItemEnum) -> Tokens {
+    let name = &item.ident;
+    let remote = name.to_string();
+    let mut twin = item.clone();
+    twin.ident = parse_quote!(Words);
+    for attributes in twin.variants.iter_mut().map(|variant| &mut variant.attrs).chain([&mut twin.attrs]) {
+        attributes.retain(|attribute| attribute.path().is_ident("serde"));
+    }
+    quote! {
+        impl<'de> serde::Deserialize<'de> for #name {
+            fn deserialize<D: serde::Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
+                #[derive(serde::Deserialize)]
+                #[serde(remote = #remote, rename_all = "camelCase")]
+                #twin
+
+                Words::deserialize(crate::types::object::Only(source))
+            }
+        }
+    }
 }
 
 /// serde's own derive would also read a list, as the fields in order.

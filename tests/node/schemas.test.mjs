@@ -139,5 +139,5 @@ test('a result is written as JSON, or reported as a failure', async (t) => {
   assert.equal((await session.query('Go')).text, expected)
   const warned = once(process, 'warning')
   assert.match((await session.query('Go')).text, /The tool failed/)
-  assert.match((await warned)[0].message, /unawaited failed: .*Promise cannot be sent as JSON/)
+  assert.match((await warned)[0].message, /unawaited failed: a tool must return .* not .* Promise/)
 })

@@ -17,6 +17,7 @@ import {
   EVENT_TEXT,
   EVENT_TOOL_USE,
   type ExecuteOptions,
+  type ExecutorResult,
   type IExecutor,
   ParseError,
   PERMISSION_ACCEPT_EDITS,
@@ -25,7 +26,6 @@ import {
   PERMISSION_DEFAULT,
   PERMISSION_DONT_ASK,
   PERMISSION_PLAN,
-  type QueryResult,
   SCHED_ERROR,
   SCHED_RESULT,
   type StreamEvent,
@@ -344,7 +344,7 @@ test('each error names its cause', async (t) => {
 
 test('an executor stands in for the CLI', async (t) => {
   class Canned implements IExecutor {
-    async execute(args: readonly string[], options: ExecuteOptions): Promise<QueryResult> {
+    async execute(args: readonly string[], options: ExecuteOptions): Promise<ExecutorResult> {
       const text = `${options.prompt} ${args.join(' ')}`
       const usage = { inputTokens: 0, outputTokens: 0 }
       return {

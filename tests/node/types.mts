@@ -1,6 +1,14 @@
 // Checked by tsc and never run.
 
-import { type ChatEvent, Claude, type Event, sdkTool, type TowlineError, tool } from 'towline'
+import {
+  type ChatEvent,
+  Claude,
+  type Event,
+  type QueryResult,
+  sdkTool,
+  type TowlineError,
+  tool,
+} from 'towline'
 import { ScriptedModel } from 'towline/testing'
 import { z } from 'zod'
 
@@ -13,6 +21,9 @@ using model = new ScriptedModel([{ text: 'hi' }])
 await using claude = new Claude(model.options)
 await using session = claude.session({ schema })
 
+typeOf(await claude.query('')).is<QueryResult>()
+typeOf(await claude.query('', { schema })).is<QueryResult<{ day: Date }>>()
+claude.session({ resume: session.sessionId })
 typeOf((await claude.query('')).structured).is<unknown>()
 typeOf((await claude.query('', { schema: { type: 'object' } })).structured).is<unknown>()
 typeOf((await claude.query('', { schema })).structured.day).is<Date>()
@@ -29,13 +40,17 @@ for (const outcome of await claude.parallel([''], { settle: true })) {
 
 for await (const event of claude.stream('')) {
   typeOf(event).is<Event>()
-  if (event.type === 'tool_use') typeOf(event.toolName).is<string>()
+  if (event.type === 'tool_use' && event.toolName === 'Bash') typeOf(event.toolInput.command).is<string>()
+  if (event.type === 'tool_use' && event.toolName === 'mcp__shop__stock')
+    typeOf(event.toolInput.item).is<unknown>()
+  if (event.type === 'session_state_changed') typeOf(event.state).is<'running' | 'requires_action' | 'idle'>()
   // @ts-expect-error: only some events have text
   event.text
 }
 
 for await (const event of claude.chat()) {
   typeOf(event).is<ChatEvent>()
+  if (event.type === 'approval' && event.toolName === 'Edit') typeOf(event.toolInput.file_path).is<string>()
   if (event.type === 'question') event.answer({ 'Which?': ['a', 'b'] })
   // @ts-expect-error: an approval is allowed or denied
   if (event.type === 'approval') event.answer({})
@@ -47,7 +62,18 @@ sdkTool('', '', { id: z.number() }, ({ id }) => ({ content: [typeOf(id).is<numbe
 
 new Claude({
   env: { ...process.env, GONE: null },
+  canUseTool: (_name, _input, call) => {
+    if (call.toolName === 'WebFetch') typeOf(call.toolInput.url).is<string>()
+    return { behavior: 'allow' }
+  },
   hookCallbacks: {
+    PreToolUse: [
+      {
+        hooks: [
+          (input) => void (input.tool_name === 'Read' && typeOf(input.tool_input.file_path).is<string>()),
+        ],
+      },
+    ],
     PostCompact: [{ hooks: [(input) => typeOf(input.compact_summary).is<string>()] }],
     // @ts-expect-error: a stop is about no tool
     Stop: [{ hooks: [(input) => void input.tool_name] }],

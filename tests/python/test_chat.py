@@ -3,6 +3,7 @@
 import asyncio
 import json
 import sys
+from dataclasses import dataclass
 
 import pytest
 from support import ECHO, REPORT, ROOT, SLOW, call, collect, eventually, got, use, write
@@ -122,7 +123,7 @@ def test_a_dict_allows_a_call_only_if_it_says_so(model, sealed):
     with Claude(**sealed).chat() as chat:
         turn = chat.send("Write")
         event = next(event for event in chat if event.type == "approval")
-        with pytest.raises(ValidationError, match="behavior"):
+        with pytest.raises(ValidationError, match="Allow"):
             chat.answer(event, {"allowed": False})
         assert chat.answer(event, {"behavior": "deny", "message": "not today"})
         assert "not today" in turn.text() and not (model.cwd / "note.txt").exists()
@@ -221,3 +222,20 @@ async def test_what_the_cli_offers_costs_no_model_call(model, connect):
     with pytest.raises(TowlineError, match="no_such_request"):
         await got(claude.control("no_such_request"))
     assert not model.requests
+
+
+def test_each_result_event_has_the_type_that_its_message_asked_for(model, sealed):
+    @dataclass
+    class Count:
+        n: int
+
+    @dataclass
+    class Size:
+        n: int
+
+    model.add(call("StructuredOutput", n=1), call("StructuredOutput", n=2), REPORT)
+    with Claude(**sealed).chat(schema=Count) as chat:
+        chat.send("First", schema=Size)
+        chat.send("Second")
+        answers = (event.structured for event in chat if event.type == "result")
+        assert [next(answers), next(answers)] == [Size(1), Count(2)]

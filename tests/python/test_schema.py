@@ -16,8 +16,8 @@ from jsonschema import Draft202012Validator
 from typing_extensions import NotRequired, TypedDict
 
 from towline import CallContext, Claude, ValidationError
+from towline._json import plain
 from towline._schema import Signature, shape_of
-from towline._wire import plain
 
 UserId = NewType("UserId", int)
 

@@ -101,7 +101,7 @@ async def test_only_a_tool_errors_message_reaches_the_model(model, connect, capl
 def test_a_value_that_is_not_json_is_a_logged_failure(model, sealed, caplog):
     model.add(use("odd"), REPORT)
     Claude(**sealed).query("Go", functions=[tool(lambda: object(), name="odd", description="Odd.")])
-    assert "cannot be sent as JSON" in caplog.text
+    assert "expected JSON data, such as a dict, a list or a dataclass, not an object" in caplog.text
 
 
 def test_a_result_is_written_as_json_dumps_writes_it(model, sealed):

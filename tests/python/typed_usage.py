@@ -68,6 +68,17 @@ def blocking(claude: Claude) -> None:
     assert_type(claude.session().stream("x", schema=Review).done().structured, Review)
     assert_type(claude.parallel(["x", Job("y", model="z")], schema=Review), list[QueryResult[Review]])
     assert_type(claude.parallel(["x"], settle=True), list[BatchOutcome])
+    session = claude.session(schema=Review)
+    assert_type(session.query("x").structured, Review)
+    assert_type(session.stream("x", model="haiku").done().structured, Review)
+    assert_type(session.query("x", schema=int).structured, int)
+    assert_type(session.query("x", schema={"type": "object"}).structured, Any)
+    assert_type(claude.chat(schema=Review).send("x").done().structured, Review)
+    assert_type(claude.parallel(["x"], settle=True, schema=Review)[0].result, QueryResult[Review] | None)
+    for outcome in claude.parallel_stream(["x"], schema=Review):
+        assert_type(outcome.result, QueryResult[Review] | None)
+    for tick in claude.loop("5m", "x", schema=Review):
+        assert_type(tick.result, QueryResult[Review] | None)
     assert_type(claude.chat().context_usage(), ContextUsage)
     for event in claude.stream("x").on(TextEvent, lambda event: event.text):
         if event.type == "tool_use":
@@ -83,6 +94,9 @@ def blocking(claude: Claude) -> None:
 
 async def awaited(claude: AsyncClaude) -> None:
     assert_type((await claude.query("x", schema=Review)).structured, Review)
+    assert_type((await claude.session(schema=Review).query("x")).structured, Review)
+    async for outcome in claude.parallel_stream(["x"], schema=Review):
+        assert_type(outcome.result, QueryResult[Review] | None)
     assert_type(await claude.session().context_usage(), ContextUsage)
     assert_type(await claude.chat().send("x").text(), str)
     claude.close()  # type: ignore[unused-coroutine]

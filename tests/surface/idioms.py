@@ -22,7 +22,7 @@ NOT_HANDLES = {
     "errors, whose kinds and fields are generated": "Error Failure *Error",
     "how a language passes its own functions": (
         "Callback CallContext PermissionContext Hook Tool ToolDefinition SdkMcpServer IExecutor QueryExecutor "
-        "SpawnedProcess TerminalListeners"
+        "SpawnedProcess SpawnOptions TerminalListeners"
     ),
     "bases, whose methods are compared on each handle that has them": (
         "Controls ConversationControls Controllable Interruptible Prompting Answering Listenable"

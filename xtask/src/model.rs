@@ -86,6 +86,15 @@ impl Field {
         self.stem().to_lower_camel_case()
     }
 
+    /// The values of a string, where the first sentence of its docs lists them all, as in "`idle` or `busy`."
+    pub fn words(&self) -> Option<Vec<&str>> {
+        let (list, _) = self.docs.split_once("`.")?;
+        let pieces: Vec<&str> = list.strip_prefix('`')?.split('`').collect();
+        let is_list =
+            pieces.len() > 1 && pieces.iter().skip(1).step_by(2).all(|gap| matches!(*gap, ", " | " or "));
+        (is_list && self.kind == Type::String).then(|| pieces.into_iter().step_by(2).collect())
+    }
+
     fn stem(&self) -> &str {
         self.key.strip_suffix("Ms").filter(|_| self.kind == Type::Duration).unwrap_or(&self.key)
     }

@@ -43,7 +43,8 @@ const PAGES: &[Page] = &[
     Page {
         file: "controls.md",
         title: "Runtime controls",
-        roots: "AccountInfo ModelInfo AgentInfo CommandInfo McpServerStatus ContextUsage RewindResult PlanUsage",
+        roots: "AccountInfo ModelInfo AgentInfo CommandInfo McpServerStatus ContextUsage RewindResult PlanUsage \
+                InitializationResult ReloadedPlugins McpResourceContent",
     },
     Page {
         file: "many.md",

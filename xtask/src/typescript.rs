@@ -9,6 +9,19 @@ use crate::{
 
 const HEADER: &str = "// Written by `cargo xtask generate` from core/src/types. Do not edit.\n";
 
+const ERROR_KIND: &str = "  /** The name of its class without `Error`, such as `RateLimit`. */
+  get kind(): string {
+    return this.name.replace(/Error$/, '')
+  }
+
+";
+
+const ERROR_TO_JSON: &str = "  /** For `JSON.stringify`, which would leave out the kind and the message. The stack and the cause stay out. */
+  toJSON(): Record<string, unknown> {
+    return { name: this.name, kind: this.kind, message: this.message, ...Object.fromEntries(Object.entries(this)) }
+  }
+";
+
 pub fn files(model: &Model) -> Vec<File> {
     vec![
         File { path: "bindings-node/src/generated/types.ts".into(), text: types(model) },
@@ -19,7 +32,7 @@ pub fn files(model: &Model) -> Vec<File> {
 
 fn types(model: &Model) -> String {
     let mut text = format!(
-        "{HEADER}\nimport type {{ SessionStore }} from '../store.js'\nimport type {{ TowlineError }} from './errors.js'\n"
+        "{HEADER}\nimport type {{ SessionStore }} from '../store.js'\nimport type {{ ToolCall, ToolHookCall }} from '../tool-inputs.js'\nimport type {{ TowlineError }} from './errors.js'\n"
     );
     for definition in &model.definitions {
         text += &format!("\n{}{}", comment(&definition.docs, ""), declaration(model, definition));
@@ -32,6 +45,11 @@ fn declaration(model: &Model, Definition { name, input, takes_store, shape, .. }
         Shape::Struct(fields) => {
             let tag = model.tag_of(name).filter(|_| !stands_alone(model, name));
             let tag = tag.map(|(key, value)| format!("  {key}: '{value}'\n")).unwrap_or_default();
+            if let Some((keys, call)) = tool_call(fields).filter(|_| !input) {
+                let others = fields.iter().filter(|field| !keys.contains(&field.key.as_str()));
+                let members: String = others.map(|field| member(field, false, "")).collect();
+                return format!("export type {name} = {call} & {{\n{tag}{members}}}\n");
+            }
             let mut members: String = fields.iter().map(|field| member(field, *input, "")).collect();
             if *takes_store {
                 members +=
@@ -54,6 +72,13 @@ fn declaration(model: &Model, Definition { name, input, takes_store, shape, .. }
     format!("export type {name} =\n{}", choices.concat())
 }
 
+/// If the fields have a tool's name and input: their keys, and the union that ties the input's type to the name.
+fn tool_call(fields: &[Field]) -> Option<([&'static str; 2], &'static str)> {
+    let forms = [(["toolName", "toolInput"], "ToolCall"), (["tool_name", "tool_input"], "ToolHookCall")];
+    let has = |key: &&str| fields.iter().any(|field| field.key == *key && !field.optional);
+    forms.into_iter().find(|(keys, _)| keys.iter().all(has))
+}
+
 /// Whether a field holds the struct `name` directly, where it comes without its union's tag.
 fn stands_alone(model: &Model, name: &str) -> bool {
     model.definitions.iter().any(|definition| match &definition.shape {
@@ -67,7 +92,13 @@ fn member(field: &Field, input: bool, modifiers: &str) -> String {
     let docs = comment(&format!("{}{unit}", field.docs), "  ");
     let mark = if field.optional { "?" } else { "" };
     let unset = if field.optional && input { " | undefined" } else { "" };
-    format!("{docs}  {modifiers}{}{mark}: {}{unset}\n", field.key, spell(&field.kind, input))
+    let kind = match field.words().filter(|_| !input) {
+        Some(words) => words.iter().map(|word| format!("'{word}'")).collect::<Vec<_>>().join(" | "),
+        // A handle's `sessionId` is null until its conversation begins.
+        None if input && field.key == "resume" => "string | null".into(),
+        None => spell(&field.kind, input),
+    };
+    format!("{docs}  {modifiers}{}{mark}: {kind}{unset}\n", field.key)
 }
 
 /// What callers hand in may be read-only, and may be a `file:` URL where a path is meant.
@@ -97,7 +128,7 @@ fn errors(model: &Model) -> String {
     let members: String = details().map(|field| member(field, false, "declare readonly ")).collect();
     let mut text = format!(
         "{HEADER}\nimport type {{ {imports} }} from './types.js'\n\n\
-         {docs}export class TowlineError extends Error {{\n{members}\n{}}}\n",
+         {docs}export class TowlineError extends Error {{\n{ERROR_KIND}{members}\n{}\n{ERROR_TO_JSON}}}\n",
         class_name("Towline")
     );
     for kind in &errors.kinds {

@@ -4,6 +4,11 @@ import type { BatchOutcome } from './types.js'
 
 /** Why a call failed. Every kind carries the same details. */
 export class TowlineError extends Error {
+  /** The name of its class without `Error`, such as `RateLimit`. */
+  get kind(): string {
+    return this.name.replace(/Error$/, '')
+  }
+
   /** The option or argument at fault. */
   declare readonly field?: string
   /**
@@ -40,6 +45,11 @@ export class TowlineError extends Error {
 
   static {
     this.prototype.name = 'TowlineError'
+  }
+
+  /** For `JSON.stringify`, which would leave out the kind and the message. The stack and the cause stay out. */
+  toJSON(): Record<string, unknown> {
+    return { name: this.name, kind: this.kind, message: this.message, ...Object.fromEntries(Object.entries(this)) }
   }
 }
 

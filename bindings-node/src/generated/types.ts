@@ -1,6 +1,7 @@
 // Written by `cargo xtask generate` from core/src/types. Do not edit.
 
 import type { SessionStore } from '../store.js'
+import type { ToolCall, ToolHookCall } from '../tool-inputs.js'
 import type { TowlineError } from './errors.js'
 
 /**
@@ -35,6 +36,8 @@ export interface Options {
   attachments?: ReadonlyArray<Attachment> | undefined
   /** Let the CLI act on `@path` and `/command` in the prompt and the input. Defaults to false. */
   expand?: boolean | undefined
+  /** Who wrote the prompt. Set `human` for what a person typed; the CLI treats other prompts as unattributed. */
+  origin?: PromptOrigin | undefined
   /** A JSON Schema that the answer must meet. The value arrives in the result's `structured`. */
   schema?: unknown | undefined
   /** An alias such as `sonnet`, or a model's full name. */
@@ -139,7 +142,7 @@ export interface Options {
   /** Turn off all customisations. */
   safeMode?: boolean | undefined
   /** The id or name of a stored conversation to go on with. */
-  resume?: string | undefined
+  resume?: string | null | undefined
   /** Any text that stands for one conversation, which is resumed if it exists and created if not. */
   sessionKey?: string | undefined
   /** Go on with the latest conversation in `cwd`, or start one if there is none. */
@@ -254,6 +257,11 @@ export interface Attachment {
   /** The bytes, in base64. */
   data?: string | undefined
 }
+
+/** Who wrote a prompt. The CLI takes no other origin from a host. */
+export type PromptOrigin =
+  /** A person typed it. */
+  | 'human'
 
 /** How hard the model works. */
 export type Effort =
@@ -543,12 +551,8 @@ export interface ThinkingEvent {
 }
 
 /** The model calls a tool. */
-export interface ToolUseEvent {
+export type ToolUseEvent = ToolCall & {
   type: 'tool_use'
-  /** The tool's name. */
-  toolName: string
-  /** Its arguments. */
-  toolInput: unknown
   /** The call's id. */
   toolUseId: string
   /** The call that started the subagent, if a subagent is calling. */
@@ -580,14 +584,10 @@ export interface ThinkingBlock {
 }
 
 /** A call of a tool. */
-export interface ToolUseBlock {
+export type ToolUseBlock = ToolCall & {
   type: 'tool_use'
   /** The call's id. */
   toolUseId: string
-  /** The tool's name. */
-  toolName: string
-  /** Its arguments. */
-  toolInput: unknown
 }
 
 /** What a tool returned. */
@@ -659,7 +659,7 @@ export interface Usage {
 /** One message of a conversation. */
 export interface Message {
   /** `user` or `assistant`. Tool results come as `user`. */
-  role: string
+  role: 'user' | 'assistant'
   /** What it holds. */
   content: Array<Block>
   /** Its id in the transcript. */
@@ -671,13 +671,9 @@ export interface Message {
 }
 
 /** A call that was not allowed. */
-export interface PermissionDenial {
-  /** The tool's name. */
-  toolName: string
+export type PermissionDenial = ToolCall & {
   /** The call's id. */
   toolUseId: string
-  /** Its arguments. */
-  toolInput: unknown
 }
 
 /** An approval, a question or a plan that waits for an answer. */
@@ -697,14 +693,10 @@ export interface GrantScope {
 }
 
 /** In a chat: a call waits for permission. */
-export interface ApprovalEvent {
+export type ApprovalEvent = ToolCall & {
   type: 'approval'
   /** The id to answer to. */
   requestId: string
-  /** The tool's name. */
-  toolName: string
-  /** Its arguments. */
-  toolInput: Record<string, unknown>
   /** The call's id. */
   toolUseId: string
   /** What an answer with `grant` would allow from now on. */
@@ -773,6 +765,8 @@ export interface QueryResult {
   sessionId: string
   /** The prompt's UUID, for `rewind_files`. Absent for a turn that Claude started itself. */
   turnId?: string
+  /** What began the turn, such as `human` or `task-notification`. Absent for a prompt with no `origin`. */
+  origin?: string
   /** This turn's tokens, subagents included. */
   usage: Usage
   /** This turn's cost in dollars, where it is known. */
@@ -891,7 +885,7 @@ export interface McpServerStatus {
   /** Its name. */
   name: string
   /** `connected`, `pending`, `failed`, `needs-auth` or `disabled`. */
-  status: string
+  status: 'connected' | 'pending' | 'failed' | 'needs-auth' | 'disabled'
   /** Why it failed. */
   error?: string
   /** Where it is configured. */
@@ -942,8 +936,8 @@ export interface InitEvent {
 /** What the CLI is busy with, or a new permission mode. */
 export interface StatusEvent {
   type: 'status'
-  /** Such as `requesting` or `compacting`. */
-  status?: string
+  /** `requesting` or `compacting`. Absent when that has ended. */
+  status?: 'requesting' | 'compacting'
   /** The permission mode, if it changed. */
   permissionMode?: string
 }
@@ -952,7 +946,7 @@ export interface StatusEvent {
 export interface SessionStateChangedEvent {
   type: 'session_state_changed'
   /** `running`, `requires_action` or `idle`. */
-  state: string
+  state: 'running' | 'requires_action' | 'idle'
 }
 
 /** A prompt moved through the CLI's queue. */
@@ -961,7 +955,7 @@ export interface CommandLifecycleEvent {
   /** The prompt's UUID. */
   commandUuid: string
   /** `queued`, `started`, `completed` or `cancelled`. */
-  state: string
+  state: 'queued' | 'started' | 'completed' | 'cancelled'
 }
 
 /** A subagent or a background command has started. */
@@ -1025,7 +1019,7 @@ export interface TaskNotificationEvent {
   /** The call that started it. */
   toolUseId?: string
   /** `completed`, `failed` or `stopped`. */
-  status: string
+  status: 'completed' | 'failed' | 'stopped'
   /** Its report. */
   message: string
   /** The file that holds its output. */
@@ -1122,7 +1116,7 @@ export interface HookResponseEvent {
   /** The event that it ran for. */
   hookEvent: string
   /** `success`, `error` or `cancelled`. */
-  outcome: string
+  outcome: 'success' | 'error' | 'cancelled'
   /** Its standard output. */
   stdout: string
   /** Its standard error. */
@@ -1157,7 +1151,7 @@ export interface ConversationRewoundEvent {
 /** The state of a usage limit. */
 export interface RateLimitInfo {
   /** `allowed`, `allowed_warning` or `rejected`. */
-  status: string
+  status: 'allowed' | 'allowed_warning' | 'rejected'
   /** Which limit, such as `five_hour`. */
   rateLimitType?: string
   /** When it resets, in seconds since 1970. */
@@ -1230,7 +1224,7 @@ export interface InformationalEvent {
   /** The remark. */
   content: string
   /** `info`, `notice`, `suggestion` or `warning`. */
-  level: string
+  level: 'info' | 'notice' | 'suggestion' | 'warning'
   /** The call that it is about. */
   toolUseId?: string
 }
@@ -1288,7 +1282,7 @@ export interface ActiveGoalEvent {
 export interface MemoryRecallEvent {
   type: 'memory_recall'
   /** `select` or `synthesize`. */
-  mode: string
+  mode: 'select' | 'synthesize'
   /** Each with its `path` and `scope`. */
   memories: Array<unknown>
 }
@@ -1306,7 +1300,7 @@ export interface FilesPersistedEvent {
 export interface PluginInstallEvent {
   type: 'plugin_install'
   /** `started`, `installed`, `failed` or `completed`. */
-  status: string
+  status: 'started' | 'installed' | 'failed' | 'completed'
   /** The plugin's name. */
   name?: string
   /** What went wrong. */
@@ -1328,7 +1322,7 @@ export interface ControlRequestProgressEvent {
   /** The request's id. */
   requestId: string
   /** `started` or `api_retry`. */
-  status: string
+  status: 'started' | 'api_retry'
 }
 
 /** Entries were added to a transcript. Only with the CLI's `session-mirror` flag. */
@@ -1496,11 +1490,7 @@ export type Grant =
   | 'userSettings'
 
 /** A call that needs permission. */
-export interface PermissionRequest {
-  /** The tool's name. */
-  toolName: string
-  /** Its arguments. */
-  toolInput: Record<string, unknown>
+export type PermissionRequest = ToolCall & {
   /** The call's id. */
   toolUseId: string
   /** What an answer with `grant` would allow from now on. */
@@ -1627,12 +1617,8 @@ export type HookInput =
   | DirectoryAddedInput
 
 /** Before a tool runs, whether or not it needs permission. */
-export interface PreToolUseInput {
+export type PreToolUseInput = ToolHookCall & {
   hook_event_name: 'PreToolUse'
-  /** The tool's name. */
-  tool_name: string
-  /** Its arguments. */
-  tool_input: Record<string, unknown>
   /** The call's id. */
   tool_use_id: string
   /** The conversation's id. */
@@ -1652,12 +1638,8 @@ export interface PreToolUseInput {
 }
 
 /** After a tool has succeeded. */
-export interface PostToolUseInput {
+export type PostToolUseInput = ToolHookCall & {
   hook_event_name: 'PostToolUse'
-  /** The tool's name. */
-  tool_name: string
-  /** Its arguments. */
-  tool_input: Record<string, unknown>
   /** What it returned. */
   tool_response: unknown
   /** The call's id. */
@@ -1679,12 +1661,8 @@ export interface PostToolUseInput {
 }
 
 /** After a tool has failed. */
-export interface PostToolUseFailureInput {
+export type PostToolUseFailureInput = ToolHookCall & {
   hook_event_name: 'PostToolUseFailure'
-  /** The tool's name. */
-  tool_name: string
-  /** Its arguments. */
-  tool_input: Record<string, unknown>
   /** The call's id. */
   tool_use_id: string
   /** What went wrong. */
@@ -1729,12 +1707,8 @@ export interface PostToolBatchInput {
 }
 
 /** When a call is about to ask for permission. */
-export interface PermissionRequestInput {
+export type PermissionRequestInput = ToolHookCall & {
   hook_event_name: 'PermissionRequest'
-  /** The tool's name. */
-  tool_name: string
-  /** Its arguments. */
-  tool_input: Record<string, unknown>
   /** What a grant could add. */
   permission_suggestions: Array<unknown>
   /** The conversation's id. */
@@ -1754,12 +1728,8 @@ export interface PermissionRequestInput {
 }
 
 /** When the mode `auto` has denied a call. */
-export interface PermissionDeniedInput {
+export type PermissionDeniedInput = ToolHookCall & {
   hook_event_name: 'PermissionDenied'
-  /** The tool's name. */
-  tool_name: string
-  /** Its arguments. */
-  tool_input: Record<string, unknown>
   /** The call's id. */
   tool_use_id: string
   /** Why. */
@@ -1781,12 +1751,8 @@ export interface PermissionDeniedInput {
 }
 
 /** Before a skill runs a shell command of its own. */
-export interface PreSkillShellCommandInput {
+export type PreSkillShellCommandInput = ToolHookCall & {
   hook_event_name: 'PreSkillShellCommand'
-  /** The tool's name. */
-  tool_name: string
-  /** Its arguments. */
-  tool_input: Record<string, unknown>
   /** The call's id. */
   tool_use_id: string
   /** The command's name. */
@@ -2289,7 +2255,7 @@ export interface ElicitationResultInput {
   /** The server's name. */
   mcp_server_name: string
   /** `accept`, `decline` or `cancel`. */
-  action: string
+  action: 'accept' | 'decline' | 'cancel'
   /** The form's values. */
   content?: unknown
   /** The conversation's id. */
@@ -2689,6 +2655,66 @@ export interface ExtraUsage {
   currency?: string
 }
 
+/** What the CLI says about itself and the project when it starts. */
+export interface InitializationResult {
+  /** The CLI's version. The oldest releases do not name it. */
+  version?: string
+  /** The commands and skills on offer. */
+  commands: Array<CommandInfo>
+  /** The subagents on offer. */
+  agents: Array<AgentInfo>
+  /** The models on offer. */
+  models: Array<ModelInfo>
+  /** Who is signed in, and who pays. */
+  account: AccountInfo
+  /** The output style in use. */
+  outputStyle: string
+  /** The output styles on offer. */
+  availableOutputStyles: Array<string>
+  /** The CLI's whole answer. */
+  raw: unknown
+}
+
+/** What is on offer after the plugins were loaded again. */
+export interface ReloadedPlugins {
+  /** The plugins, built-in ones included. */
+  plugins: Array<LoadedPlugin>
+  /** The commands and skills. */
+  commands: Array<CommandInfo>
+  /** The subagents. */
+  agents: Array<AgentInfo>
+  /** The MCP servers. */
+  mcpServers: Array<McpServerStatus>
+  /** How many errors the CLI met while it loaded them. */
+  errorCount: number
+}
+
+/** A plugin that the CLI has loaded. */
+export interface LoadedPlugin {
+  /** Its name. */
+  name: string
+  /** Its name together with where it comes from, as in `greeter@market`. */
+  source?: string
+  /** Its version. */
+  version?: string
+  /** Its directory, or `builtin`. */
+  location: string
+}
+
+/** One part of an MCP resource. It comes from the server, so do not trust it. */
+export interface McpResourceContent {
+  /** Its address. */
+  uri: string
+  /** Its media type. */
+  mimeType?: string
+  /** The content, if it is text. */
+  text?: string
+  /** The content in base64, if it is not. */
+  blob?: string
+  /** What the server adds about it. */
+  meta?: Record<string, unknown>
+}
+
 /** How a batch runs. */
 export interface BatchOptions {
   /** How many prompts run at once. Defaults to 4. */
@@ -3018,7 +3044,7 @@ export interface McpServerSummary {
   /** `stdio`, `http`, `sse` or another transport. */
   transport: string
   /** `connected`, `failed`, `needs-auth`, `needs-approval`, `not-checked`, `disabled` or `unknown`. */
-  status: string
+  status: 'connected' | 'failed' | 'needs-auth' | 'needs-approval' | 'not-checked' | 'disabled' | 'unknown'
   /** The status in the CLI's words, with its reason. */
   detail: string
 }
@@ -3032,7 +3058,7 @@ export interface McpServerDetails {
   /** `stdio`, `http`, `sse` or another transport. */
   transport: string
   /** `connected`, `failed`, `needs-auth`, `needs-approval`, `not-checked`, `disabled` or `unknown`. */
-  status: string
+  status: 'connected' | 'failed' | 'needs-auth' | 'needs-approval' | 'not-checked' | 'disabled' | 'unknown'
   /** The status in the CLI's words, with its reason. */
   detail: string
   /** The program to start. */
@@ -3265,13 +3291,9 @@ export type SessionMessageType =
   | 'unknown'
 
 /** A stored tool call with its result. */
-export interface SessionToolCall {
+export type SessionToolCall = ToolCall & {
   /** The call's id. */
   toolUseId: string
-  /** The tool's name. Empty for a result whose call is not in the view. */
-  toolName: string
-  /** Its arguments. */
-  toolInput: unknown
   /** What it returned. Absent if it never did. */
   result?: ToolResultBlock
   /** The message that holds the call. */

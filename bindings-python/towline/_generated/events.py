@@ -4,7 +4,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAlias, TypedDict
 
-from .._record import Record, Structured
+from .._record import ErrorRecord, Record, Structured
 from .results import (
     ApprovalEvent,
     QuestionEvent,
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Required
 
-    from .._store import SessionStore
+    from .._store_protocol import SessionStore
 
 _new = object.__new__
 
@@ -520,7 +520,7 @@ class StatusEvent(Record):
     _tag = ("type", "status")
     type: ClassVar[Literal["status"]] = "status"
     status: str | None
-    """Such as `requesting` or `compacting`."""
+    """`requesting` or `compacting`. Absent when that has ended."""
     permission_mode: str | None
     """The permission mode, if it changed."""
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAlias, TypedDict
 
-from .._record import Record, Structured
+from .._record import ErrorRecord, Record, Structured
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Required
 
-    from .._store import SessionStore
+    from .._store_protocol import SessionStore
 
 _new = object.__new__
 

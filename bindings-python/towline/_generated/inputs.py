@@ -4,7 +4,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAlias, TypedDict
 
-from .._record import Record, Structured
+from .._record import ErrorRecord, Record, Structured
 from .results import (
     StrPath,
     PermissionMode,
@@ -21,9 +21,13 @@ if TYPE_CHECKING:
 
     from typing_extensions import Required
 
-    from .._store import SessionStore
+    from .._store_protocol import SessionStore
 
 _new = object.__new__
+
+
+PromptOrigin: TypeAlias = Literal["human"]
+"""Who wrote a prompt. The CLI takes no other origin from a host."""
 
 
 Effort: TypeAlias = Literal["low", "medium", "high", "xhigh", "max"]
@@ -115,6 +119,8 @@ class DataOptions(TypedDict, total=False):
     """Data sent after the prompt, like text piped into `claude -p`."""
     expand: bool | None
     """Let the CLI act on `@path` and `/command` in the prompt and the input. Defaults to false."""
+    origin: PromptOrigin | None
+    """Who wrote the prompt. Set `human` for what a person typed; the CLI treats other prompts as unattributed."""
     model: str | None
     """An alias such as `sonnet`, or a model's full name."""
     fallback_model: str | None

@@ -4,7 +4,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAlias, TypedDict
 
-from .._record import Record, Structured
+from .._record import ErrorRecord, Record, Structured
 from .results import (
     PermissionMode,
     ToolResultBlock,
@@ -16,6 +16,8 @@ from .results import (
 from .events import (
     TerminalStatus,
     StartupFailure,
+    McpServerStatus,
+    CommandInfo,
     Event,
     decode_event,
 )
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Required
 
-    from .._store import SessionStore
+    from .._store_protocol import SessionStore
 
 _new = object.__new__
 
@@ -606,6 +608,188 @@ class ExtraUsage(Record):
         self.used_credits = data.get("usedCredits")
         self.used_percent = data.get("usedPercent")
         self.currency = data.get("currency")
+        return self
+
+
+class InitializationResult(Record):
+    """What the CLI says about itself and the project when it starts."""
+
+    __slots__ = ("version", "commands", "agents", "models", "account", "output_style", "available_output_styles", "raw")
+    __match_args__ = ("version", "commands", "agents", "models", "account", "output_style", "available_output_styles", "raw")
+    _keys = ("version", "commands", "agents", "models", "account", "outputStyle", "availableOutputStyles", "raw")
+    version: str | None
+    """The CLI's version. The oldest releases do not name it."""
+    commands: list[CommandInfo]
+    """The commands and skills on offer."""
+    agents: list[AgentInfo]
+    """The subagents on offer."""
+    models: list[ModelInfo]
+    """The models on offer."""
+    account: AccountInfo
+    """Who is signed in, and who pays."""
+    output_style: str
+    """The output style in use."""
+    available_output_styles: list[str]
+    """The output styles on offer."""
+    raw: Any
+    """The CLI's whole answer."""
+
+    def __init__(
+        self,
+        version: str | None = None,
+        *,
+        commands: list[CommandInfo] | None = None,
+        agents: list[AgentInfo] | None = None,
+        models: list[ModelInfo] | None = None,
+        account: AccountInfo | None = None,
+        output_style: str = "",
+        available_output_styles: list[str] | None = None,
+        raw: Any = None,
+    ) -> None:
+        self.version = version
+        self.commands = [] if commands is None else commands
+        self.agents = [] if agents is None else agents
+        self.models = [] if models is None else models
+        self.account = AccountInfo() if account is None else account
+        self.output_style = output_style
+        self.available_output_styles = [] if available_output_styles is None else available_output_styles
+        self.raw = raw
+
+    @staticmethod
+    def _decode(data: Any) -> InitializationResult:
+        self = _new(InitializationResult)
+        self.version = data.get("version")
+        self.commands = [CommandInfo._decode(item) for item in data["commands"]]
+        self.agents = [AgentInfo._decode(item) for item in data["agents"]]
+        self.models = [ModelInfo._decode(item) for item in data["models"]]
+        self.account = AccountInfo._decode(data["account"])
+        self.output_style = data["outputStyle"]
+        self.available_output_styles = data["availableOutputStyles"]
+        self.raw = data["raw"]
+        return self
+
+
+class ReloadedPlugins(Record):
+    """What is on offer after the plugins were loaded again."""
+
+    __slots__ = ("plugins", "commands", "agents", "mcp_servers", "error_count")
+    __match_args__ = ("plugins", "commands", "agents", "mcp_servers", "error_count")
+    _keys = ("plugins", "commands", "agents", "mcpServers", "errorCount")
+    plugins: list[LoadedPlugin]
+    """The plugins, built-in ones included."""
+    commands: list[CommandInfo]
+    """The commands and skills."""
+    agents: list[AgentInfo]
+    """The subagents."""
+    mcp_servers: list[McpServerStatus]
+    """The MCP servers."""
+    error_count: int
+    """How many errors the CLI met while it loaded them."""
+
+    def __init__(
+        self,
+        plugins: list[LoadedPlugin] | None = None,
+        *,
+        commands: list[CommandInfo] | None = None,
+        agents: list[AgentInfo] | None = None,
+        mcp_servers: list[McpServerStatus] | None = None,
+        error_count: int = 0,
+    ) -> None:
+        self.plugins = [] if plugins is None else plugins
+        self.commands = [] if commands is None else commands
+        self.agents = [] if agents is None else agents
+        self.mcp_servers = [] if mcp_servers is None else mcp_servers
+        self.error_count = error_count
+
+    @staticmethod
+    def _decode(data: Any) -> ReloadedPlugins:
+        self = _new(ReloadedPlugins)
+        self.plugins = [LoadedPlugin._decode(item) for item in data["plugins"]]
+        self.commands = [CommandInfo._decode(item) for item in data["commands"]]
+        self.agents = [AgentInfo._decode(item) for item in data["agents"]]
+        self.mcp_servers = [McpServerStatus._decode(item) for item in data["mcpServers"]]
+        self.error_count = data["errorCount"]
+        return self
+
+
+class LoadedPlugin(Record):
+    """A plugin that the CLI has loaded."""
+
+    __slots__ = ("name", "source", "version", "location")
+    __match_args__ = ("name", "source", "version", "location")
+    _keys = ("name", "source", "version", "location")
+    name: str
+    """Its name."""
+    source: str | None
+    """Its name together with where it comes from, as in `greeter@market`."""
+    version: str | None
+    """Its version."""
+    location: str
+    """Its directory, or `builtin`."""
+
+    def __init__(
+        self,
+        name: str = "",
+        *,
+        source: str | None = None,
+        version: str | None = None,
+        location: str = "",
+    ) -> None:
+        self.name = name
+        self.source = source
+        self.version = version
+        self.location = location
+
+    @staticmethod
+    def _decode(data: Any) -> LoadedPlugin:
+        self = _new(LoadedPlugin)
+        self.name = data["name"]
+        self.source = data.get("source")
+        self.version = data.get("version")
+        self.location = data["location"]
+        return self
+
+
+class McpResourceContent(Record):
+    """One part of an MCP resource. It comes from the server, so do not trust it."""
+
+    __slots__ = ("uri", "mime_type", "text", "blob", "meta")
+    __match_args__ = ("uri", "mime_type", "text", "blob", "meta")
+    _keys = ("uri", "mimeType", "text", "blob", "meta")
+    uri: str
+    """Its address."""
+    mime_type: str | None
+    """Its media type."""
+    text: str | None
+    """The content, if it is text."""
+    blob: str | None
+    """The content in base64, if it is not."""
+    meta: dict[str, Any] | None
+    """What the server adds about it."""
+
+    def __init__(
+        self,
+        uri: str = "",
+        *,
+        mime_type: str | None = None,
+        text: str | None = None,
+        blob: str | None = None,
+        meta: dict[str, Any] | None = None,
+    ) -> None:
+        self.uri = uri
+        self.mime_type = mime_type
+        self.text = text
+        self.blob = blob
+        self.meta = meta
+
+    @staticmethod
+    def _decode(data: Any) -> McpResourceContent:
+        self = _new(McpResourceContent)
+        self.uri = data["uri"]
+        self.mime_type = data.get("mimeType")
+        self.text = data.get("text")
+        self.blob = data.get("blob")
+        self.meta = data.get("meta")
         return self
 
 

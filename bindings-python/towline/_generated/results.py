@@ -4,7 +4,7 @@ from __future__ import annotations
 import os
 from typing import TYPE_CHECKING, Any, ClassVar, Final, Generic, Literal, TypeAlias, TypedDict
 
-from .._record import Record, Structured
+from .._record import ErrorRecord, Record, Structured
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
     from typing_extensions import Required
 
-    from .._store import SessionStore
+    from .._store_protocol import SessionStore
 
 _new = object.__new__
 
@@ -592,11 +592,12 @@ class PlanEvent(Record):
 class QueryResult(Record, Generic[Structured]):
     """The answer to one prompt."""
 
-    __slots__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
-    __match_args__ = ("text", "structured", "session_id", "turn_id", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
-    _keys = ("text", "structured", "sessionId", "turnId", "usage", "cost", "sessionCost", "sessionCostIsEstimate", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "pending", "interrupted", "raw")
+    __slots__ = ("text", "structured", "session_id", "turn_id", "origin", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw", "_schema_id")
+    __match_args__ = ("text", "structured", "session_id", "turn_id", "origin", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
+    _keys = ("text", "structured", "sessionId", "turnId", "origin", "usage", "cost", "sessionCost", "sessionCostIsEstimate", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "pending", "interrupted", "raw")
     _tag = ("type", "result")
     type: ClassVar[Literal["result"]] = "result"
+    _schema_id: int | None
     text: str
     """The final answer with all its parts, or as much as had arrived when the turn was interrupted."""
     structured: Structured
@@ -605,6 +606,8 @@ class QueryResult(Record, Generic[Structured]):
     """The conversation's id, for `resume`. Empty if the turn was interrupted before a conversation began."""
     turn_id: str | None
     """The prompt's UUID, for `rewind_files`. Absent for a turn that Claude started itself."""
+    origin: str | None
+    """What began the turn, such as `human` or `task-notification`. Absent for a prompt with no `origin`."""
     usage: Usage
     """This turn's tokens, subagents included."""
     cost: float | None
@@ -639,6 +642,7 @@ class QueryResult(Record, Generic[Structured]):
         structured: Any = None,
         session_id: str = "",
         turn_id: str | None = None,
+        origin: str | None = None,
         usage: Usage | None = None,
         cost: float | None = None,
         session_cost: float | None = None,
@@ -657,6 +661,7 @@ class QueryResult(Record, Generic[Structured]):
         self.structured = structured
         self.session_id = session_id
         self.turn_id = turn_id
+        self.origin = origin
         self.usage = Usage() if usage is None else usage
         self.cost = cost
         self.session_cost = session_cost
@@ -678,6 +683,7 @@ class QueryResult(Record, Generic[Structured]):
         self.structured = data.get("structured")
         self.session_id = data["sessionId"]
         self.turn_id = data.get("turnId")
+        self.origin = data.get("origin")
         self.usage = Usage._decode(data["usage"])
         self.cost = data.get("cost")
         self.session_cost = data.get("sessionCost")
@@ -691,10 +697,11 @@ class QueryResult(Record, Generic[Structured]):
         self.pending = [decode_pending_request(item) for item in data["pending"]]
         self.interrupted = data["interrupted"]
         self.raw = data["raw"]
+        self._schema_id = data.get("schemaId")
         return self
 
 
-class BatchOutcome(Record):
+class BatchOutcome(Record, Generic[Structured]):
     """How one prompt of a batch ended, and how far the batch has come."""
 
     __slots__ = ("index", "result", "error", "completed", "total", "restored")
@@ -702,7 +709,7 @@ class BatchOutcome(Record):
     _keys = ("index", "result", "error", "completed", "total", "restored")
     index: int
     """The prompt's place in the input, from 0."""
-    result: QueryResult | None
+    result: QueryResult[Structured] | None
     """Its answer, if it succeeded."""
     error: TowlineError | None
     """Its error, if it failed."""
@@ -717,7 +724,7 @@ class BatchOutcome(Record):
         self,
         index: int = 0,
         *,
-        result: QueryResult | None = None,
+        result: QueryResult[Structured] | None = None,
         error: TowlineError | None = None,
         completed: int = 0,
         total: int | None = None,
@@ -777,7 +784,7 @@ class ErrorEvent(Record):
         return self
 
 
-class Tick(Record):
+class Tick(Record, Generic[Structured]):
     """How one run of a scheduled job ended."""
 
     __slots__ = ("index", "result", "error")
@@ -785,7 +792,7 @@ class Tick(Record):
     _keys = ("index", "result", "error")
     index: int
     """Which run it was, from 0."""
-    result: QueryResult | None
+    result: QueryResult[Structured] | None
     """Its answer, if it succeeded."""
     error: TowlineError | None
     """Its error, if it failed."""
@@ -794,7 +801,7 @@ class Tick(Record):
         self,
         index: int = 0,
         *,
-        result: QueryResult | None = None,
+        result: QueryResult[Structured] | None = None,
         error: TowlineError | None = None,
     ) -> None:
         self.index = index
@@ -854,7 +861,7 @@ def decode_pending_request(data: Any) -> PendingRequest:
     return PENDING_REQUEST_DECODERS[data["type"]](data)
 
 
-class TowlineError(Exception):
+class TowlineError(Exception, ErrorRecord):
     """Why a call failed. Every kind carries the same details."""
 
     _keys: ClassVar[tuple[str, ...]] = ("message", "field", "code", "transient", "status", "resetsAt", "executable", "exitCode", "signal", "stderr", "rawOutput", "timeoutMs", "sessionId", "cost", "partialText", "results")

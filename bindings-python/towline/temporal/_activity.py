@@ -13,7 +13,8 @@ from temporalio import activity
 from .._client import AsyncClaude
 from .._generated import TowlineError
 from .._history import get_session_messages_async
-from .._wire import invalid, plain
+from .._json import plain
+from .._wire import invalid
 from ._data import ACTIVITY, Turn, TurnResult
 from ._failures import Failure, describe, tools_already_ran
 from ._ledger import Ledger

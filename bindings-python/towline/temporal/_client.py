@@ -18,7 +18,7 @@ from ._workflows import CONTINUING, ConversationWorkflow
 if TYPE_CHECKING:
     from temporalio.client import WorkflowHandle
 
-    from .._store import SessionStore
+    from .._store_protocol import SessionStore
 
 _PAUSE_SECONDS = 0.25
 

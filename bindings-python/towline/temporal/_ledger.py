@@ -23,7 +23,7 @@ from .._generated import SessionBusyError
 if TYPE_CHECKING:
     from collections.abc import Sequence, Sized
 
-    from .._store import SessionStore
+    from .._store_protocol import SessionStore
 
 _CALL_LIMIT = 60
 _USED, _SUPERSEDED = "used", "superseded"

@@ -14,19 +14,54 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
-use super::{language::Params, object::no_such, source::json};
-use crate::{feed::Feed, types::*};
+use super::{
+    language::{Language, Params},
+    object::no_such,
+    source::json,
+};
+use crate::{
+    cli::misfit::{self, Misfit, Unsendable},
+    feed::Feed,
+    types::*,
+};
 
 pub(super) struct Host(Arc<Calls>);
 
 struct Calls {
+    language: Language,
     requests: Feed<Value>,
     waiting: Mutex<HashMap<u64, Waiting>>,
 }
 
 struct Waiting {
-    answer: oneshot::Sender<Result<Value, CallbackError>>,
+    answer: oneshot::Sender<Result<Returned, CallbackError>>,
     context: CallContext,
+}
+
+/// What one of the host's functions returned.
+enum Returned {
+    Json(Value),
+    Unsendable(Unsendable),
+}
+
+impl Returned {
+    fn from_params(params: &Params) -> Result<Self> {
+        match params.unsendable("value") {
+            Some(unsendable) => Ok(Self::Unsendable(unsendable.clone())),
+            None => params.get("value").map(Self::Json),
+        }
+    }
+
+    fn read<O: DeserializeOwned>(self, language: Language) -> Result<O, CallbackError> {
+        let read = match self {
+            Self::Json(value) => misfit::read(value, language.terms()),
+            Self::Unsendable(unsendable) => Err(unsendable.misfit::<O>(language.terms())),
+        };
+        read.map_err(|misfit: Misfit| match misfit.reason.strip_prefix("expected ") {
+            Some(wanted) if misfit.path.is_empty() => format!("it must return {wanted}").into(),
+            _ => format!("it returned a wrong value: {}", misfit.into_message()).into(),
+        })
+    }
 }
 
 /// Held by the client and by each of its callbacks. When the last goes, the host's feed ends.
@@ -39,8 +74,8 @@ impl Drop for HostConnection {
 }
 
 impl Host {
-    pub fn new(requests: Feed<Value>) -> Self {
-        Self(Arc::new(Calls { requests, waiting: Mutex::default() }))
+    pub fn new(requests: Feed<Value>, language: Language) -> Self {
+        Self(Arc::new(Calls { language, requests, waiting: Mutex::default() }))
     }
 
     pub fn connect(&self) -> Arc<HostConnection> {
@@ -59,7 +94,7 @@ impl Host {
         match method {
             "respond" => {
                 let answer = match params.get::<Option<String>>("error")? {
-                    None => params.get("value").map_err(CallbackError::from),
+                    None => Returned::from_params(params).map_err(CallbackError::from),
                     Some(message) if on(params.get("forModel")?) => Err(ToolError::new(message).into()),
                     Some(message) => Err(HostException { request, message }.into()),
                 };
@@ -170,10 +205,8 @@ impl HostConnection {
                         answered.await
                     }
                 };
-                let value = answer.map_err(|_| "the host no longer runs callbacks")??;
-                drop(call);
-                crate::cli::misfit::typed(value)
-                    .map_err(|cause| format!("it returned the wrong thing: {cause}").into())
+                let returned = answer.map_err(|_| "the host no longer runs callbacks")??;
+                returned.read(call.function.host.0.language)
             }
         })
     }
@@ -227,6 +260,8 @@ impl HostConnection {
             check_output: given.check_output.map(|number| self.callback(number)),
             on_telemetry: given.on_telemetry.map(|number| self.callback(number)),
             tracer: given.tracer.map(|number| self.callback(number)),
+            stderr: given.stderr.map(|number| self.callback(number)),
+            schema_id: given.schema_id,
             spawn: given.spawn.map(|number| self.callback(number)),
             executor: given.executor.map(|number| self.callback(number)),
             session_store: given.session_store.map(|number| AnySessionStore(self.callback(number))),
@@ -258,6 +293,8 @@ struct Callbacks {
     check_output: Option<u64>,
     on_telemetry: Option<u64>,
     tracer: Option<u64>,
+    stderr: Option<u64>,
+    schema_id: Option<u64>,
     spawn: Option<u64>,
     executor: Option<u64>,
     session_store: Option<u64>,

@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::{
-    cli::misfit::{self, UNKNOWN},
+    cli::misfit::{self, Misfit, Terms, UNKNOWN, Unsendable},
     types::{Error, FollowSessionOptions, Options, Result},
 };
 
@@ -19,7 +19,42 @@ pub enum Language {
     Swift,
 }
 
+const PYTHON: Terms = Terms {
+    object: "a dict",
+    list: "a list",
+    null: "None",
+    yes: "True",
+    no: "False",
+    decision: "`Allow()` or `Deny(message)`",
+    has_snake_case_keys: true,
+    spell: |name| Language::Python.spell(name),
+};
+
+const NODE: Terms = Terms {
+    // A binding sends `undefined` as null.
+    null: "null or undefined",
+    decision: "`{ behavior: 'allow' }` or `{ behavior: 'deny', message }`",
+    spell: |name| Language::Node.spell(name),
+    ..Terms::JSON
+};
+
+const SWIFT: Terms = Terms {
+    object: "a dictionary",
+    null: "nil",
+    decision: "`.allow()` or `.deny(message)`",
+    spell: |name| Language::Swift.spell(name),
+    ..Terms::JSON
+};
+
 impl Language {
+    pub(super) fn terms(self) -> &'static Terms {
+        match self {
+            Self::Python => &PYTHON,
+            Self::Node => &NODE,
+            Self::Swift => &SWIFT,
+        }
+    }
+
     /// Only the first part of a path is surely one of Towline's names. The rest may be the user's keys.
     pub(super) fn spell(self, path: &str) -> String {
         let (name, rest) = path.split_at(path.find(['.', '[']).unwrap_or(path.len()));
@@ -30,12 +65,13 @@ impl Language {
         let spelled = match (self, duration) {
             (Self::Python, _) => duration.map_or(snake.clone(), |duration| (*duration).into()),
             (Self::Node, Some(duration)) => duration.to_lower_camel_case() + "Ms",
+            (Self::Node, None) if name == "spawn" => "spawnClaudeCodeProcess".into(),
             (_, _) => duration.map_or(name, |duration| duration).to_lower_camel_case(),
         };
         spelled + rest
     }
 
-    /// Towline's own messages put the names of options between backticks.
+    /// Spells the options that an error names.
     pub(super) fn respell(self, error: Error) -> Error {
         let Some(field) = error.field.as_deref().filter(|_| matches!(error, Error::Validation(_))) else {
             return error;
@@ -43,15 +79,7 @@ impl Language {
         if error.message.contains(UNKNOWN) {
             return error;
         }
-        let is_name = |text: &str| text.starts_with(|c: char| c.is_ascii_lowercase()) && !text.contains(' ');
-        let pieces = error.message.split('`').enumerate();
-        let pieces =
-            pieces.map(
-                |(index, piece)| {
-                    if index % 2 == 1 && is_name(piece) { self.spell(piece) } else { piece.into() }
-                },
-            );
-        let message = pieces.collect::<Vec<_>>().join("`");
+        let message = misfit::spell_names(&error.message, |name| self.spell(name));
         let field = self.spell(field);
         error.with(|failure| (failure.message, failure.field) = (message, Some(field)))
     }
@@ -60,13 +88,22 @@ impl Language {
 /// The parameters of one call, each read on demand.
 pub(super) struct Params<'a> {
     fields: HashMap<&'a str, &'a RawValue>,
+    /// By parameter: a value in it that the binding could not send. Reading that parameter fails.
+    unsendable: HashMap<String, Unsendable>,
     pub language: Language,
 }
 
 impl<'a> Params<'a> {
     pub fn new(text: &'a str, language: Language) -> Result<Self> {
         let fields = serde_json::from_str(text).map_err(|cause| Error::invalid("arguments", cause))?;
-        Ok(Self { fields, language })
+        let mut params = Self { fields, unsendable: HashMap::new(), language };
+        params.unsendable = params.take("unsendable")?.unwrap_or_default();
+        Ok(params)
+    }
+
+    /// The value in this parameter that has no JSON form, if there is one.
+    pub fn unsendable(&self, name: &str) -> Option<&Unsendable> {
+        self.unsendable.get(name)
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -92,6 +129,22 @@ impl<'a> Params<'a> {
 
     /// Each element of a list, as parameters of its own.
     pub fn each(&self, name: &str) -> Result<Vec<Self>> {
+        if let Some(Unsendable { path, given }) = self.unsendable(name) {
+            let (misfit, prefix) = match &path[..] {
+                [_, key, inner @ ..] if key == "options" => {
+                    let unsendable = Unsendable { path: inner.to_vec(), given: given.clone() };
+                    (unsendable.misfit::<Options>(self.language.terms()), "")
+                }
+                _ => (
+                    Misfit {
+                        path: String::new(),
+                        reason: format!("expected a prompt or a job, not {given}"),
+                    },
+                    name,
+                ),
+            };
+            return Err(self.refusal(misfit, name, prefix));
+        }
         let elements: Vec<&RawValue> =
             serde_json::from_str(self.text(name)).map_err(|_| Error::invalid(name, "expected a list"))?;
         elements.into_iter().map(|element| Self::new(element.get(), self.language)).collect()
@@ -109,16 +162,24 @@ impl<'a> Params<'a> {
     }
 
     fn read<T: DeserializeOwned>(&self, name: &str, prefix: &str) -> Result<T> {
+        let terms = self.language.terms();
+        if let Some(unsendable) = self.unsendable(name) {
+            return Err(self.refusal(unsendable.misfit::<T>(terms), name, prefix));
+        }
         let text = self.text(name);
         let parse =
             |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
         // A string that was cut in the middle of an emoji holds half a surrogate pair.
-        parse(text).or_else(|_| parse(&crate::encoding::json::repaired(text.as_bytes()))).map_err(|problem| {
-            let path = problem.path().to_string();
-            let parts: Vec<_> =
-                [prefix, path.trim_matches(['.', '?'])].into_iter().filter(|part| !part.is_empty()).collect();
-            let field = if parts.is_empty() { name.into() } else { parts.join(".").replace(".[", "[") };
-            Error::invalid(field, misfit::explain(problem.inner(), |name| self.language.spell(name)))
-        })
+        let parsed = parse(text).or_else(|_| parse(&crate::encoding::json::repaired(text.as_bytes())));
+        parsed.map_err(|problem| self.refusal(Misfit::new(&problem, terms), name, prefix))
+    }
+
+    fn refusal(&self, mut misfit: Misfit, name: &str, prefix: &str) -> Error {
+        // Among the callbacks, `hooks` does hold functions.
+        if prefix.is_empty() && name != "callbacks" {
+            misfit = misfit.with_advice(self.language.terms());
+        }
+        let field = misfit::join(prefix, &misfit.path);
+        Error::invalid(if field.is_empty() { name } else { &field }, misfit.reason)
     }
 }

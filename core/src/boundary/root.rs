@@ -21,7 +21,7 @@ impl Object for Root {
         match method {
             "host" => {
                 let requests = Feed::new();
-                Ok(Opened::new(Host::new(requests.clone()), requests))
+                Ok(Opened::new(Host::new(requests.clone(), params.language), requests))
             }
             "scriptedModel" => Ok(Opened::plain(ScriptedModel::start(params.get::<Vec<Reply>>("replies")?)?)),
             "scriptedModelFromSession" => {

@@ -60,7 +60,7 @@ enum Command {
     Sessions(sessions::Arguments),
     /// Show tokens and cost by day, project, model or session
     Usage(usage::Arguments),
-    /// Run the prompts of a JSON Lines file; a rerun skips those that are done
+    /// Run the prompts of a JSON Lines or JSON file; a rerun skips those that are done
     Batch(batch::Arguments),
     /// Answer one AgentProc turn on standard input and output
     Agentproc(agentproc::Arguments),

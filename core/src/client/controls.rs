@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::{
     checkpoints::Checkpoint,
-    conversation::{Conversation, Kind, closed},
+    conversation::{Conversation, Kind},
     pending::Pending,
     plan_usage,
     registry::Registry,
@@ -177,6 +177,36 @@ pub trait Controls: HasTarget {
         self.target().inspect(async |_, driver| read(&driver.project_listing("commands").await?))
     }
 
+    /// All that the CLI reports when it starts. It costs no model call.
+    fn initialization_result(&self) -> Pending<InitializationResult> {
+        self.target().inspect(async |_, driver| {
+            let raw = driver.initialization().await?;
+            Ok(InitializationResult {
+                version: raw["claude_code_version"].as_str().map(str::to_owned),
+                account: account(&raw),
+                raw: raw.clone(),
+                ..read(&raw)?
+            })
+        })
+    }
+
+    /// Reads the skills from disk again, and gives them. On a client, every running process does.
+    fn reload_skills(&self) -> Pending<Vec<CommandInfo>> {
+        self.target().reload("reload_skills", |reply| read(&reply["skills"]))
+    }
+
+    /// Reads the plugins from disk again, and gives what is then on offer. On a client, every running process does.
+    fn reload_plugins(&self) -> Pending<ReloadedPlugins> {
+        self.target().reload("reload_plugins", read)
+    }
+
+    /// Reads a resource from an external MCP server. The CLI reads only those whose URI starts with `ui://`.
+    fn read_mcp_resource(&self, server: &str, uri: &str) -> Pending<Vec<McpResourceContent>> {
+        let field = if uri.starts_with("ui://") { "server" } else { "uri" };
+        let request = json!({"subtype": "mcp_read_resource", "serverName": server, "uri": uri});
+        self.target().inspect(async move |_, driver| read(&driver.control(field, request).await?["contents"]))
+    }
+
     /// Restores the files that Claude has edited to how they were before a turn, given by its `turn_id`, or before
     /// this client's first turn in a conversation, given by its `session_id`. It needs `enable_file_checkpointing`,
     /// and does not undo what commands did.
@@ -222,7 +252,7 @@ impl Target {
 
     fn set(&self, setting: Setting) -> Pending<()> {
         match &self.conversation {
-            Some(own) if own.context.closed.is_cancelled() => Pending::ready(Err(closed())),
+            Some(own) if own.context.closed.is_cancelled() => Pending::ready(Err(own.context.closed_error())),
             Some(own) => Pending::spawn(own.set(LayerId::new(), setting, false)),
             None => {
                 self.registry.set(setting).map_or_else(|error| Pending::ready(Err(error)), Pending::spawn)
@@ -236,6 +266,23 @@ impl Target {
         Pending::spawn(async move {
             let replies = join_all(drivers.iter().map(|driver| driver.control(field, request.clone()))).await;
             replies.into_iter().reduce(Result::or).map_or(Ok(()), |reply| reply.map(drop))
+        })
+    }
+
+    /// Has the process read its files again. For the client, all running processes do, and a new one answers.
+    fn reload<T: Send + 'static>(
+        &self,
+        subtype: &'static str,
+        decode: fn(&Value) -> Result<T>,
+    ) -> Pending<T> {
+        let others: Vec<_> = match self.conversation {
+            Some(_) => Vec::new(),
+            None => self.conversations().iter().filter_map(|open| open.driver()).collect(),
+        };
+        self.inspect(async move |_, driver| {
+            // A process that ends meanwhile has nothing left to reload.
+            join_all(others.iter().map(|other| other.reload(subtype))).await;
+            decode(&driver.reload(subtype).await?)
         })
     }
 
@@ -274,7 +321,8 @@ where
 {
     let inspection = conversation.inspect();
     Pending::spawn(async move {
-        let inspection = inspection.await?;
+        let inspection =
+            inspection.await.map_err(|error| conversation.context.resources.blame_closing(error))?;
         question(conversation.clone(), inspection.driver.clone()).await
     })
 }

@@ -6,7 +6,7 @@ use tokio_util::{
 };
 
 use super::{budget::Budget, checkpoints::Checkpoints, pool::Pool};
-use crate::types::Options;
+use crate::types::{Error, Options};
 
 pub(super) struct Resources {
     pub pool: Pool,
@@ -29,6 +29,18 @@ impl Resources {
             _close_when_dropped: closed.clone().drop_guard(),
             closed,
             work,
+        }
+    }
+}
+
+impl Resources {
+    /// Work that was aborted because the client is closed says so.
+    pub fn blame_closing(&self, error: Error) -> Error {
+        match error {
+            Error::Abort(_) if self.closed.is_cancelled() => {
+                error.with(|failure| failure.message = "the client is closed".into())
+            }
+            _ => error,
         }
     }
 }

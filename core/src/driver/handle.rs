@@ -96,6 +96,8 @@ pub(super) struct Shared {
     pub has_called_tools: AtomicBool,
     /// Whether a command has run, and so may have changed the shell's directory, since this was last cleared.
     pub has_used_shell: AtomicBool,
+    /// Whether skills or plugins were read again, so that the answer to `initialize` is out of date.
+    pub has_reloaded: AtomicBool,
     pub tree: Option<Arc<Tree>>,
     /// What commands get as `TRACEPARENT`, once any turn has set it.
     pub traceparent: Mutex<Option<String>>,
@@ -110,6 +112,7 @@ impl Shared {
             stop: CancellationToken::new(),
             has_called_tools: AtomicBool::new(false),
             has_used_shell: AtomicBool::new(false),
+            has_reloaded: AtomicBool::new(false),
             tree,
             traceparent: Mutex::default(),
         })
@@ -284,21 +287,13 @@ impl DriverHandle {
     }
 
     /// Sends a control request that has no fields. A refusal gives null.
-    async fn ask(&self, subtype: &str) -> Result<Value> {
+    pub(super) async fn ask(&self, subtype: &str) -> Result<Value> {
         Ok(self.request(json!({"subtype": subtype})).await?.unwrap_or_default())
     }
 
     /// What the CLI says about its hooks.
     pub async fn hooks_listing(&self) -> Result<Value> {
         self.ask("get_hooks_listing").await
-    }
-
-    /// The `agents` or the `commands` on offer, the project's own included.
-    pub async fn project_listing(&self, key: &str) -> Result<Value> {
-        if self.facts.was_spare {
-            return Ok(self.ask("reload_plugins").await?[key].clone());
-        }
-        Ok(self.facts.info[key].clone())
     }
 
     /// The full name of the model in use.

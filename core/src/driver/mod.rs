@@ -10,6 +10,7 @@ mod grants;
 pub(crate) mod guards;
 mod handle;
 mod modes;
+mod offer;
 mod plan;
 mod readiness;
 pub(crate) mod requests;

@@ -33,7 +33,7 @@ use crate::{
     encoding::order::Ordered,
     feed::HIGH_WATER,
     launch::Launch,
-    process::{Input, Lines, Output as Stdout, Process, Tail},
+    process::{Input, Lines, Output as Stdout, Process, Relay, Tail},
     protocol::{Machine, Output, Totals},
     system::runtime::{shut, spawn, when},
     telemetry::{self, Spans},
@@ -71,6 +71,7 @@ struct Driver {
     shared: Arc<Shared>,
     machine: Machine,
     assignment: Assignment,
+    stderr: Relay,
     writes: mpsc::UnboundedSender<Vec<u8>>,
     prompts: Vec<OpenPrompt>,
     controls: HashMap<String, OpenControl>,
@@ -111,6 +112,7 @@ pub(super) fn drive(
     let control_limit = assignment.options.startup_limit();
     let mut driver = Driver::new(shared.clone(), writes);
     driver.machine.totals = if is_new_conversation { Totals::zero() } else { Totals::default() };
+    driver.stderr = process.stderr.relay.clone();
     driver.handle(Command::Assign(assignment));
     let registration = Registration::new(&shared);
     spawn(async move {
@@ -134,6 +136,7 @@ impl Driver {
             shared,
             machine: Machine::default(),
             assignment: Assignment::default(),
+            stderr: Relay::default(),
             writes,
             prompts: Vec::new(),
             controls: HashMap::new(),
@@ -194,6 +197,7 @@ impl Driver {
         let options = self.assignment.options.clone();
         // Its input stays open until it is gone, since the CLI would take the end of input as an order to finish its turn.
         let writes = self.writes.clone();
+        let relay = self.stderr.clone();
         drop(self);
         // The CLI cannot exit while it is blocked on a full pipe.
         let discard_output = async move { tokio::io::copy(&mut output, &mut tokio::io::sink()).await };
@@ -203,6 +207,7 @@ impl Driver {
         drop(registration);
         let pid = tree.as_ref().map(|tree| tree.pid());
         telemetry::report_process(pid, started, failure, &options).delivered().await;
+        relay.flush().await;
     }
 
     async fn read_remaining(&mut self, lines: &mut Lines, output: &mut Stdout) {
@@ -344,6 +349,10 @@ impl Driver {
                 self.machine.includes_subagent_text = on(assignment.options.forward_subagent_text);
                 self.machine.hides_hook_events = !on(assignment.options.include_hook_events);
                 self.spans.options = assignment.options.clone();
+                // A spare holds the options of the call that caused it, and may go on to serve another.
+                if assignment.conversation != 0 {
+                    self.stderr.assign(&assignment.options);
+                }
                 self.assignment = assignment;
             }
             Command::Prompt { submission, message, subscribers, call_site, span, answer } => {

@@ -14,6 +14,7 @@ pub(crate) struct Prompt {
     content: Value,
     /// Whether the CLI must be told not to act on the text.
     literal: bool,
+    origin: Option<PromptOrigin>,
 }
 
 impl Prompt {
@@ -36,19 +37,19 @@ impl Prompt {
         let text = texts.join("\n\n");
         let literal = !on(options.expand) && could_be_acted_on(&text);
         if blocks.is_empty() {
-            return Ok(Self { content: text.into(), literal });
+            return Ok(Self { content: text.into(), literal, origin: options.origin });
         }
         blocks.extend((!text.is_empty()).then(|| json!({"type": "text", "text": text})));
-        Ok(Self { content: blocks.into(), literal })
+        Ok(Self { content: blocks.into(), literal, origin: options.origin })
     }
 
     /// Text of Towline's that may quote anything.
     pub fn literal(text: String) -> Self {
-        Self { literal: could_be_acted_on(&text), content: text.into() }
+        Self { literal: could_be_acted_on(&text), content: text.into(), origin: None }
     }
 
     pub fn command(command: &str) -> Self {
-        Self { content: command.into(), literal: false }
+        Self { content: command.into(), literal: false, origin: None }
     }
 
     pub fn message(&self, uuid: &str, delivery: Delivery) -> Value {
@@ -60,6 +61,9 @@ impl Prompt {
         });
         if self.literal {
             message["client_composed"] = true.into();
+        }
+        if let Some(origin) = self.origin {
+            message["origin"] = json!({"kind": origin});
         }
         match delivery {
             // Without this the CLI folds the prompt into a turn that it started itself.

@@ -1,6 +1,6 @@
 //! An option applies or raises. These are the checks that need no process.
 
-use std::{collections::HashSet, path::Path, time::Duration};
+use std::{collections::HashSet, io::ErrorKind, path::Path, time::Duration};
 
 use serde::Deserialize;
 use serde_json::json;
@@ -302,10 +302,21 @@ fn extensions(options: &Options) -> Result<()> {
 
 fn paths(options: &Options, ambient: &Ambient) -> Result<()> {
     let cwd = ambient.directory(options);
-    refuse(!cwd.is_dir(), "cwd", format!("{} is not a directory", cwd.display()))?;
     let check = |field: &str, path: &Path, exists: fn(&Path) -> bool, kind: &str| {
-        refuse(!exists(&cwd.join(path)), field, format!("{} is not {kind}", path.display()))
+        let whole = cwd.join(path);
+        if exists(&whole) {
+            return Ok(());
+        }
+        let problem = match whole.join(".").metadata() {
+            Err(cause) if cause.kind() == ErrorKind::PermissionDenied => {
+                "cannot be reached: permission denied"
+            }
+            _ => &format!("is not {kind}"),
+        };
+        Err(Error::invalid(field, format!("{} {problem}", path.display())))
     };
+    // With the dot, a directory that may not be entered fails too.
+    check("cwd", &cwd, |path| path.join(".").is_dir(), "a directory")?;
     for path in options.additional_dirs.iter().flatten() {
         check("additional_dirs", path, Path::is_dir, "a directory")?;
     }

@@ -3,6 +3,7 @@
 mod lines;
 mod local;
 mod prefixed;
+mod relay;
 #[cfg(unix)]
 mod unix;
 #[cfg(windows)]
@@ -24,7 +25,7 @@ use self::unix as system;
 pub(crate) use self::unix::pty;
 #[cfg(windows)]
 use self::windows as system;
-pub(crate) use self::{lines::Lines, system::Tree};
+pub(crate) use self::{lines::Lines, relay::Relay, system::Tree};
 use crate::{
     launch::Launch,
     types::{Error, Options, Result, SpawnExit},
@@ -59,14 +60,12 @@ impl Process {
     ) -> Result<Self> {
         match (&options.spawn, &launch.prefix) {
             #[cfg(unix)]
-            (Some(spawn), _) => {
-                unix::custom::start(launch, args, spawn, crate::types::CallContext::under(options)).await
-            }
+            (Some(spawn), _) => unix::custom::start(launch, args, spawn, options).await,
             #[cfg(windows)]
             (Some(_), _) => {
                 Err(Error::invalid("spawn", "is not supported on Windows. Use `command_prefix`."))
             }
-            (None, Some(prefix)) => prefixed::start(launch, args, prefix).await,
+            (None, Some(prefix)) => prefixed::start(launch, args, prefix, options).await,
             (None, None) => local::start(&launch.executable, &args, launch, private_file, Duration::ZERO),
         }
     }
@@ -76,28 +75,34 @@ impl Process {
 pub(crate) struct Tail {
     bytes: Arc<Mutex<VecDeque<u8>>>,
     reader: AbortOnDropHandle<()>,
+    pub relay: Relay,
 }
 
 impl Tail {
     fn follow(mut source: impl AsyncRead + Send + Unpin + 'static) -> Self {
         let bytes = Arc::new(Mutex::new(VecDeque::new()));
         let kept = bytes.clone();
+        let relay = Relay::default();
+        let relayed = relay.clone();
         let reader = crate::system::runtime::spawn(async move {
             let mut chunk = vec![0; STDERR_TAIL];
             while let Ok(length @ 1..) = source.read(&mut chunk).await {
+                relayed.push(&chunk[..length]);
                 let mut kept = kept.lock();
                 kept.extend(&chunk[..length]);
                 let excess = kept.len().saturating_sub(STDERR_TAIL);
                 kept.drain(..excess);
             }
+            relayed.end();
         });
-        Self { bytes, reader: AbortOnDropHandle::new(reader) }
+        Self { bytes, reader: AbortOnDropHandle::new(reader), relay }
     }
 
     /// For a process that has exited.
     pub async fn text(self) -> String {
         // A grandchild may hold the pipe open.
         let _ = tokio::time::timeout(Duration::from_millis(200), self.reader).await;
+        self.relay.flush().await;
         String::from_utf8_lossy(self.bytes.lock().make_contiguous()).trim().to_owned()
     }
 

@@ -10,14 +10,19 @@ use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use super::{Process, local};
 use crate::{
     launch::{Launch, Prefix},
-    types::{Error, Result},
+    types::{Error, Options, Result},
 };
 
 const READY: &str = "towline-ready";
 /// A signal would reach only the local command, so the CLI gets time to act on `end_session`.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-pub(super) async fn start(launch: &Launch, args: Vec<String>, prefix: &Prefix) -> Result<Process> {
+pub(super) async fn start(
+    launch: &Launch,
+    args: Vec<String>,
+    prefix: &Prefix,
+    options: &Options,
+) -> Result<Process> {
     let script = script(launch, &args, prefix)?;
     let rest: Vec<_> = prefix.command[1..].iter().cloned().chain(["sh".into()]).collect();
     let mut process = local::start(Path::new(&prefix.command[0]), &rest, launch, None, PATIENCE)?;
@@ -29,6 +34,7 @@ pub(super) async fn start(launch: &Launch, args: Vec<String>, prefix: &Prefix) -
         line.clear();
         if !matches!(output.read_until(b'\n', &mut line).await, Ok(1..)) {
             let exit = process.exit.await.unwrap_or_default();
+            process.stderr.relay.assign(options);
             return Err(process.stderr.explain(exit, "before the command prefix had reached it").await);
         }
     }

@@ -83,6 +83,7 @@ pub(super) fn read(line: Value, draft: Draft, totals: &mut Totals) -> (QueryResu
         duration_ms: line["duration_ms"].as_f64().unwrap_or_default() as u64,
         model: draft.model,
         num_turns: u32::deserialize(&line["num_turns"]).unwrap_or_default(),
+        origin: line["origin"]["kind"].as_str().map(str::to_owned),
         stop_reason: text("stop_reason"),
         permission_denials: Vec::deserialize(&line["permission_denials"]).unwrap_or_default(),
         interrupted,

@@ -90,6 +90,7 @@ impl Options {
             || self.on_telemetry.is_some()
             || self.current_traceparent.is_some()
             || self.tracer.is_some()
+            || self.stderr.is_some()
             || self.spawn.is_some()
             || self.session_store.is_some()
             || self.executor.is_some()

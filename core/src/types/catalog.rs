@@ -17,6 +17,7 @@ pub fn catalog() -> JsonObject {
     add!(Decision, PermissionRequest, HookEvent, HookInput, HookOutput, ToolOutput, Execution);
     add!(AccountInfo, ModelInfo, AgentInfo, CommandInfo, McpServerStatus, ContextUsage, RewindResult);
     add!(PlanUsage);
+    add!(InitializationResult, ReloadedPlugins, McpResourceContent);
     add!(BatchOptions, BatchOutcome, BudgetStatus, Tick, TelemetryRecord);
     add!(TerminalOptions, TerminalPromptOptions, TerminalInfo, TerminalEvent);
     add!(Reply, ModelRequest);

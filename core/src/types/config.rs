@@ -30,6 +30,13 @@ pub enum Billing {
     Unknown,
 }
 
+/// Who wrote a prompt. The CLI takes no other origin from a host.
+#[choice]
+pub enum PromptOrigin {
+    /// A person typed it.
+    Human,
+}
+
 /// A kind of settings file.
 #[choice]
 pub enum SettingSource {

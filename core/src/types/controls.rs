@@ -3,7 +3,7 @@
 use serde_json::Value;
 use towline_macros::data;
 
-use super::Billing;
+use super::{Billing, JsonObject};
 
 /// Who the CLI is signed in as.
 #[data]
@@ -164,4 +164,70 @@ pub struct ExtraUsage {
     pub used_percent: Option<f64>,
     /// The currency.
     pub currency: Option<String>,
+}
+
+/// What the CLI says about itself and the project when it starts.
+#[data]
+pub struct InitializationResult {
+    /// The CLI's version. The oldest releases do not name it.
+    pub version: Option<String>,
+    /// The commands and skills on offer.
+    pub commands: Vec<CommandInfo>,
+    /// The subagents on offer.
+    pub agents: Vec<AgentInfo>,
+    /// The models on offer.
+    pub models: Vec<ModelInfo>,
+    /// Who is signed in, and who pays.
+    pub account: AccountInfo,
+    /// The output style in use.
+    pub output_style: String,
+    /// The output styles on offer.
+    pub available_output_styles: Vec<String>,
+    /// The CLI's whole answer.
+    pub raw: Value,
+}
+
+/// What is on offer after the plugins were loaded again.
+#[data]
+pub struct ReloadedPlugins {
+    /// The plugins, built-in ones included.
+    pub plugins: Vec<LoadedPlugin>,
+    /// The commands and skills.
+    pub commands: Vec<CommandInfo>,
+    /// The subagents.
+    pub agents: Vec<AgentInfo>,
+    /// The MCP servers.
+    pub mcp_servers: Vec<McpServerStatus>,
+    /// How many errors the CLI met while it loaded them.
+    pub error_count: u32,
+}
+
+/// A plugin that the CLI has loaded.
+#[data]
+pub struct LoadedPlugin {
+    /// Its name.
+    pub name: String,
+    /// Its name together with where it comes from, as in `greeter@market`.
+    pub source: Option<String>,
+    /// Its version.
+    pub version: Option<String>,
+    /// Its directory, or `builtin`.
+    #[serde(alias = "path")]
+    pub location: String,
+}
+
+/// One part of an MCP resource. It comes from the server, so do not trust it.
+#[data]
+pub struct McpResourceContent {
+    /// Its address.
+    pub uri: String,
+    /// Its media type.
+    pub mime_type: Option<String>,
+    /// The content, if it is text.
+    pub text: Option<String>,
+    /// The content in base64, if it is not.
+    pub blob: Option<String>,
+    /// What the server adds about it.
+    #[serde(alias = "_meta")]
+    pub meta: Option<JsonObject>,
 }

@@ -39,7 +39,7 @@ pub struct InitEvent {
 /// What the CLI is busy with, or a new permission mode.
 #[data]
 pub struct StatusEvent {
-    /// Such as `requesting` or `compacting`.
+    /// `requesting` or `compacting`. Absent when that has ended.
     pub status: Option<String>,
     /// The permission mode, if it changed.
     pub permission_mode: Option<String>,

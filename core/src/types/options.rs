@@ -75,6 +75,9 @@ pub struct Options {
     /// Let the CLI act on `@path` and `/command` in the prompt and the input. Defaults to false.
     #[option(scope = message, terminal)]
     pub expand: Option<bool>,
+    /// Who wrote the prompt. Set `human` for what a person typed; the CLI treats other prompts as unattributed.
+    #[option(scope = message)]
+    pub origin: Option<PromptOrigin>,
     /// A JSON Schema that the answer must meet. The value arrives in the result's `structured`.
     pub schema: Option<Value>,
 
@@ -376,6 +379,9 @@ pub struct Options {
     #[serde(skip)]
     #[option(scope = message)]
     pub(crate) tracer: Option<Tracer>,
+    /// Receives each line that the CLI writes to its standard error, without the line break.
+    #[serde(skip)]
+    pub stderr: Option<Callback<String, ()>>,
     /// Starts the CLI in place of Towline.
     #[serde(skip)]
     #[option(cold_start)]
@@ -388,6 +394,9 @@ pub struct Options {
     #[serde(skip)]
     #[option(cold_start)]
     pub executor: Option<Callback<Execution, QueryResult>>,
+    /// A binding's number for the type of its own that `schema` was derived from.
+    #[serde(skip)]
+    pub(crate) schema_id: Option<u64>,
     /// The call that opened the conversation. A turn's own travels with its prompt instead.
     #[serde(skip)]
     #[option(scope = message, terminal)]

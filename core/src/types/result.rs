@@ -1,7 +1,7 @@
 use serde_json::Value;
 use towline_macros::data;
 
-use super::{Error, Failure, Message, PendingRequest, Result};
+use super::{Error, Failure, Message, Options, PendingRequest, Result};
 
 /// The answer to one prompt.
 #[data]
@@ -14,6 +14,8 @@ pub struct QueryResult {
     pub session_id: String,
     /// The prompt's UUID, for `rewind_files`. Absent for a turn that Claude started itself.
     pub turn_id: Option<String>,
+    /// What began the turn, such as `human` or `task-notification`. Absent for a prompt with no `origin`.
+    pub origin: Option<String>,
     /// This turn's tokens, subagents included.
     pub usage: Usage,
     /// This turn's cost in dollars, where it is known.
@@ -40,6 +42,10 @@ pub struct QueryResult {
     pub interrupted: bool,
     /// The CLI's last result line.
     pub raw: Value,
+    /// The binding's number for the type that parses `structured`.
+    #[schemars(skip)]
+    #[serde(rename = "schemaId", skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub(crate) schema_id: Option<u64>,
 }
 
 impl QueryResult {
@@ -55,12 +61,18 @@ impl QueryResult {
         })
     }
 
+    /// Tells a binding which of its types parses `structured`: the one whose schema was in force for the turn.
+    pub(crate) fn name_schema(&mut self, options: &Options) {
+        self.schema_id = options.schema_id.filter(|_| self.structured.is_some());
+    }
+
     /// Counts an earlier part of the same turn.
     pub(crate) fn absorb(&mut self, mut earlier: Self) {
         self.usage += earlier.usage;
         self.cost = self.cost.zip(earlier.cost).map(|(late, early)| late + early);
         self.num_turns = self.num_turns.saturating_add(earlier.num_turns);
         self.turn_id = earlier.turn_id;
+        self.origin = earlier.origin.or(self.origin.take());
         self.structured = self.structured.take().or(earlier.structured);
         earlier.messages.append(&mut self.messages);
         earlier.permission_denials.append(&mut self.permission_denials);

@@ -126,7 +126,7 @@ fn a_tool_runs_only_if_the_runner_or_a_flag_allows_it() {
     asking.send(&line(json!({"message": "go", "permission": true})));
     asking.wait_for("permission_request");
     asking.send("{\"type\":\"permission_response\",\"request_id\":\"other\",\"behavior\":\"allow\"}\n");
-    asking.finish().expect(0).saying("Nobody is there");
+    asking.finish().expect(0).saying("the runner has closed its input");
     assert!(!lab.path("made").exists());
     assert!(lab.model.requests().iter().all(|request| !request.tools.contains(&"AskUserQuestion".into())));
 

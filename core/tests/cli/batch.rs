@@ -112,7 +112,7 @@ fn wrong_input_is_named_before_anything_runs() {
         (r#"{"prompt": "a", "options": {"cwd": "nowhere"}}"#, "line 2: `cwd`"),
         (r#"{"prompt": "a", "options": {"budget": 1}}"#, "line 2: `budget`"),
         ("plain words", "line 2: it is not one whole JSON value"),
-        (r#"["a"]"#, "line 2: expected a string or an object"),
+        (r#"["a"]"#, "line 2: expected a string, or an object"),
     ];
     for (line, complaint) in faults {
         let input = format!("{}\n{line}\n", json!({"id": 1, "prompt": "fine"}));

@@ -17,6 +17,7 @@ mod merged_guards;
 mod options;
 mod output;
 mod owner;
+mod project_controls;
 mod restarts;
 mod rust_api;
 mod scenario_host;

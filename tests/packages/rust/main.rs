@@ -51,12 +51,13 @@ async fn check_key_order(cli: &str) -> Result<(), Box<dyn Error>> {
     assert_eq!(answer.to_string(), r#"{"answer":true,"reasoning":"because"}"#);
 
     let model = ScriptedModel::start([Reply::call("StructuredOutput", answer), Reply::say("Done.")])?;
-    let record_input = ["bash", "-c", r#"exec "$@" < <(tee -a input.jsonl)"#, "bash"];
+    let log = model.cwd().join("input.jsonl").display().to_string();
+    let record_input = ["bash", "-c", r#"exec "$@" < <(tee -a "$0")"#, &log];
     let claude = Claude::new(model.options().executable(cli).command_prefix(record_input))?;
     let verdict: Verdict = claude.query_as("Decide").await?;
     assert_eq!((&*verdict.reasoning, verdict.doubt, verdict.answer), ("because", None, true));
     claude.close().await?;
-    let input = fs::read_to_string(model.cwd().join("input.jsonl"))?;
+    let input = fs::read_to_string(log)?;
     let places = ["reasoning", "doubt", "answer"].map(|name| input.find(&format!("\"{name}\":")));
     assert!(places[0].is_some() && places.is_sorted() && !input.contains("x-towline"), "{input}");
     Ok(())

@@ -10,11 +10,16 @@ use crate::model::{Definition, Field, Model, Shape, Type};
 /// The one field whose type follows from the caller's `schema`.
 const STRUCTURED: (&str, &str) = ("QueryResult", "structured");
 
+/// The classes that hold a `QueryResult` as `result`, and so share its type parameter.
+const HOLDS_RESULT: &[&str] = &["BatchOutcome", "Tick"];
+
 pub fn record(model: &Model, definition: &Definition, fields: &[Field]) -> String {
     let name = &definition.name;
     let direction = if definition.input { Direction::In } else { Direction::Out };
     let members: Vec<_> = fields.iter().map(|field| Member::new(model, name, field, direction)).collect();
-    let generic = if name == STRUCTURED.0 { ", Generic[Structured]" } else { "" };
+    let is_result = name == STRUCTURED.0;
+    let generic =
+        if is_result || HOLDS_RESULT.contains(&name.as_str()) { ", Generic[Structured]" } else { "" };
     let tag = model.tag_of(name).map_or(String::new(), |(key, value)| {
         format!(
             "    _tag = ({key:?}, {value:?})\n    {}: ClassVar[Literal[{value:?}]] = {value:?}\n",
@@ -22,10 +27,17 @@ pub fn record(model: &Model, definition: &Definition, fields: &[Field]) -> Strin
         )
     });
     let names = tuple(members.iter().map(|member| member.name.clone()));
+    // The core names the type that parses `structured`, which is no field of the result.
+    let hidden = is_result.then(|| "_schema_id".to_owned());
+    let slots = tuple(members.iter().map(|member| member.name.clone()).chain(hidden));
+    let (declare_hidden, decode_hidden) = match is_result {
+        true => ("    _schema_id: int | None\n", "        self._schema_id = data.get(\"schemaId\")\n"),
+        false => ("", ""),
+    };
     format!(
-        "class {name}(Record{generic}):\n{docs}\n    __slots__ = {names}\n    __match_args__ = {names}\n    \
-         _keys = {keys}\n{tag}{declarations}{constructor}\n    @staticmethod\n    \
-         def _decode(data: Any) -> {name}:\n        self = _new({name})\n{decoding}        return self\n",
+        "class {name}(Record{generic}):\n{docs}\n    __slots__ = {slots}\n    __match_args__ = {names}\n    \
+         _keys = {keys}\n{tag}{declare_hidden}{declarations}{constructor}\n    @staticmethod\n    \
+         def _decode(data: Any) -> {name}:\n        self = _new({name})\n{decoding}{decode_hidden}        return self\n",
         docs = class_docstring(definition),
         keys = tuple(fields.iter().map(|field| field.key.clone())),
         declarations = join(&members, "", Member::declaration),
@@ -43,7 +55,7 @@ pub fn errors(model: &Model) -> String {
     let members: Vec<_> =
         errors.fields.iter().map(|field| Member::new(model, "", field, Direction::Out)).collect();
     let base = format!(
-        "class TowlineError(Exception):\n{docs}\n    _keys: ClassVar[tuple[str, ...]] = {keys}\n    \
+        "class TowlineError(Exception, ErrorRecord):\n{docs}\n    _keys: ClassVar[tuple[str, ...]] = {keys}\n    \
          _fields: ClassVar[tuple[str, ...]] = {names}\n    _cause_id: int | None = None\n    \
          kind: ClassVar[str]\n{declarations}{constructor}",
         docs = docstring(&errors.docs, "    "),
@@ -131,7 +143,10 @@ struct Member<'a> {
 impl<'a> Member<'a> {
     fn new(model: &Model, owner: &str, field: &'a Field, direction: Direction) -> Self {
         let structured = (owner, field.key.as_str()) == STRUCTURED;
-        let hint = if structured { "Structured".into() } else { field_hint(model, field, direction) };
+        let mut hint = if structured { "Structured".into() } else { field_hint(model, field, direction) };
+        if HOLDS_RESULT.contains(&owner) {
+            hint = hint.replace(STRUCTURED.0, "QueryResult[Structured]");
+        }
         Self { name: attribute(field), hint, docs: &field.docs, fallback: Fallback::of(model, field) }
     }
 

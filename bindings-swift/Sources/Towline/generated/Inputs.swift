@@ -42,6 +42,8 @@ public struct Options: Codable, Sendable {
     public var attachments: [Attachment]?
     /// Let the CLI act on `@path` and `/command` in the prompt and the input. Defaults to false.
     public var expand: Bool?
+    /// Who wrote the prompt. Set `human` for what a person typed; the CLI treats other prompts as unattributed.
+    public var origin: PromptOrigin?
     /// A JSON Schema that the answer must meet. The value arrives in the result's `structured`.
     public var schema: JSONValue?
     /// An alias such as `sonnet`, or a model's full name.
@@ -309,7 +311,7 @@ public struct Options: Codable, Sendable {
     /// No option set.
     public init() {}
 
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["executable", "cwd", "configDir", "env", "inheritEnv", "commandPrefix", "extraArgs", "requireBilling", "input", "attachments", "expand", "schema", "model", "fallbackModel", "effortLevel", "thinking", "betas", "autocompact", "systemPrompt", "systemPromptFile", "appendSystemPrompt", "appendSystemPromptFile", "systemPromptSnapshot", "excludeDynamicSections", "planModeInstructions", "tools", "allowedTools", "disallowedTools", "toolAliases", "permissionMode", "dangerouslySkipPermissions", "allowDangerouslySkipPermissions", "permissionPromptTool", "permissionPrompts", "askWhenAutoModeCannotCheck", "additionalDirs", "sandbox", "restricted", "brief", "chrome", "ide", "questionPreviewFormat", "mcpServers", "mcpConfig", "strictMcpConfig", "disabledMcpServers", "agents", "agent", "hooks", "plugins", "skills", "disableSlashCommands", "files", "settings", "settingsFile", "managedSettings", "settingSources", "projectConfigRoot", "hermetic", "bare", "safeMode", "resume", "sessionKey", "continueSession", "fromPr", "fork", "sessionId", "resumeSessionAt", "resumeDropsTurn", "allowAccountSwitch", "name", "noSessionPersistence", "worktree", "enableFileCheckpointing", "maxTurns", "maxBudget", "taskBudget", "timeoutMs", "startupTimeoutMs", "stallTimeoutMs", "idleTimeoutMs", "waitForSubagents", "retries", "retryDelayMs", "retryMaxDelayMs", "retryAfterTools", "turnKey", "claimTimeoutMs", "maxProcesses", "budget", "spares", "useSdk", "includePartialMessages", "includeHookEvents", "includeRaw", "forwardSubagentText", "replayUserMessages", "promptSuggestions", "agentProgressSummaries", "perTaskStopAffordance", "debug", "debugFilter", "debugFile", "traceContent", "traceparent"])) }
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["executable", "cwd", "configDir", "env", "inheritEnv", "commandPrefix", "extraArgs", "requireBilling", "input", "attachments", "expand", "origin", "schema", "model", "fallbackModel", "effortLevel", "thinking", "betas", "autocompact", "systemPrompt", "systemPromptFile", "appendSystemPrompt", "appendSystemPromptFile", "systemPromptSnapshot", "excludeDynamicSections", "planModeInstructions", "tools", "allowedTools", "disallowedTools", "toolAliases", "permissionMode", "dangerouslySkipPermissions", "allowDangerouslySkipPermissions", "permissionPromptTool", "permissionPrompts", "askWhenAutoModeCannotCheck", "additionalDirs", "sandbox", "restricted", "brief", "chrome", "ide", "questionPreviewFormat", "mcpServers", "mcpConfig", "strictMcpConfig", "disabledMcpServers", "agents", "agent", "hooks", "plugins", "skills", "disableSlashCommands", "files", "settings", "settingsFile", "managedSettings", "settingSources", "projectConfigRoot", "hermetic", "bare", "safeMode", "resume", "sessionKey", "continueSession", "fromPr", "fork", "sessionId", "resumeSessionAt", "resumeDropsTurn", "allowAccountSwitch", "name", "noSessionPersistence", "worktree", "enableFileCheckpointing", "maxTurns", "maxBudget", "taskBudget", "timeoutMs", "startupTimeoutMs", "stallTimeoutMs", "idleTimeoutMs", "waitForSubagents", "retries", "retryDelayMs", "retryMaxDelayMs", "retryAfterTools", "turnKey", "claimTimeoutMs", "maxProcesses", "budget", "spares", "useSdk", "includePartialMessages", "includeHookEvents", "includeRaw", "forwardSubagentText", "replayUserMessages", "promptSuggestions", "agentProgressSummaries", "perTaskStopAffordance", "debug", "debugFilter", "debugFile", "traceContent", "traceparent"])) }
 
     init(fields: FieldReader) throws {
         self._executable = try fields.optional("executable")
@@ -323,6 +325,7 @@ public struct Options: Codable, Sendable {
         self.input = try fields.optional("input")
         self.attachments = try fields.optional("attachments")
         self.expand = try fields.optional("expand")
+        self.origin = try fields.optional("origin")
         self.schema = try fields.optional("schema")
         self.model = try fields.optional("model")
         self.fallbackModel = try fields.optional("fallbackModel")
@@ -438,6 +441,7 @@ public struct Options: Codable, Sendable {
         try fields.put("input", self.input)
         try fields.put("attachments", self.attachments)
         try fields.put("expand", self.expand)
+        try fields.put("origin", self.origin)
         try fields.put("schema", self.schema)
         try fields.put("model", self.model)
         try fields.put("fallbackModel", self.fallbackModel)
@@ -658,6 +662,16 @@ public struct Options: Codable, Sendable {
 
     /// Let the CLI act on `@path` and `/command` in the prompt and the input. Defaults to false.
     public static func expand(_ value: Bool?) -> Self { Self().expand(value) }
+
+    /// Who wrote the prompt. Set `human` for what a person typed; the CLI treats other prompts as unattributed.
+    public func origin(_ origin: PromptOrigin?) -> Self {
+        var copy = self
+        copy.origin = origin
+        return copy
+    }
+
+    /// Who wrote the prompt. Set `human` for what a person typed; the CLI treats other prompts as unattributed.
+    public static func origin(_ value: PromptOrigin?) -> Self { Self().origin(value) }
 
     /// A JSON Schema that the answer must meet. The value arrives in the result's `structured`.
     public func schema(_ schema: JSONValue?) -> Self {

@@ -16,6 +16,14 @@ public enum Billing: String, Codable, Sendable, CaseIterable, Identifiable {
     public var id: Self { self }
 }
 
+/// Who wrote a prompt. The CLI takes no other origin from a host.
+public enum PromptOrigin: String, Codable, Sendable, CaseIterable, Identifiable {
+    /// A person typed it.
+    case human = "human"
+
+    public var id: Self { self }
+}
+
 /// How hard the model works.
 public enum Effort: String, Codable, Sendable, CaseIterable, Identifiable {
     case low = "low"
@@ -1656,6 +1664,8 @@ public struct QueryResult: Codable, Sendable, Hashable {
     public var sessionId: String
     /// The prompt's UUID, for `rewindFiles`. Absent for a turn that Claude started itself.
     public var turnId: String?
+    /// What began the turn, such as `human` or `task-notification`. Absent for a prompt with no `origin`.
+    public var origin: Origin?
     /// This turn's tokens, subagents included.
     public var usage: Usage
     /// This turn's cost in dollars, where it is known.
@@ -1687,11 +1697,36 @@ public struct QueryResult: Codable, Sendable, Hashable {
     /// The CLI's last result line.
     public var raw: JSONValue
 
+    /// The values of `origin`.
+    public enum Origin: OpenEnum {
+        case human
+        case taskNotification
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "human": self = .human
+            case "task-notification": self = .taskNotification
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .human: "human"
+            case .taskNotification: "task-notification"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         text: String = "",
         structured: JSONValue? = nil,
         sessionId: String = "",
         turnId: String? = nil,
+        origin: Origin? = nil,
         usage: Usage = .init(),
         cost: Double? = nil,
         sessionCost: Double? = nil,
@@ -1710,6 +1745,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         self.structured = structured
         self.sessionId = sessionId
         self.turnId = turnId
+        self.origin = origin
         self.usage = usage
         self.cost = cost
         self.sessionCost = sessionCost
@@ -1732,6 +1768,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         self.structured = try fields.optional("structured")
         self.sessionId = try fields.required("sessionId")
         self.turnId = try fields.optional("turnId")
+        self.origin = try fields.optional("origin")
         self.usage = try fields.required("usage")
         self.cost = try fields.optional("cost")
         self.sessionCost = try fields.optional("sessionCost")
@@ -1753,6 +1790,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         try fields.put("structured", self.structured)
         try fields.put("sessionId", self.sessionId)
         try fields.put("turnId", self.turnId)
+        try fields.put("origin", self.origin)
         try fields.put("usage", self.usage)
         try fields.put("cost", self.cost)
         try fields.put("sessionCost", self.sessionCost)
@@ -2275,7 +2313,7 @@ public struct InitEvent: Codable, Sendable, Hashable {
 
 /// What the CLI is busy with, or a new permission mode.
 public struct StatusEvent: Codable, Sendable, Hashable {
-    /// Such as `requesting` or `compacting`.
+    /// `requesting` or `compacting`. Absent when that has ended.
     public var status: Status?
     /// The permission mode, if it changed.
     public var permissionMode: PermissionMode? {
@@ -8290,6 +8328,206 @@ public struct ExtraUsage: Codable, Sendable, Hashable {
         try fields.put("usedCredits", self.usedCredits)
         try fields.put("usedPercent", self.usedPercent)
         try fields.put("currency", self.currency)
+    }
+}
+
+/// What the CLI says about itself and the project when it starts.
+public struct InitializationResult: Codable, Sendable, Hashable {
+    /// The CLI's version. The oldest releases do not name it.
+    public var version: String?
+    /// The commands and skills on offer.
+    public var commands: [CommandInfo]
+    /// The subagents on offer.
+    public var agents: [AgentInfo]
+    /// The models on offer.
+    public var models: [ModelInfo]
+    /// Who is signed in, and who pays.
+    public var account: AccountInfo
+    /// The output style in use.
+    public var outputStyle: String
+    /// The output styles on offer.
+    public var availableOutputStyles: [String]
+    /// The CLI's whole answer.
+    public var raw: JSONValue
+
+    public init(
+        version: String? = nil,
+        commands: [CommandInfo] = [],
+        agents: [AgentInfo] = [],
+        models: [ModelInfo] = [],
+        account: AccountInfo = .init(),
+        outputStyle: String = "",
+        availableOutputStyles: [String] = [],
+        raw: JSONValue = .null
+    ) {
+        self.version = version
+        self.commands = commands
+        self.agents = agents
+        self.models = models
+        self.account = account
+        self.outputStyle = outputStyle
+        self.availableOutputStyles = availableOutputStyles
+        self.raw = raw
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.version = try fields.optional("version")
+        self.commands = try fields.required("commands")
+        self.agents = try fields.required("agents")
+        self.models = try fields.required("models")
+        self.account = try fields.required("account")
+        self.outputStyle = try fields.required("outputStyle")
+        self.availableOutputStyles = try fields.required("availableOutputStyles")
+        self.raw = try fields.required("raw")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("version", self.version)
+        try fields.put("commands", self.commands)
+        try fields.put("agents", self.agents)
+        try fields.put("models", self.models)
+        try fields.put("account", self.account)
+        try fields.put("outputStyle", self.outputStyle)
+        try fields.put("availableOutputStyles", self.availableOutputStyles)
+        try fields.put("raw", self.raw)
+    }
+}
+
+/// What is on offer after the plugins were loaded again.
+public struct ReloadedPlugins: Codable, Sendable, Hashable {
+    /// The plugins, built-in ones included.
+    public var plugins: [LoadedPlugin]
+    /// The commands and skills.
+    public var commands: [CommandInfo]
+    /// The subagents.
+    public var agents: [AgentInfo]
+    /// The MCP servers.
+    public var mcpServers: [McpServerStatus]
+    /// How many errors the CLI met while it loaded them.
+    public var errorCount: Int
+
+    public init(
+        plugins: [LoadedPlugin] = [],
+        commands: [CommandInfo] = [],
+        agents: [AgentInfo] = [],
+        mcpServers: [McpServerStatus] = [],
+        errorCount: Int = 0
+    ) {
+        self.plugins = plugins
+        self.commands = commands
+        self.agents = agents
+        self.mcpServers = mcpServers
+        self.errorCount = errorCount
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.plugins = try fields.required("plugins")
+        self.commands = try fields.required("commands")
+        self.agents = try fields.required("agents")
+        self.mcpServers = try fields.required("mcpServers")
+        self.errorCount = try fields.required("errorCount")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("plugins", self.plugins)
+        try fields.put("commands", self.commands)
+        try fields.put("agents", self.agents)
+        try fields.put("mcpServers", self.mcpServers)
+        try fields.put("errorCount", self.errorCount)
+    }
+}
+
+/// A plugin that the CLI has loaded.
+public struct LoadedPlugin: Codable, Sendable, Hashable {
+    /// Its name.
+    public var name: String
+    /// Its name together with where it comes from, as in `greeter@market`.
+    public var source: String?
+    /// Its version.
+    public var version: String?
+    /// Its directory, or `builtin`.
+    public var location: String
+
+    public init(
+        name: String = "",
+        source: String? = nil,
+        version: String? = nil,
+        location: String = ""
+    ) {
+        self.name = name
+        self.source = source
+        self.version = version
+        self.location = location
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.name = try fields.required("name")
+        self.source = try fields.optional("source")
+        self.version = try fields.optional("version")
+        self.location = try fields.required("location")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("name", self.name)
+        try fields.put("source", self.source)
+        try fields.put("version", self.version)
+        try fields.put("location", self.location)
+    }
+}
+
+/// One part of an MCP resource. It comes from the server, so do not trust it.
+public struct McpResourceContent: Codable, Sendable, Hashable {
+    /// Its address.
+    public var uri: String
+    /// Its media type.
+    public var mimeType: String?
+    /// The content, if it is text.
+    public var text: String?
+    /// The content in base64, if it is not.
+    public var blob: String?
+    /// What the server adds about it.
+    public var meta: [String: JSONValue]?
+
+    public init(
+        uri: String = "",
+        mimeType: String? = nil,
+        text: String? = nil,
+        blob: String? = nil,
+        meta: [String: JSONValue]? = nil
+    ) {
+        self.uri = uri
+        self.mimeType = mimeType
+        self.text = text
+        self.blob = blob
+        self.meta = meta
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.uri = try fields.required("uri")
+        self.mimeType = try fields.optional("mimeType")
+        self.text = try fields.optional("text")
+        self.blob = try fields.optional("blob")
+        self.meta = try fields.optional("meta")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("uri", self.uri)
+        try fields.put("mimeType", self.mimeType)
+        try fields.put("text", self.text)
+        try fields.put("blob", self.blob)
+        try fields.put("meta", self.meta)
     }
 }
 

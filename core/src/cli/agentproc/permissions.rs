@@ -18,7 +18,13 @@ pub(super) fn channel() -> (Callback<PermissionRequest, Decision>, mpsc::Unbound
     let callback = Callback::inline(move |request, _| {
         let (answer, decision) = oneshot::channel();
         let _ = sender.send((request, answer));
-        async { Ok(decision.await.unwrap_or_else(|_| Decision::deny("Nobody is there to approve this."))) }
+        async {
+            Ok(decision.await.unwrap_or_else(|_| {
+                Decision::deny(
+                    "This call needs permission, and the runner has closed its input, so it cannot answer.",
+                )
+            }))
+        }
     });
     (callback, requests)
 }

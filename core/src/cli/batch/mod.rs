@@ -1,6 +1,7 @@
 //! `towline batch`.
 
 mod prompts;
+mod source;
 
 use std::{
     io,
@@ -33,13 +34,14 @@ use crate::{
 const AFTER_HELP: &str = r#"Each line of FILE is a JSON string, or an object with a prompt:
   "Name three rivers"
   {"id": 7, "prompt": "Summarise this", "input": "...", "options": {"model": "haiku"}, "metadata": {}}
+FILE may also be one JSON array of these.
 
 Each result is appended as it finishes. Run the same command again to do what failed or was left."#;
 
 #[derive(Args)]
 #[command(after_help = AFTER_HELP)]
 pub(super) struct Arguments {
-    /// The prompts in JSON Lines, or - for standard input
+    /// The prompts in JSON Lines or as a JSON array, or - for standard input
     #[arg(value_hint = ValueHint::FilePath)]
     file: PathBuf,
     /// The file to append results to [default: FILE with the ending .results.jsonl]

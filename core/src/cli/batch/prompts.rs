@@ -11,6 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::source::{self, Place};
 use crate::cli::misfit;
 use crate::{
     cli::{
@@ -39,20 +40,16 @@ pub(super) struct Fields {
 pub(super) struct Entry {
     /// The same in each run for as long as the line asks the same, wherever it moves to.
     pub key: Uuid,
-    pub line: usize,
+    place: Place,
     pub fields: Fields,
 }
 
 impl Fields {
-    fn parse(line: &str) -> Result<Self, String> {
-        let value = text::parse(line).map_err(|cause| {
-            let reason = cause.to_string().replace("at line 1 column", "at column");
-            format!("it is not one whole JSON value: {reason}")
-        })?;
+    fn parse(value: Value) -> Result<Self, String> {
         let fields: Self = match value {
             Value::String(prompt) => misfit::typed(json!({"prompt": prompt}))?,
             Value::Object(_) => misfit::typed(value)?,
-            _ => return Err("expected a string or an object, with one on each line".into()),
+            _ => return Err(r#"expected a string, or an object with a "prompt""#.into()),
         };
         match &fields.id {
             None | Some(Value::String(_) | Value::Number(_)) => Ok(fields),
@@ -89,14 +86,11 @@ impl Entry {
 
     pub fn label(&self) -> Label {
         let Fields { id, metadata, .. } = &self.fields;
-        Label { key: self.key, line: self.line as u64, id: id.clone(), metadata: metadata.clone() }
+        Label { key: self.key, line: self.place.number() as u64, id: id.clone(), metadata: metadata.clone() }
     }
 
     pub fn name(&self) -> String {
-        self.fields
-            .id
-            .as_ref()
-            .map_or_else(|| format!("line {}", self.line), |id| format!("id {}", text::json(id)))
+        self.fields.id.as_ref().map_or_else(|| self.place.to_string(), |id| format!("id {}", text::json(id)))
     }
 }
 
@@ -113,21 +107,17 @@ pub(super) fn read(path: &Path, defaults: &Options, ambient: &Ambient) -> Outcom
     read.map_err(|faults| Exit::unreadable(path, faults))
 }
 
-fn parse(mut source: impl BufRead, defaults: &Options, ambient: &Ambient) -> Result<Vec<Entry>, String> {
-    let (mut entries, mut faults) = (Vec::new(), Vec::new());
-    let mut lines_by_id = HashMap::new();
+fn parse(source: impl BufRead, defaults: &Options, ambient: &Ambient) -> Result<Vec<Entry>, String> {
+    let mut entries = Vec::new();
+    let mut faults = Vec::new();
+    let mut places_by_id = HashMap::new();
     let mut keys = Keys::default();
-    for line in 1.. {
-        let content = match stdio::read_line(&mut source) {
-            Ok(Some(content)) if content.trim().is_empty() => continue,
-            Ok(Some(content)) => content,
-            Ok(None) => break,
-            Err(cause) => return Err(format!("line {line}: {cause}")),
-        };
-        let checked = Fields::parse(&content).and_then(|fields| {
+    for item in source::values(source)? {
+        let (place, value) = item?;
+        let checked = value.and_then(Fields::parse).and_then(|fields| {
             fields.check(defaults, ambient)?;
-            match fields.id.as_ref().and_then(|id| lines_by_id.insert(id.to_string(), line)) {
-                Some(earlier) => Err(format!("line {earlier} has the same `id`")),
+            match fields.id.as_ref().and_then(|id| places_by_id.insert(id.to_string(), place)) {
+                Some(earlier) => Err(format!("{earlier} has the same `id`")),
                 None => Ok(fields),
             }
         });
@@ -135,20 +125,20 @@ fn parse(mut source: impl BufRead, defaults: &Options, ambient: &Ambient) -> Res
             Ok(fields) => {
                 let Fields { id, prompt, input, options, .. } = &fields;
                 let key = keys.next(id.as_ref(), prompt, input.as_deref(), options.as_ref());
-                entries.push(Entry { key, line, fields });
+                entries.push(Entry { key, place, fields });
             }
             Err(_) if faults.len() == SHOWN => {
                 faults.push("and more".into());
                 break;
             }
-            Err(fault) => faults.push(format!("line {line}: {fault}")),
+            Err(fault) => faults.push(format!("{place}: {fault}")),
         }
     }
     match faults.len() {
         0 if entries.is_empty() => Err("it holds no prompt".into()),
         0 => Ok(entries),
         1 => Err(faults.concat()),
-        _ => Err(format!("several lines are wrong\n  {}", faults.join("\n  "))),
+        _ => Err(format!("several prompts are wrong\n  {}", faults.join("\n  "))),
     }
 }
 
@@ -174,7 +164,25 @@ mod tests {
             let plain = keys(prompts.iter().map(|prompt| format!("{}\n", json!(prompt))).collect());
             let objects: Vec<_> = prompts.iter().rev().map(|prompt| json!({"prompt": prompt}).to_string()).collect();
             prop_assert_eq!(plain.len(), prompts.len());
+            prop_assert_eq!(&keys(format!("{mark} [{ending}{}]", objects.join(&format!(",{ending}")))), &plain);
             prop_assert_eq!(keys(mark + &objects.join(&ending)), plain);
         }
+    }
+
+    #[test]
+    fn a_file_of_another_kind_is_named() {
+        let refusal =
+            |content: &str| parse(content.as_bytes(), &Options::new(), &Ambient::capture()).err().unwrap();
+        for table in [
+            "id,prompt\n1,Hello\n",
+            "\"id\",\"prompt\"\n1,\"Hi, you\"\n",
+            "id\tprompt\n1\tHello",
+            "prompt\nHello",
+        ] {
+            assert!(refusal(table).starts_with("it looks like CSV"), "{table}");
+        }
+        assert!(refusal("Hello\n").starts_with("line 1: it is not one whole JSON value"));
+        assert!(refusal(r#"["a", 7]"#).starts_with("item 2: expected a string"));
+        assert!(refusal("[\"a\",\n\"b\"").contains("line 2"));
     }
 }

@@ -6,10 +6,7 @@ use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    client::{
-        conversation::{Conversation, closed},
-        progress::Progress,
-    },
+    client::{conversation::Conversation, progress::Progress},
     system::runtime::when,
     types::*,
 };
@@ -44,7 +41,7 @@ impl Halt {
         tokio::select! {
             biased;
             () = self.cancel.cancelled() => Error::aborted("the turn was cancelled"),
-            () = self.conversation.context.closed.cancelled() => closed(),
+            () = self.conversation.context.closed.cancelled() => self.conversation.context.closed_error(),
             () = when(deadline.map(sleep_until)) => self.timed_out(),
         }
     }

@@ -141,7 +141,7 @@ impl Runner {
             }
         }
         match failure {
-            None if self.cancel.is_cancelled() => Err(cancelled()),
+            None if self.cancel.is_cancelled() => Err(self.registry.resources.blame_closing(cancelled())),
             failure => failure.map_or(Ok(()), Err),
         }
     }
@@ -211,9 +211,11 @@ impl Runner {
             return Ok(None);
         }
         let checkpoint = checkpoint.clone();
-        let Some(result) = off_thread(move || checkpoint.restore(key)).await? else { return Ok(None) };
+        let Some(mut result) = off_thread(move || checkpoint.restore(key)).await? else { return Ok(None) };
+        let options = self.shared.merged(&job.options);
+        result.name_schema(&options);
         // The key covers the schema, but the type's own validators may have changed since.
-        let Options { check_output, call_site, .. } = self.shared.merged(&job.options);
+        let Options { check_output, call_site, .. } = options;
         if let Some((check, value)) = check_output.zip(result.structured.clone()) {
             let context = CallContext { call_site, ..CallContext::default() };
             let verdict = self.cancel.run_until_cancelled(check.call(value, context)).await;

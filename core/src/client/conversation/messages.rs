@@ -47,6 +47,11 @@ impl Context {
         }
     }
 
+    /// Names the client, if that is what closed the conversation.
+    pub fn closed_error(&self) -> Error {
+        self.resources.blame_closing(closed())
+    }
+
     pub fn is_query(&self) -> bool {
         matches!(self.kind, Kind::Query { .. })
     }

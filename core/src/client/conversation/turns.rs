@@ -169,6 +169,7 @@ impl Owner {
         self.context.resources.budget.spend(cost);
         let options = self.options();
         let saving = options.session_store.is_some().then(|| self.context.store.save_turn(&outcome));
+        outcome.result.name_schema(&options);
         let chat = self.context.chat().map(Arc::clone);
         let unfinished = self.context.unfinished_turns.join();
         spawn(async move {

@@ -3,7 +3,7 @@
 use std::{
     ffi::OsStr,
     fs::File,
-    io::Read,
+    io::{ErrorKind, Read},
     path::{Path, PathBuf},
 };
 
@@ -23,6 +23,15 @@ pub(super) fn resolve(
     let mut added = directories_for(&program, path, usual, login);
     added.retain(|directory| directory.is_dir());
     Some((program, added))
+}
+
+/// The end of the sentence that says that `program` cannot be run, where a permission is the cause.
+pub(super) fn why_not(program: &Path) -> &'static str {
+    match program.metadata() {
+        Ok(found) if found.is_file() && cfg!(unix) => ": permission to execute it is denied",
+        Err(cause) if cause.kind() == ErrorKind::PermissionDenied => ": permission to reach it is denied",
+        _ => "",
+    }
 }
 
 fn directories_for(

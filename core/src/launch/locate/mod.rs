@@ -87,7 +87,11 @@ fn locate_noting(
             tried.push(source.into());
             given::resolve(&chosen, &path, &ambient.cwd, usual, login).ok_or_else(|| {
                 let name = chosen.display();
-                not_found(&chosen, format!("{source} names {name}, which is not a program that can be run"))
+                let problem = given::why_not(&ambient.cwd.join(&chosen));
+                not_found(
+                    &chosen,
+                    format!("{source} names {name}, which is not a program that can be run{problem}"),
+                )
             })?
         }
         None => {

@@ -8,18 +8,20 @@ use tokio_util::sync::CancellationToken;
 use crate::{
     launch::Launch,
     process::{Process, Tail},
-    types::{CallContext, Callback, Error, Result, SpawnExit, SpawnRequest},
+    types::{CallContext, Callback, Error, Options, Result, SpawnExit, SpawnRequest},
 };
 
 /// How long the CLI gets to act on `end_session`, and then the host to kill it.
 const PATIENCE: Duration = Duration::from_secs(2);
+const LATE_CONNECTION: Duration = Duration::from_millis(200);
 
 pub(in crate::process) async fn start(
     launch: &Launch,
     args: Vec<String>,
     spawn: &Callback<SpawnRequest, SpawnExit>,
-    context: CallContext,
+    options: &Options,
 ) -> Result<Process> {
+    let context = CallContext::under(options);
     let unusable = |cause: std::io::Error| {
         Error::execution(format!("cannot set up sockets for the custom spawn: {cause}"))
     };
@@ -45,7 +47,13 @@ pub(in crate::process) async fn start(
         connected = async { tokio::try_join!(stdio.accept(), stderr.accept()) } => connected.map_err(unusable)?,
         ended = &mut running => {
             let exit = ended.map_err(|cause| Error::callback("The custom spawn", cause))?;
-            return Err(Tail::follow(tokio::io::empty()).explain(exit, "before it was connected").await);
+            // A process that ends at once may have connected without this task having seen it yet.
+            let Ok(Ok((stderr, _))) = timeout(LATE_CONNECTION, stderr.accept()).await else {
+                return Err(exit.error(String::new(), "before it was connected"));
+            };
+            let stderr = Tail::follow(stderr);
+            stderr.relay.assign(options);
+            return Err(stderr.explain(exit, "as it started").await);
         }
     };
     let (unwanted, (exited, exit)) = (CancellationToken::new(), oneshot::channel());

@@ -29,7 +29,8 @@ impl Options {
             merged.permission_mode = Some(PermissionMode::Default);
         }
         if top.schema.is_some() {
-            // A check belongs to the schema that it came with.
+            // A check and a type belong to the schema that they came with.
+            merged.schema_id = top.schema_id;
             merged.check_output.clone_from(&top.check_output);
         }
         merged
