@@ -26,6 +26,7 @@ const PYTHON: Terms = Terms {
     yes: "True",
     no: "False",
     decision: "`Allow()` or `Deny(message)`",
+    result: "a `QueryResult`",
     has_snake_case_keys: true,
     spell: |name| Language::Python.spell(name),
 };

@@ -12,7 +12,7 @@ use super::{
     exit::Outcome,
     flags::Scope,
     ids::StoredIds,
-    stdio,
+    misfit, stdio,
     table::{self, Column},
     text,
 };
@@ -82,7 +82,8 @@ fn read_prices(path: &Path) -> Result<BTreeMap<String, ModelPrice>> {
     let unreadable =
         |cause: String| Error::invalid("prices", format!("cannot read {}: {cause}", path.display()));
     let bytes = std::fs::read(path).map_err(|cause| unreadable(cause.to_string()))?;
-    serde_json::from_slice(&bytes).map_err(|cause| unreadable(cause.to_string()))
+    let prices = serde_json::from_slice(&bytes).map_err(|cause| unreadable(cause.to_string()))?;
+    misfit::typed(prices).map_err(unreadable)
 }
 
 fn explain_marks(report: &UsageReport) {

@@ -72,6 +72,9 @@ impl Registry {
 
     /// Checks the options of a query, and works out its process without starting one. It reads files.
     pub fn plan_query(&self, options: &Options, ambient: Arc<Ambient>) -> Result<(Plan, Arc<Options>)> {
+        if self.resources.closed.is_cancelled() {
+            return Err(Error::client_closed());
+        }
         validate_call(options)?;
         let effective = Arc::new(self.config().merged(options));
         let options = Arc::new(effective.options.clone());
@@ -90,7 +93,7 @@ impl Registry {
     /// Applies a setting to the client and all its conversations, or to none of them.
     pub fn set(self: &Arc<Self>, setting: Setting) -> Result<impl Future<Output = Result<()>> + use<>> {
         if self.resources.closed.is_cancelled() {
-            return Err(Error::aborted("the client is closed"));
+            return Err(Error::client_closed());
         }
         let mut state = self.state.lock();
         let conversations = state.open_conversations();

@@ -38,7 +38,7 @@ impl Resources {
     pub fn blame_closing(&self, error: Error) -> Error {
         match error {
             Error::Abort(_) if self.closed.is_cancelled() => {
-                error.with(|failure| failure.message = "the client is closed".into())
+                error.with(|failure| failure.message = Error::client_closed().to_string())
             }
             _ => error,
         }

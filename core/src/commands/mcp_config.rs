@@ -30,9 +30,11 @@ impl McpConfig {
         let unreadable =
             |cause: String| Error::invalid("path", format!("cannot read {}: {cause}", path.display()));
         let text = std::fs::read_to_string(path).map_err(|cause| unreadable(cause.to_string()))?;
-        let document: JsonObject = order::parse(text.trim_start_matches('\u{feff}'))
-            .and_then(serde_json::from_value)
+        let parsed = order::parse(text.trim_start_matches('\u{feff}'))
             .map_err(|cause| unreadable(cause.to_string()))?;
+        let Value::Object(document) = parsed else {
+            return Err(unreadable("it is not a JSON object".into()));
+        };
         match document.get("mcpServers").cloned().unwrap_or_else(|| json!({})) {
             Value::Object(servers) => Ok(Self { document, servers }),
             _ => Err(unreadable("mcpServers is not an object".into())),

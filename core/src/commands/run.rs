@@ -113,6 +113,7 @@ impl Commands {
         let too_slow = format!("Claude Code did not finish {label} within");
         let mut halt = std::pin::pin!(async {
             match tokio::time::timeout(limit, cancel.cancelled()).await {
+                Ok(()) if self.claude.closed().is_cancelled() => Error::client_closed(),
                 Ok(()) => Error::aborted("the subcommand was cancelled"),
                 Err(_) => Error::timed_out(&too_slow, limit),
             }

@@ -51,12 +51,19 @@ impl AnySessionStore {
             StoreCall::List([prefix]) => format!("list({prefix})"),
             StoreCall::Delete([key]) => format!("delete({key})"),
         };
+        let wanted = match &call {
+            StoreCall::Create(_) => "whether it stored the value, as a boolean",
+            StoreCall::Read(_) => "a string, or nothing for a missing key",
+            StoreCall::List(_) => "a list of strings",
+            StoreCall::Delete(_) => "nothing",
+        };
         let answer = tokio::time::timeout(CALL_LIMIT, self.0.call(call, CallContext::default())).await;
         let answer = answer.unwrap_or_else(|_| {
             Err(format!("no answer within {CALL_LIMIT:?}. Is the thread that it runs on blocked?").into())
         });
         // The parser's own message would quote the value, which may be a conversation.
-        let typed = |value| serde_json::from_value(value).map_err(|_| "it returned the wrong type".into());
+        let typed =
+            |value| serde_json::from_value(value).map_err(|_| format!("it must return {wanted}").into());
         answer.and_then(typed).map_err(|cause| failed(&what, cause))
     }
 }

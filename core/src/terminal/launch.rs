@@ -99,8 +99,9 @@ pub(super) fn no_private_files(cause: std::io::Error) -> Error {
 fn read_settings(file: &Path) -> Result<Value> {
     let invalid = |cause: String| Error::invalid("settings_file", format!("{}: {cause}", file.display()));
     let text = std::fs::read_to_string(file).map_err(|cause| invalid(cause.to_string()))?;
-    let settings = serde_json::from_str::<JsonObject>(text.trim_start_matches('\u{feff}'));
-    settings.map(Value::from).map_err(|cause| invalid(cause.to_string()))
+    let settings = serde_json::from_str::<Value>(text.trim_start_matches('\u{feff}'));
+    let settings = settings.map_err(|cause| invalid(cause.to_string()))?;
+    if settings.is_object() { Ok(settings) } else { Err(invalid("it is not a JSON object".into())) }
 }
 
 /// The key of a terminal's own hook is the event's name. That of a callback is its place in `hook_callbacks`.

@@ -168,6 +168,10 @@ impl Error {
         Self::Abort(Failure::new(message))
     }
 
+    pub(crate) fn client_closed() -> Self {
+        Self::aborted("the client is closed")
+    }
+
     pub(crate) fn timed_out(what: &str, limit: std::time::Duration) -> Self {
         Self::CliTimeout(Failure::new(format!("{what} {}", humantime::format_duration(limit))))
             .with(|failure| failure.timeout_ms = u64::try_from(limit.as_millis()).ok())

@@ -110,8 +110,11 @@ async fn a_closed_client_is_named_as_the_cause() {
         lab.claude.chat().send("hi").await.unwrap_err(),
         lab.claude.account_info().await.unwrap_err(),
         lab.claude.parallel(["hi"], BatchOptions::default()).await.unwrap_err(),
+        lab.claude.commands().version().await.unwrap_err(),
+        lab.claude.warm(Options::new()).await.unwrap_err(),
+        lab.claude.r#loop("5m", "hi", Options::new()).unwrap_err(),
     ];
-    assert_eq!(errors.map(|error| error.to_string()), ["the client is closed"; 7]);
+    assert_eq!(errors.map(|error| error.to_string()), ["the client is closed"; 10]);
 }
 
 #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 use heck::ToSnakeCase;
 
-use super::wording::{Terms, spell_names};
+use super::wording::{Terms, closest, spell_names};
 
 pub(crate) const UNKNOWN: &str = "is not a known name";
 
@@ -35,8 +35,11 @@ const RENAMED: &[(&[&str], &str)] = &[
     (&["options"], "Give each option by its own name."),
 ];
 
-/// The same for the keys of a permission's answer.
-const RENAMED_IN_DECISION: &[(&[&str], &str)] = &[(&["updated_permissions"], "Use `grant`.")];
+/// The same for the keys of a permission's answer and of an MCP server.
+const RENAMED_KEYS: &[(&[&str], &str)] = &[
+    (&["updated_permissions"], "Use `grant`."),
+    (&["instance"], "Make an in-process server with Towline's own `create_sdk_mcp_server`."),
+];
 
 /// Options that the official SDKs have too, and where they take other values.
 const OTHER_FORM: &[(&str, &str)] = &[
@@ -53,8 +56,7 @@ const OTHER_FORM: &[(&str, &str)] = &[
 /// `known` has the names that would have been taken.
 pub(super) fn for_unknown_name(given: &str, known: &[&str], terms: &Terms) -> String {
     let is_option = known.contains(&"max_processes");
-    let (renamed, also_known) =
-        if is_option { (RENAMED, CALLBACK_OPTIONS) } else { (RENAMED_IN_DECISION, &[][..]) };
+    let (renamed, also_known) = if is_option { (RENAMED, CALLBACK_OPTIONS) } else { (RENAMED_KEYS, &[][..]) };
     let snake = given.to_snake_case();
     if let Some((_, advice)) = renamed.iter().find(|(theirs, _)| theirs.contains(&snake.as_str())) {
         return format!("{UNKNOWN}. {}", spell_names(advice, terms.spell));
@@ -70,10 +72,7 @@ pub(crate) fn suggest<'a>(
     known: impl Iterator<Item = &'a str>,
     spell: impl Fn(&str) -> String,
 ) -> Option<String> {
-    let given = given.to_snake_case();
-    let likeness = |name: &&str| (strsim::jaro_winkler(&given, &name.to_snake_case()) * 100.0) as u8;
-    let closest = known.max_by_key(likeness).filter(|name| likeness(name) >= 80)?;
-    Some(format!("{UNKNOWN}. Did you mean `{}`?", spell(closest)))
+    Some(format!("{UNKNOWN}. Did you mean `{}`?", spell(closest(given, known)?)))
 }
 
 /// `path` leads from the options to a wrong value.

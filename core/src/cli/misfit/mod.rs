@@ -122,7 +122,7 @@ pub(crate) fn typed<T: DeserializeOwned>(value: Value) -> Result<T, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::types::{Decision, Options, catalog};
+    use crate::types::{Decision, HookEvent, Options, catalog};
 
     fn refusal(options: Value) -> String {
         typed::<Options>(options).unwrap_err()
@@ -146,6 +146,8 @@ mod tests {
         for (options, expected) in cases {
             assert_eq!(refusal(options), expected);
         }
+        let event = typed::<HookEvent>(json!("PreTooluse")).unwrap_err();
+        assert!(event.ends_with(r#"Did you mean "PreToolUse"?"#), "{event}");
         let stray = typed::<Decision>(json!({"behavior": "allow", "updatedPermissions": []})).unwrap_err();
         assert_eq!(stray, "`updatedPermissions`: is not a known name. Use `grant`.");
     }

@@ -2,8 +2,8 @@
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 
-/// With more keys than this, a message names only the first few.
-const MOST_KEYS: usize = 8;
+/// With more keys or choices than this, a message avoids listing them all.
+const MOST_LISTED: usize = 8;
 
 /// What a language calls things.
 pub(crate) struct Terms {
@@ -14,6 +14,8 @@ pub(crate) struct Terms {
     pub no: &'static str,
     /// The forms of an answer to a permission request.
     pub decision: &'static str,
+    /// The form of an executor's answer.
+    pub result: &'static str,
     pub has_snake_case_keys: bool,
     /// Gives an option's name as the user would write it.
     pub spell: fn(&str) -> String,
@@ -27,6 +29,7 @@ impl Terms {
         yes: "true",
         no: "false",
         decision: r#"{"behavior": "allow"} or {"behavior": "deny"}"#,
+        result: r#"an object with "text""#,
         has_snake_case_keys: false,
         spell: str::to_owned,
     };
@@ -50,6 +53,13 @@ pub(crate) fn spell_names(text: &str, spell: impl Fn(&str) -> String) -> String 
     pieces.join("`")
 }
 
+/// The known name that `given` is most likely a misspelling of.
+pub(super) fn closest<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let given = given.to_snake_case();
+    let likeness = |name: &&str| (strsim::jaro_winkler(&given, &name.to_snake_case()) * 100.0) as u8;
+    known.max_by_key(likeness).filter(|name| likeness(name) >= 80)
+}
+
 /// What stands between backticks.
 pub(super) fn quoted_names(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2)
@@ -71,6 +81,12 @@ pub(super) fn reword(message: &str, given: Option<&str>, terms: &Terms) -> Strin
         let message = message.replace("true", terms.yes).replace("false", terms.no).replace('`', "\"");
         return given.map_or(message.clone(), |given| format!("{message}, not {given}"));
     };
+    if let Some(word) = found.strip_prefix("unknown variant ").map(|word| word.trim_matches('`'))
+        && quoted_names(expected).count() > MOST_LISTED
+        && let Some(meant) = closest(word, quoted_names(expected))
+    {
+        return format!("{word:?} is not one of the choices. Did you mean {meant:?}?");
+    }
     let wanted = if found.starts_with("invalid value") { range(expected) } else { None };
     let wanted = wanted.unwrap_or_else(|| form(expected, terms));
     let given = given.map_or_else(|| describe(found, terms), str::to_owned);
@@ -97,6 +113,7 @@ fn form(expected: &str, terms: &Terms) -> String {
         "a sequence" => terms.list.into(),
         "unit" => terms.null.into(),
         "internally tagged enum Decision" => terms.decision.into(),
+        "struct QueryResult" => terms.result.into(),
         _ if expected.starts_with("an object with ") => object_with(quoted_names(expected), terms),
         _ if expected.contains('`') => alternatives(quoted_names(expected).map(str::to_owned).collect()),
         _ if expected == "a map" || expected.starts_with("struct ") || expected.contains("enum ") => {
@@ -110,7 +127,7 @@ fn object_with<'a>(names: impl Iterator<Item = &'a str>, terms: &Terms) -> Strin
     // Each key comes in both of its spellings.
     let mut keys: Vec<String> = names.map(|name| terms.key(name)).collect();
     keys.dedup();
-    if keys.len() > MOST_KEYS {
+    if keys.len() > MOST_LISTED {
         keys.truncate(3);
         return format!("{} with keys such as {}", terms.object, alternatives(keys));
     }

@@ -109,8 +109,7 @@ impl WarmPool {
                     Ok(PooledProcess::new(driver, &own_start, lease, fingerprint))
                 };
                 let parking = self.closed.clone().run_until_cancelled_owned(parking);
-                let parking = parking
-                    .map(|parked| parked.unwrap_or_else(|| Err(Error::aborted("the client was closed"))));
+                let parking = parking.map(|parked| parked.unwrap_or_else(|| Err(Error::client_closed())));
                 self.add(&mut entries, start, parking.boxed().shared(), options.idle_limit());
             }
             entries.iter().filter(matching).map(|entry| entry.process.clone()).collect()
