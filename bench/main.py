@@ -8,11 +8,12 @@ import shutil
 
 import history
 import servers
+import timeline
 import turns
 import wide
 from lab import BENCH, PLACE
 
-GROUPS = {"turns": turns, "servers": servers, "history": history, "wide": wide}
+GROUPS = {"turns": turns, "servers": servers, "history": history, "timeline": timeline, "wide": wide}
 
 
 def main() -> None:

@@ -93,3 +93,10 @@ export const { ${names} } = createRequire(import.meta.url)('./bundle.js').${entr
   writeFileSync(join(dist, `${entry}.mjs`), wrapper)
   writeFileSync(join(dist, `${entry}.d.mts`), `export * from './${entry}.js'\n`)
 }
+
+// `towline/timeline` is for browsers, so it stays apart from the bundle and the addon.
+for (const [format, name] of Object.entries({ cjs: 'timeline.js', esm: 'timeline.mjs' })) {
+  const entryPoints = [join(here, 'src', 'timeline.ts')]
+  buildSync({ entryPoints, outfile: join(dist, name), format, target: 'es2022' })
+}
+writeFileSync(join(dist, 'timeline.d.mts'), "export * from './timeline.js'\n")

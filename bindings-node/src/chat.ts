@@ -3,7 +3,16 @@ import { record } from './checks.js'
 import { ConversationControls } from './controls.js'
 import { detached } from './detached.js'
 import { Feed, Reader } from './feed.js'
-import type { Allow, Decision, Delivery, Deny, Event } from './generated/types.js'
+import type {
+  Allow,
+  Decision,
+  Delivery,
+  Deny,
+  Event,
+  Timeline,
+  TimelineChange,
+  TimelineOptions,
+} from './generated/types.js'
 import type { Link } from './link.js'
 import { Listeners } from './listeners.js'
 import { Loop } from './loop.js'
@@ -12,6 +21,7 @@ import { parsed, type QueryResult } from './results.js'
 import { refuseAborted } from './signal.js'
 import { duplex } from './streams.js'
 import { EVENT_TYPES, reviveEvent } from './turn.js'
+import { readTimeline, type WatchOptions, watch } from './watch.js'
 
 /** How to answer a request. Each method gives false if the request no longer waits. */
 export interface Answerable {
@@ -128,6 +138,16 @@ export class ChatHandle<S = unknown>
   subscribe(): AsyncIterableIterator<ChatEvent> {
     const link = this.scope.link.open('subscribe')
     return new Reader(this.#follow(link), () => link.call('release'))
+  }
+
+  /** The conversation as a chat window shows it, from before it was resumed too. It starts no process. */
+  timeline(options?: TimelineOptions): Promise<Timeline> {
+    return readTimeline(() => this.scope.link.open('timeline', { options }))
+  }
+
+  /** The timeline and then its changes, until the chat is closed. A slow loop holds nothing up. */
+  watch(options?: WatchOptions): AsyncIterableIterator<TimelineChange> {
+    return watch(this.scope.link, options)
   }
 
   /**

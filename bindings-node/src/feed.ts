@@ -8,6 +8,8 @@ interface Batch<Item> {
   items: Item[]
   /** Where each text that follows the JSON belongs. */
   apart: [item: number, block: number | null][]
+  /** If present, `items` are the bare texts of `text` events that belong to this item. */
+  textItem?: string
   end?: { value?: unknown; error?: Failure }
 }
 
@@ -107,7 +109,10 @@ export class Feed<Item, Value> {
       await new Promise<void>((resume) => wait({ handle, resume }, hold))
       drained = handle.drain()
     } while (drained[0] === undefined)
-    const { items, apart, end }: Batch<Item> = JSON.parse(drained[0])
+    const batch: Batch<Item> = JSON.parse(drained[0])
+    const { apart, textItem: itemId, end } = batch
+    const items =
+      itemId === undefined ? batch.items : batch.items.map((text) => ({ type: 'text', text, itemId }) as Item)
     let next = 1
     for (const [item, block] of apart) {
       const whole = items[item] as HoldsText

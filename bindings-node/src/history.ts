@@ -13,14 +13,17 @@ import type {
   SessionInfo,
   SessionMessage,
   SessionMessagesOptions,
+  SessionTimelineOptions,
   SessionToolCall,
   SubagentInfo,
+  Timeline,
   UsageOptions,
   UsageReport,
 } from './generated/types.js'
 import { Link } from './link.js'
 import { openAlone } from './scope.js'
 import { refuseAborted } from './signal.js'
+import { readTimeline } from './watch.js'
 
 /** An array of what was found, with the damage that was met on the way. */
 export type Listing<T> = T[] & { readonly problems: readonly HistoryProblem[] }
@@ -126,6 +129,11 @@ export function getSessionMessage(
   options?: HistoryOptions,
 ): Promise<SessionMessage> {
   return ask('getSessionMessage', { sessionId, uuid }, options)
+}
+
+/** A stored conversation as a chat window shows it. With `limit`, only its end is decoded. */
+export function getTimeline(sessionId: string, options?: SessionTimelineOptions): Promise<Timeline> {
+  return readTimeline(() => openAlone('getTimeline', { sessionId }, options))
 }
 
 /** A session's tool calls, each with its result. `offset` and `limit` count calls. */

@@ -22,6 +22,7 @@ export {
   getSessionMessage,
   getSessionMessages,
   getSubagentMessages,
+  getTimeline,
   getToolCalls,
   getUsage,
   importSession,
@@ -58,3 +59,4 @@ export type { BuiltInToolInputs, ToolCall } from './tool-inputs.js'
 export type { CallToolResult, SdkMcpServer, Tool, ToolArguments, ToolDefinition, ToolInput } from './tools.js'
 export { createSdkMcpServer, sdkTool, tool } from './tools.js'
 export type { StreamHandle } from './turn.js'
+export type { WatchOptions } from './watch.js'

@@ -1,10 +1,17 @@
 import { ConversationControls } from './controls.js'
-import type { SessionMessage, SessionMessagesOptions } from './generated/types.js'
+import type {
+  SessionMessage,
+  SessionMessagesOptions,
+  Timeline,
+  TimelineChange,
+  TimelineOptions,
+} from './generated/types.js'
 import { type Listing, listing } from './history.js'
 import type { QueryOptions, ShapeOptions } from './options.js'
 import type { QueryResult } from './results.js'
 import type { Shape, ShapeOutput } from './schema.js'
 import { answer, StreamHandle } from './turn.js'
+import { readTimeline, type WatchOptions, watch } from './watch.js'
 
 /** Turns in one conversation. Prompts queue. It keeps its process while in use, and resumes by itself. */
 export class Session<S = unknown> extends ConversationControls implements AsyncDisposable {
@@ -29,6 +36,16 @@ export class Session<S = unknown> extends ConversationControls implements AsyncD
     options?: Omit<SessionMessagesOptions, 'configDir' | 'sessionStore'>,
   ): Promise<Listing<SessionMessage>> {
     return listing(() => this.scope.link.open('history', { options }))
+  }
+
+  /** The conversation as a chat window shows it, from before it was resumed too. It starts no process. */
+  timeline(options?: TimelineOptions): Promise<Timeline> {
+    return readTimeline(() => this.scope.link.open('timeline', { options }))
+  }
+
+  /** The timeline and then its changes, until the session is closed. A slow loop holds nothing up. */
+  watch(options?: WatchOptions): AsyncIterableIterator<TimelineChange> {
+    return watch(this.scope.link, options)
   }
 
   /** The POSIX shell command that opens the conversation in a terminal. Close the session before running it. */

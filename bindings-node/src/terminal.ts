@@ -12,6 +12,9 @@ import type {
   TerminalOptions,
   TerminalPromptOptions,
   TerminalStatus,
+  Timeline,
+  TimelineChange,
+  TimelineOptions,
 } from './generated/types.js'
 import { base64 } from './json.js'
 import type { Link } from './link.js'
@@ -21,6 +24,7 @@ import type { QueryResult } from './results.js'
 import { Scope } from './scope.js'
 import { refuseAborted } from './signal.js'
 import { reviveEvent } from './turn.js'
+import { readTimeline, type WatchOptions, watch } from './watch.js'
 
 /** Where terminals may start, and their default options. */
 export interface TerminalHarnessOptions extends ClaudeOptions {
@@ -114,6 +118,16 @@ export class TerminalSession implements AsyncIterable<ChatEvent>, AsyncDisposabl
     const events = await request<Event[]>(this.#link, 'transcript')
     for (const event of events) reviveEvent(event, this.#link)
     return events
+  }
+
+  /** The conversation as a chat window shows it. It grows by whole blocks, as the transcript does. */
+  timeline(options?: TimelineOptions): Promise<Timeline> {
+    return readTimeline(() => this.#link.open('timeline', { options }))
+  }
+
+  /** The timeline and then its changes, until the terminal ends. A slow loop holds nothing up. */
+  watch(options?: WatchOptions): AsyncIterableIterator<TimelineChange> {
+    return watch(this.#link, options)
   }
 
   /** The image or document that an event referred to. */

@@ -38,6 +38,8 @@ class Channel:
             if not self.items and self._end is None and (batch := self._handle.drain()):
                 content, texts = batch
                 items = content["items"]
+                if (item_id := content.get("textItem")) is not None:
+                    items = [{"type": "text", "text": text, "itemId": item_id} for text in items]
                 for (item, block), text in zip(content["apart"], texts, strict=True):
                     (items[item] if block is None else items[item]["content"][block])["text"] = text
                 self.items.extend(items)

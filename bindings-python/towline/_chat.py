@@ -13,6 +13,7 @@ from ._dual import Async, Blocking, Handle
 from ._feed import Loop, Reader
 from ._record import Inherited
 from ._session import with_schema
+from ._timeline import HasTimeline
 from ._turn import AsyncChatTurn, ChatTurn
 
 if TYPE_CHECKING:
@@ -80,7 +81,7 @@ class Answering(Handle):
         return self.answer(request, types.Deny(message, interrupt=interrupt))
 
 
-class _Chat(Answering, InConversation, Closable):
+class _Chat(Answering, HasTimeline, InConversation, Closable):
     def _send(
         self, prompt: str, delivery: Delivery | None, schema: object, options: Mapping[str, Any]
     ) -> Feed:

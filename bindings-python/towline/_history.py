@@ -8,6 +8,7 @@ from . import _generated as types
 from ._call import open_alone
 from ._dual import Answer, nothing, twins
 from ._feed import Reader, root
+from ._timeline import read_timeline
 from ._wire import with_durations
 
 if TYPE_CHECKING:
@@ -28,9 +29,11 @@ if TYPE_CHECKING:
         SessionInfo,
         SessionMessage,
         SessionMessagesOptions,
+        SessionTimelineOptions,
         SessionToolCall,
         StrPath,
         SubagentInfo,
+        Timeline,
         UsageOptions,
         UsageReport,
     )
@@ -122,6 +125,11 @@ def _get_session_message(
     return Answer(feed, types.SessionMessage._decode)
 
 
+def _get_timeline(session_id: str, **options: Unpack[SessionTimelineOptions]) -> Answer[Timeline]:
+    """A stored conversation as a chat window shows it. With `limit`, only its end is decoded."""
+    return read_timeline(open_alone("getTimeline", options, sessionId=session_id))
+
+
 def _get_tool_calls(
     session_id: str, **options: Unpack[SessionMessagesOptions]
 ) -> Answer[Listing[SessionToolCall]]:
@@ -185,6 +193,7 @@ get_session_info, get_session_info_async = twins(_get_session_info)
 get_resume_command, get_resume_command_async = twins(_get_resume_command)
 get_session_messages, get_session_messages_async = twins(_get_session_messages)
 get_session_message, get_session_message_async = twins(_get_session_message)
+get_timeline, get_timeline_async = twins(_get_timeline)
 get_tool_calls, get_tool_calls_async = twins(_get_tool_calls)
 list_subagents, list_subagents_async = twins(_list_subagents)
 get_subagent_messages, get_subagent_messages_async = twins(_get_subagent_messages)
@@ -231,6 +240,8 @@ __all__ = [
     "get_session_messages_async",
     "get_subagent_messages",
     "get_subagent_messages_async",
+    "get_timeline",
+    "get_timeline_async",
     "get_tool_calls",
     "get_tool_calls_async",
     "get_usage",

@@ -10,6 +10,7 @@ from ._controls import Closable, Controls, InConversation
 from ._dual import Answer, Async, Blocking, dual
 from ._history import Listing, listing
 from ._record import Inherited
+from ._timeline import HasTimeline
 from ._turn import AsyncStreamHandle, StreamHandle, read_result
 
 if TYPE_CHECKING:
@@ -82,7 +83,7 @@ class AsyncPrompts(_Prompts, Async):
         return AsyncStreamHandle(self._prompt("stream", prompt, schema, options))
 
 
-class _Stored(InConversation):
+class _Stored(InConversation, HasTimeline):
     @dual
     def history(self, **options: Unpack[SessionMessagesOptions]) -> Answer[Listing[SessionMessage]]:
         """The conversation's stored messages, from before it was resumed too. It starts no process."""

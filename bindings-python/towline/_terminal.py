@@ -23,6 +23,7 @@ from ._generated import (
 )
 from ._handlers import deliver_in_task, deliver_on_thread
 from ._options import Options
+from ._timeline import HasTimeline
 from ._wire import base64, with_durations
 
 if TYPE_CHECKING:
@@ -48,7 +49,7 @@ def _blob(found: Any) -> TerminalBlob | None:
     return TerminalBlob(found["mediaType"], binascii.a2b_base64(found["data"])) if found else None
 
 
-class _Session(Answering):
+class _Session(Answering, HasTimeline):
     def __init__(self, feed: Feed) -> None:
         super().__init__(feed)
         self._events: Feed | None = None

@@ -53,6 +53,7 @@ mod telemetry;
 mod terminal;
 #[cfg(feature = "testing")]
 pub mod testing;
+mod timeline;
 mod types;
 
 pub use client::*;
@@ -60,6 +61,7 @@ pub use commands::{Commands, McpConfig};
 pub use storage::DirectoryStore;
 #[cfg(feature = "terminal")]
 pub use terminal::*;
+pub use timeline::TimelineWatch;
 pub use types::*;
 
 /// The settings of every property test: the same cases on each run, and no files.

@@ -59,6 +59,11 @@ const PAGES: &[Page] = &[
                 SearchHit ForkSessionOptions",
     },
     Page {
+        file: "timeline.md",
+        title: "The timeline",
+        roots: "Timeline TimelineChange TimelineOptions SessionTimelineOptions",
+    },
+    Page {
         file: "terminal.md",
         title: "The terminal harness",
         roots: "TerminalOptions TerminalPromptOptions TerminalInfo TerminalStatus TerminalEvent",

@@ -4,6 +4,8 @@
 export const EVENT_TEXT = 'text'
 /** The next piece of the model's reasoning. */
 export const EVENT_THINKING = 'thinking'
+/** The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off. */
+export const EVENT_TOOL_INPUT = 'tool_input'
 /** The model calls a tool. */
 export const EVENT_TOOL_USE = 'tool_use'
 /** A tool has returned. */

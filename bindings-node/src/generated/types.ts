@@ -475,6 +475,7 @@ export type Worktree =
 export type Event =
   | TextEvent
   | ThinkingEvent
+  | ToolInputEvent
   | ToolUseEvent
   | ToolResultEvent
   | ({ type: 'result' } & QueryResult)
@@ -539,6 +540,8 @@ export interface TextEvent {
   text: string
   /** The call that started the subagent, if a subagent is speaking. */
   parentToolUseId?: string
+  /** The id of the timeline's item that it belongs to. */
+  itemId: string
 }
 
 /** The next piece of the model's reasoning. */
@@ -548,6 +551,19 @@ export interface ThinkingEvent {
   text: string
   /** The call that started the subagent, if a subagent is thinking. */
   parentToolUseId?: string
+  /** The id of the timeline's item that it belongs to. */
+  itemId: string
+}
+
+/** The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off. */
+export interface ToolInputEvent {
+  type: 'tool_input'
+  /** The piece. Joined, the pieces of a call are JSON. */
+  partialJson: string
+  /** The tool's name. */
+  toolName: string
+  /** The call's id. */
+  toolUseId: string
 }
 
 /** The model calls a tool. */
@@ -642,6 +658,11 @@ export interface ToolResultEvent {
   toolUseId: string
   /** The call that started the subagent, if a subagent had called. */
   parentToolUseId?: string
+  /**
+   * The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
+   * subagent's calls. A `stdout`, `content`, `text` or `base64` of over 4 KB repeats the result or the input, and is left out.
+   */
+  structured?: unknown
 }
 
 /** Token counts. */
@@ -793,6 +814,8 @@ export interface QueryResult {
   interrupted: boolean
   /** The CLI's last result line. */
   raw: unknown
+  /** The files that the editing tools changed in this turn, subagents included. A shell command's changes are not known. */
+  changedFiles: Array<string>
 }
 
 /** How one prompt of a batch ended, and how far the batch has come. */
@@ -840,6 +863,19 @@ export interface RetryEvent {
   reason: string
 }
 
+/** Who wrote text that is on the user's side of a conversation. */
+export type Author =
+  /** A person, or the host for them. */
+  | 'human'
+  /** The CLI's record of a slash command or a shell command, or of its output. */
+  | 'command'
+  /** A background task that has ended. */
+  | 'task'
+  /** Claude, to a subagent or a teammate. */
+  | 'agent'
+  /** The CLI or Towline, as with a reminder, the mark of an interrupt or the summary of a compaction. */
+  | 'system'
+
 /** Text on the user's side: an echoed prompt, or something that the CLI added. */
 export interface UserEvent {
   type: 'user'
@@ -847,6 +883,8 @@ export interface UserEvent {
   text: string
   /** The call that started the subagent, if the text is for a subagent. */
   parentToolUseId?: string
+  /** Who wrote it. */
+  author: Author
 }
 
 /** In a chat: an MCP server asks the user for something. Allow with `content`. */
@@ -3249,6 +3287,8 @@ export interface SessionMessage {
   timestamp?: string
   /** Its blocks. An image's `data` is empty unless `images` is set. */
   content: Array<Block>
+  /** Who wrote a message of the type `user`. */
+  author?: Author
   /** The model that wrote it. */
   model?: string
   /** The API's id for the reply. The lines of one reply share it. */
@@ -3549,6 +3589,286 @@ export interface ForkSessionOptions {
   upTo?: string | undefined
   /** The fork's title. Defaults to the origin's, followed by `(fork)`. */
   title?: string | undefined
+  /** A session store, which keeps conversations where any machine can read and resume them. */
+  sessionStore?: SessionStore | undefined
+}
+
+/** A conversation as a chat window shows it. A live one and a stored one have the same items, with the same ids. */
+export interface Timeline {
+  /** The conversation's id, once it is known. */
+  sessionId?: string
+  /** What has happened, oldest first. */
+  items: Array<TimelineItem>
+  /** Whether `limit` left out earlier items. Pass the first item's id as `before` to get them. */
+  hasEarlier: boolean
+  /** The approvals, questions and plans that wait for an answer. */
+  requests: Array<PendingRequest>
+  /** The prompts that have been sent and have not started. */
+  queued: Array<UserItem>
+  /** Whether Claude is at work. */
+  status: TimelineStatus
+  /** Claude's todo list. */
+  todos: Array<Todo>
+  /** The files that the editing tools have changed, in the order of their first change. */
+  changedFiles: Array<string>
+  /** The conversation's cost in dollars, where it is known. */
+  cost?: number
+  /** The tokens that the model read for its latest reply, or that a compaction has left since. */
+  contextTokens?: number
+  /** The damage that was met in the transcript. */
+  problems: Array<HistoryProblem>
+}
+
+/** One entry of a timeline. Its `id` never changes, and no other item or child has it. */
+export type TimelineItem =
+  | ({ type: 'user' } & UserItem)
+  | TextItem
+  | ThinkingItem
+  | ToolItem
+  | NoticeItem
+
+/** An image or a document of a prompt. */
+export interface ItemAttachment {
+  /** Such as `image/png`. */
+  mediaType: string
+}
+
+/** What a person or the host sent. */
+export interface UserItem {
+  /** The prompt's UUID. */
+  id: string
+  /** The prompt. */
+  text: string
+  /** The images and documents that came with it. `get_session_message` gives their bytes. */
+  attachments: Array<ItemAttachment>
+}
+
+/** What Claude said. A reply that was cut short and continued is one item. */
+export interface TextItem {
+  type: 'text'
+  /** The `item_id` of its `text` events. */
+  id: string
+  /** The text, usually Markdown. */
+  text: string
+}
+
+/** The model's reasoning. */
+export interface ThinkingItem {
+  type: 'thinking'
+  /** The `item_id` of its `thinking` events. */
+  id: string
+  /** The reasoning. */
+  text: string
+}
+
+/** The kind of work that a tool does. */
+export type ToolKind =
+  /** Reads a file or a resource. */
+  | 'read'
+  /** Edits or writes a file. */
+  | 'edit'
+  /** Looks for files, text or tools. */
+  | 'search'
+  /** Runs or controls a command. */
+  | 'execute'
+  /** Reads or searches the web. */
+  | 'fetch'
+  /** Starts a subagent, or talks to one. */
+  | 'agent'
+  /** Enters plan mode, or proposes a plan. */
+  | 'plan'
+  /** Asks the user. */
+  | 'question'
+  /** Reads or changes the todo list. */
+  | 'todo'
+  /** Anything else, your own tools included. */
+  | 'other'
+
+/** How far a tool call has come. */
+export type ToolStatus =
+  /** It waits for the answer to a request. */
+  | 'waiting'
+  /** It is being written or is running. */
+  | 'running'
+  /** It succeeded. */
+  | 'done'
+  /** It ended with an error, or its input was not valid. */
+  | 'failed'
+  /** A person, a rule or a hook refused it, so it did not run. */
+  | 'denied'
+  /** It was interrupted, or its process ended before it had a result. */
+  | 'stopped'
+
+/** A tool call with its result. */
+export interface ToolItem {
+  type: 'tool'
+  /** The call's `tool_use_id`. */
+  id: string
+  /** The tool's name. */
+  toolName: string
+  /** One line that says what the call does, such as `Edit main.rs`. */
+  title: string
+  /** The kind of work, for choosing an icon. */
+  kind: ToolKind
+  /** How far it has come. */
+  status: ToolStatus
+  /** Its arguments. Null while the model is still writing them. */
+  input: unknown
+  /** The JSON of its arguments so far, while the model is writing them. */
+  partialInput?: string
+  /** What it returned, or why it did not run. For a subagent, its report. */
+  output?: string
+  /** The files or folders that it names. */
+  paths: Array<string>
+  /** For an edit or a write: the change as a unified diff. Before the call has run, it is the proposed change. */
+  diff?: string
+  /** The items of the subagent that it started. */
+  children: Array<TimelineItem>
+}
+
+/** What a notice is about. */
+export type NoticeKind =
+  /** A slash command, or a shell command typed after `!`. */
+  | 'command'
+  /** A turn was interrupted. */
+  | 'interrupt'
+  /** The conversation was compacted. */
+  | 'compaction'
+  /** A background task has ended. */
+  | 'task'
+  /** A turn failed. */
+  | 'error'
+  /** Anything else, such as a switch to a fallback model. */
+  | 'info'
+
+/** Something that neither side said. */
+export interface NoticeItem {
+  type: 'notice'
+  /** Its id. */
+  id: string
+  /** What happened. */
+  kind: NoticeKind
+  /** What to show. For a command, the command as it was typed. */
+  text: string
+  /** What a command printed, or the summary that a compaction left. */
+  output?: string
+}
+
+/** What a conversation is doing. */
+export type TimelineStatus =
+  /** No turn is running. */
+  | 'idle'
+  /** A turn is running or queued. */
+  | 'working'
+  /** A request waits for an answer. */
+  | 'waiting'
+
+/** One entry of Claude's todo list. */
+export interface Todo {
+  /** What is to be done. */
+  text: string
+  /** How far it has come. */
+  status: TodoStatus
+}
+
+/** How far a todo has come. */
+export type TodoStatus =
+  /** Not started. */
+  | 'pending'
+  /** Claude is working on it. */
+  | 'inProgress'
+  /** Done. */
+  | 'completed'
+
+/** One step of `watch()`. Ignore a change that names an item which you do not hold. */
+export type TimelineChange =
+  | SnapshotChange
+  | AddChange
+  | UpdateChange
+  | AppendChange
+  | RemoveChange
+  | StateChange
+
+/** Replaces the whole timeline. It comes first, and again when the conversation is cleared, rewound or reloaded. */
+export interface SnapshotChange {
+  type: 'snapshot'
+  /** The timeline. */
+  timeline: Timeline
+}
+
+/** Puts an item after the others. */
+export interface AddChange {
+  type: 'add'
+  /** The item. */
+  item: TimelineItem
+  /** The tool call to whose `children` it belongs, if it is a subagent's. */
+  parentId?: string
+}
+
+/** Replaces the item that has the same id. A tool keeps the `children` that it has, which this does not repeat. */
+export interface UpdateChange {
+  type: 'update'
+  /** The item. */
+  item: TimelineItem
+}
+
+/** Adds to an item's `text`, or to a tool's `partial_input`. */
+export interface AppendChange {
+  type: 'append'
+  /** The item's id. */
+  id: string
+  /** What to add. */
+  text: string
+}
+
+/** Removes an item that the CLI has taken back, such as the text of a reply that broke off. */
+export interface RemoveChange {
+  type: 'remove'
+  /** The item's id. */
+  id: string
+}
+
+/** Replaces the fields of the timeline that it has. The others are unchanged. */
+export interface StateChange {
+  type: 'state'
+  /** The conversation's id. */
+  sessionId?: string
+  /** The open requests. */
+  requests?: Array<PendingRequest>
+  /** The prompts that have not started. */
+  queued?: Array<UserItem>
+  /** Whether Claude is at work. */
+  status?: TimelineStatus
+  /** The todo list. */
+  todos?: Array<Todo>
+  /** The changed files. */
+  changedFiles?: Array<string>
+  /** The conversation's cost. */
+  cost?: number
+  /** The size of the context. */
+  contextTokens?: number
+}
+
+/** Which items of a live conversation to give. The timeline's other fields are always about all of it. */
+export interface TimelineOptions {
+  /** The most items to give, counted from the end. A subagent's items do not count. */
+  limit?: number | undefined
+  /** Only the items before the one with this id. `watch()` does not take it. */
+  before?: string | undefined
+}
+
+/** Which items of a stored conversation to give. The timeline's other fields are always about all of it. */
+export interface SessionTimelineOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+  /** Which entries make up the conversation. Defaults to `full`. */
+  view?: HistoryView | undefined
+  /** Replace the preview of output that was spilled to a file with the whole of it. */
+  fullOutput?: boolean | undefined
+  /** The most items to give, counted from the end. A subagent's items do not count. */
+  limit?: number | undefined
+  /** Only the items before the one with this id. */
+  before?: string | undefined
   /** A session store, which keeps conversations where any machine can read and resume them. */
   sessionStore?: SessionStore | undefined
 }

@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 _new = object.__new__
 
 
+Author: TypeAlias = Literal["human", "command", "task", "agent", "system"]
+"""Who wrote text that is on the user's side of a conversation."""
+
+
 TerminalStatus: TypeAlias = Literal["starting", "ready", "busy", "waiting", "exited", "failed"]
 """What a terminal is doing."""
 
@@ -37,60 +41,105 @@ StartupFailure: TypeAlias = Literal["auth_blocked", "rate_limit", "workspace_tru
 class TextEvent(Record):
     """The next piece of the reply."""
 
-    __slots__ = ("text", "parent_tool_use_id")
-    __match_args__ = ("text", "parent_tool_use_id")
-    _keys = ("text", "parentToolUseId")
+    __slots__ = ("text", "parent_tool_use_id", "item_id")
+    __match_args__ = ("text", "parent_tool_use_id", "item_id")
+    _keys = ("text", "parentToolUseId", "itemId")
     _tag = ("type", "text")
     type: ClassVar[Literal["text"]] = "text"
     text: str
     """The piece."""
     parent_tool_use_id: str | None
     """The call that started the subagent, if a subagent is speaking."""
+    item_id: str
+    """The id of the timeline's item that it belongs to."""
 
     def __init__(
         self,
         text: str = "",
         *,
         parent_tool_use_id: str | None = None,
+        item_id: str = "",
     ) -> None:
         self.text = text
         self.parent_tool_use_id = parent_tool_use_id
+        self.item_id = item_id
 
     @staticmethod
     def _decode(data: Any) -> TextEvent:
         self = _new(TextEvent)
         self.text = data["text"]
         self.parent_tool_use_id = data.get("parentToolUseId")
+        self.item_id = data["itemId"]
         return self
 
 
 class ThinkingEvent(Record):
     """The next piece of the model's reasoning."""
 
-    __slots__ = ("text", "parent_tool_use_id")
-    __match_args__ = ("text", "parent_tool_use_id")
-    _keys = ("text", "parentToolUseId")
+    __slots__ = ("text", "parent_tool_use_id", "item_id")
+    __match_args__ = ("text", "parent_tool_use_id", "item_id")
+    _keys = ("text", "parentToolUseId", "itemId")
     _tag = ("type", "thinking")
     type: ClassVar[Literal["thinking"]] = "thinking"
     text: str
     """The piece."""
     parent_tool_use_id: str | None
     """The call that started the subagent, if a subagent is thinking."""
+    item_id: str
+    """The id of the timeline's item that it belongs to."""
 
     def __init__(
         self,
         text: str = "",
         *,
         parent_tool_use_id: str | None = None,
+        item_id: str = "",
     ) -> None:
         self.text = text
         self.parent_tool_use_id = parent_tool_use_id
+        self.item_id = item_id
 
     @staticmethod
     def _decode(data: Any) -> ThinkingEvent:
         self = _new(ThinkingEvent)
         self.text = data["text"]
         self.parent_tool_use_id = data.get("parentToolUseId")
+        self.item_id = data["itemId"]
+        return self
+
+
+class ToolInputEvent(Record):
+    """The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off."""
+
+    __slots__ = ("partial_json", "tool_name", "tool_use_id")
+    __match_args__ = ("partial_json", "tool_name", "tool_use_id")
+    _keys = ("partialJson", "toolName", "toolUseId")
+    _tag = ("type", "tool_input")
+    type: ClassVar[Literal["tool_input"]] = "tool_input"
+    partial_json: str
+    """The piece. Joined, the pieces of a call are JSON."""
+    tool_name: str
+    """The tool's name."""
+    tool_use_id: str
+    """The call's id."""
+
+    def __init__(
+        self,
+        partial_json: str = "",
+        *,
+        tool_name: str = "",
+        tool_use_id: str = "",
+    ) -> None:
+        self.partial_json = partial_json
+        self.tool_name = tool_name
+        self.tool_use_id = tool_use_id
+
+    @staticmethod
+    def _decode(data: Any) -> ToolInputEvent:
+        self = _new(ToolInputEvent)
+        self.partial_json = data["partialJson"]
+        self.tool_name = data["toolName"]
+        self.tool_use_id = data["toolUseId"]
         return self
 
 
@@ -137,9 +186,9 @@ class ToolUseEvent(Record):
 class ToolResultEvent(Record):
     """A tool has returned."""
 
-    __slots__ = ("text", "extra", "is_error", "tool_use_id", "parent_tool_use_id")
-    __match_args__ = ("text", "extra", "is_error", "tool_use_id", "parent_tool_use_id")
-    _keys = ("text", "extra", "isError", "toolUseId", "parentToolUseId")
+    __slots__ = ("text", "extra", "is_error", "tool_use_id", "parent_tool_use_id", "structured")
+    __match_args__ = ("text", "extra", "is_error", "tool_use_id", "parent_tool_use_id", "structured")
+    _keys = ("text", "extra", "isError", "toolUseId", "parentToolUseId", "structured")
     _tag = ("type", "tool_result")
     type: ClassVar[Literal["tool_result"]] = "tool_result"
     text: str
@@ -152,6 +201,10 @@ class ToolResultEvent(Record):
     """The call's id."""
     parent_tool_use_id: str | None
     """The call that started the subagent, if a subagent had called."""
+    structured: Any
+    """The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
+    subagent's calls. A `stdout`, `content`, `text` or `base64` of over 4 KB repeats the result or the input, and is left out.
+    """
 
     def __init__(
         self,
@@ -161,12 +214,14 @@ class ToolResultEvent(Record):
         is_error: bool = False,
         tool_use_id: str = "",
         parent_tool_use_id: str | None = None,
+        structured: Any = None,
     ) -> None:
         self.text = text
         self.extra = [] if extra is None else extra
         self.is_error = is_error
         self.tool_use_id = tool_use_id
         self.parent_tool_use_id = parent_tool_use_id
+        self.structured = structured
 
     @staticmethod
     def _decode(data: Any) -> ToolResultEvent:
@@ -176,6 +231,7 @@ class ToolResultEvent(Record):
         self.is_error = data["isError"]
         self.tool_use_id = data["toolUseId"]
         self.parent_tool_use_id = data.get("parentToolUseId")
+        self.structured = data.get("structured")
         return self
 
 
@@ -229,30 +285,35 @@ class RetryEvent(Record):
 class UserEvent(Record):
     """Text on the user's side: an echoed prompt, or something that the CLI added."""
 
-    __slots__ = ("text", "parent_tool_use_id")
-    __match_args__ = ("text", "parent_tool_use_id")
-    _keys = ("text", "parentToolUseId")
+    __slots__ = ("text", "parent_tool_use_id", "author")
+    __match_args__ = ("text", "parent_tool_use_id", "author")
+    _keys = ("text", "parentToolUseId", "author")
     _tag = ("type", "user")
     type: ClassVar[Literal["user"]] = "user"
     text: str
     """The text."""
     parent_tool_use_id: str | None
     """The call that started the subagent, if the text is for a subagent."""
+    author: Author
+    """Who wrote it."""
 
     def __init__(
         self,
         text: str = "",
         *,
         parent_tool_use_id: str | None = None,
+        author: Author,
     ) -> None:
         self.text = text
         self.parent_tool_use_id = parent_tool_use_id
+        self.author = author
 
     @staticmethod
     def _decode(data: Any) -> UserEvent:
         self = _new(UserEvent)
         self.text = data["text"]
         self.parent_tool_use_id = data.get("parentToolUseId")
+        self.author = data["author"]
         return self
 
 
@@ -2022,6 +2083,7 @@ class UnknownEvent(Record):
 Event: TypeAlias = (
     TextEvent
     | ThinkingEvent
+    | ToolInputEvent
     | ToolUseEvent
     | ToolResultEvent
     | QueryResult
@@ -2084,6 +2146,7 @@ Event: TypeAlias = (
 EVENT_DECODERS: Final[dict[str, Callable[[Any], Event]]] = {
     "text": TextEvent._decode,
     "thinking": ThinkingEvent._decode,
+    "tool_input": ToolInputEvent._decode,
     "tool_use": ToolUseEvent._decode,
     "tool_result": ToolResultEvent._decode,
     "result": QueryResult._decode,

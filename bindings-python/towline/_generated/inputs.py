@@ -820,6 +820,32 @@ class ForkSessionOptions(TypedDict, total=False):
     """A session store, which keeps conversations where any machine can read and resume them."""
 
 
+class TimelineOptions(TypedDict, total=False):
+    """Which items of a live conversation to give. The timeline's other fields are always about all of it."""
+
+    limit: int | None
+    """The most items to give, counted from the end. A subagent's items do not count."""
+    before: str | None
+    """Only the items before the one with this id. `watch()` does not take it."""
+
+
+class SessionTimelineOptions(TypedDict, total=False):
+    """Which items of a stored conversation to give. The timeline's other fields are always about all of it."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    view: HistoryView | None
+    """Which entries make up the conversation. Defaults to `full`."""
+    full_output: bool | None
+    """Replace the preview of output that was spilled to a file with the whole of it."""
+    limit: int | None
+    """The most items to give, counted from the end. A subagent's items do not count."""
+    before: str | None
+    """Only the items before the one with this id."""
+    session_store: SessionStore | None
+    """A session store, which keeps conversations where any machine can read and resume them."""
+
+
 Paths: TypeAlias = "StrPath | Sequence[StrPath]"
 """One path or several."""
 

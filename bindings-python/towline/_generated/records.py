@@ -12,8 +12,11 @@ from .results import (
     GrantScope,
     Block,
     decode_block,
+    PendingRequest,
+    decode_pending_request,
 )
 from .events import (
+    Author,
     TerminalStatus,
     StartupFailure,
     McpServerStatus,
@@ -51,6 +54,26 @@ HistoryProblemKind: TypeAlias = Literal["badLine", "cutOffLine", "brokenChain", 
 
 SessionMessageType: TypeAlias = Literal["user", "assistant", "tool_result", "system", "attachment", "progress", "record", "unknown"]
 """What a line of a transcript holds."""
+
+
+ToolKind: TypeAlias = Literal["read", "edit", "search", "execute", "fetch", "agent", "plan", "question", "todo", "other"]
+"""The kind of work that a tool does."""
+
+
+ToolStatus: TypeAlias = Literal["waiting", "running", "done", "failed", "denied", "stopped"]
+"""How far a tool call has come."""
+
+
+NoticeKind: TypeAlias = Literal["command", "interrupt", "compaction", "task", "error", "info"]
+"""What a notice is about."""
+
+
+TimelineStatus: TypeAlias = Literal["idle", "working", "waiting"]
+"""What a conversation is doing."""
+
+
+TodoStatus: TypeAlias = Literal["pending", "inProgress", "completed"]
+"""How far a todo has come."""
 
 
 class Allow(Record):
@@ -1847,9 +1870,9 @@ class HistoryProblem(Record):
 class SessionMessage(Record):
     """One line of a transcript."""
 
-    __slots__ = ("type", "uuid", "parent_uuid", "timestamp", "content", "model", "message_id", "usage", "subtype", "is_meta", "is_compact_summary", "is_api_error", "agent_id", "parent_tool_use_id", "raw")
-    __match_args__ = ("type", "uuid", "parent_uuid", "timestamp", "content", "model", "message_id", "usage", "subtype", "is_meta", "is_compact_summary", "is_api_error", "agent_id", "parent_tool_use_id", "raw")
-    _keys = ("type", "uuid", "parentUuid", "timestamp", "content", "model", "messageId", "usage", "subtype", "isMeta", "isCompactSummary", "isApiError", "agentId", "parentToolUseId", "raw")
+    __slots__ = ("type", "uuid", "parent_uuid", "timestamp", "content", "author", "model", "message_id", "usage", "subtype", "is_meta", "is_compact_summary", "is_api_error", "agent_id", "parent_tool_use_id", "raw")
+    __match_args__ = ("type", "uuid", "parent_uuid", "timestamp", "content", "author", "model", "message_id", "usage", "subtype", "is_meta", "is_compact_summary", "is_api_error", "agent_id", "parent_tool_use_id", "raw")
+    _keys = ("type", "uuid", "parentUuid", "timestamp", "content", "author", "model", "messageId", "usage", "subtype", "isMeta", "isCompactSummary", "isApiError", "agentId", "parentToolUseId", "raw")
     type: SessionMessageType
     """What it holds."""
     uuid: str
@@ -1860,6 +1883,8 @@ class SessionMessage(Record):
     """When it was written, in ISO 8601."""
     content: list[Block]
     """Its blocks. An image's `data` is empty unless `images` is set."""
+    author: Author | None
+    """Who wrote a message of the type `user`."""
     model: str | None
     """The model that wrote it."""
     message_id: str | None
@@ -1889,6 +1914,7 @@ class SessionMessage(Record):
         parent_uuid: str | None = None,
         timestamp: str | None = None,
         content: list[Block] | None = None,
+        author: Author | None = None,
         model: str | None = None,
         message_id: str | None = None,
         usage: Usage | None = None,
@@ -1905,6 +1931,7 @@ class SessionMessage(Record):
         self.parent_uuid = parent_uuid
         self.timestamp = timestamp
         self.content = [] if content is None else content
+        self.author = author
         self.model = model
         self.message_id = message_id
         self.usage = usage
@@ -1924,6 +1951,7 @@ class SessionMessage(Record):
         self.parent_uuid = data.get("parentUuid")
         self.timestamp = data.get("timestamp")
         self.content = [decode_block(item) for item in data["content"]]
+        self.author = data.get("author")
         self.model = data.get("model")
         self.message_id = data.get("messageId")
         self.usage = None if data.get("usage") is None else Usage._decode(data.get("usage"))
@@ -2227,6 +2255,531 @@ class SearchHit(Record):
         return self
 
 
+class Timeline(Record):
+    """A conversation as a chat window shows it. A live one and a stored one have the same items, with the same ids."""
+
+    __slots__ = ("session_id", "items", "has_earlier", "requests", "queued", "status", "todos", "changed_files", "cost", "context_tokens", "problems")
+    __match_args__ = ("session_id", "items", "has_earlier", "requests", "queued", "status", "todos", "changed_files", "cost", "context_tokens", "problems")
+    _keys = ("sessionId", "items", "hasEarlier", "requests", "queued", "status", "todos", "changedFiles", "cost", "contextTokens", "problems")
+    session_id: str | None
+    """The conversation's id, once it is known."""
+    items: list[TimelineItem]
+    """What has happened, oldest first."""
+    has_earlier: bool
+    """Whether `limit` left out earlier items. Pass the first item's id as `before` to get them."""
+    requests: list[PendingRequest]
+    """The approvals, questions and plans that wait for an answer."""
+    queued: list[UserItem]
+    """The prompts that have been sent and have not started."""
+    status: TimelineStatus
+    """Whether Claude is at work."""
+    todos: list[Todo]
+    """Claude's todo list."""
+    changed_files: list[str]
+    """The files that the editing tools have changed, in the order of their first change."""
+    cost: float | None
+    """The conversation's cost in dollars, where it is known."""
+    context_tokens: int | None
+    """The tokens that the model read for its latest reply, or that a compaction has left since."""
+    problems: list[HistoryProblem]
+    """The damage that was met in the transcript."""
+
+    def __init__(
+        self,
+        session_id: str | None = None,
+        *,
+        items: list[TimelineItem] | None = None,
+        has_earlier: bool = False,
+        requests: list[PendingRequest] | None = None,
+        queued: list[UserItem] | None = None,
+        status: TimelineStatus,
+        todos: list[Todo] | None = None,
+        changed_files: list[str] | None = None,
+        cost: float | None = None,
+        context_tokens: int | None = None,
+        problems: list[HistoryProblem] | None = None,
+    ) -> None:
+        self.session_id = session_id
+        self.items = [] if items is None else items
+        self.has_earlier = has_earlier
+        self.requests = [] if requests is None else requests
+        self.queued = [] if queued is None else queued
+        self.status = status
+        self.todos = [] if todos is None else todos
+        self.changed_files = [] if changed_files is None else changed_files
+        self.cost = cost
+        self.context_tokens = context_tokens
+        self.problems = [] if problems is None else problems
+
+    @staticmethod
+    def _decode(data: Any) -> Timeline:
+        self = _new(Timeline)
+        self.session_id = data.get("sessionId")
+        self.items = [decode_timeline_item(item) for item in data["items"]]
+        self.has_earlier = data["hasEarlier"]
+        self.requests = [decode_pending_request(item) for item in data["requests"]]
+        self.queued = [UserItem._decode(item) for item in data["queued"]]
+        self.status = data["status"]
+        self.todos = [Todo._decode(item) for item in data["todos"]]
+        self.changed_files = data["changedFiles"]
+        self.cost = data.get("cost")
+        self.context_tokens = data.get("contextTokens")
+        self.problems = [HistoryProblem._decode(item) for item in data["problems"]]
+        return self
+
+
+class ItemAttachment(Record):
+    """An image or a document of a prompt."""
+
+    __slots__ = ("media_type",)
+    __match_args__ = ("media_type",)
+    _keys = ("mediaType",)
+    media_type: str
+    """Such as `image/png`."""
+
+    def __init__(
+        self,
+        media_type: str = "",
+    ) -> None:
+        self.media_type = media_type
+
+    @staticmethod
+    def _decode(data: Any) -> ItemAttachment:
+        self = _new(ItemAttachment)
+        self.media_type = data["mediaType"]
+        return self
+
+
+class UserItem(Record):
+    """What a person or the host sent."""
+
+    __slots__ = ("id", "text", "attachments")
+    __match_args__ = ("id", "text", "attachments")
+    _keys = ("id", "text", "attachments")
+    _tag = ("type", "user")
+    type: ClassVar[Literal["user"]] = "user"
+    id: str
+    """The prompt's UUID."""
+    text: str
+    """The prompt."""
+    attachments: list[ItemAttachment]
+    """The images and documents that came with it. `get_session_message` gives their bytes."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        text: str = "",
+        attachments: list[ItemAttachment] | None = None,
+    ) -> None:
+        self.id = id
+        self.text = text
+        self.attachments = [] if attachments is None else attachments
+
+    @staticmethod
+    def _decode(data: Any) -> UserItem:
+        self = _new(UserItem)
+        self.id = data["id"]
+        self.text = data["text"]
+        self.attachments = [ItemAttachment._decode(item) for item in data["attachments"]]
+        return self
+
+
+class TextItem(Record):
+    """What Claude said. A reply that was cut short and continued is one item."""
+
+    __slots__ = ("id", "text")
+    __match_args__ = ("id", "text")
+    _keys = ("id", "text")
+    _tag = ("type", "text")
+    type: ClassVar[Literal["text"]] = "text"
+    id: str
+    """The `item_id` of its `text` events."""
+    text: str
+    """The text, usually Markdown."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        text: str = "",
+    ) -> None:
+        self.id = id
+        self.text = text
+
+    @staticmethod
+    def _decode(data: Any) -> TextItem:
+        self = _new(TextItem)
+        self.id = data["id"]
+        self.text = data["text"]
+        return self
+
+
+class ThinkingItem(Record):
+    """The model's reasoning."""
+
+    __slots__ = ("id", "text")
+    __match_args__ = ("id", "text")
+    _keys = ("id", "text")
+    _tag = ("type", "thinking")
+    type: ClassVar[Literal["thinking"]] = "thinking"
+    id: str
+    """The `item_id` of its `thinking` events."""
+    text: str
+    """The reasoning."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        text: str = "",
+    ) -> None:
+        self.id = id
+        self.text = text
+
+    @staticmethod
+    def _decode(data: Any) -> ThinkingItem:
+        self = _new(ThinkingItem)
+        self.id = data["id"]
+        self.text = data["text"]
+        return self
+
+
+class ToolItem(Record):
+    """A tool call with its result."""
+
+    __slots__ = ("id", "tool_name", "title", "kind", "status", "input", "partial_input", "output", "paths", "diff", "children")
+    __match_args__ = ("id", "tool_name", "title", "kind", "status", "input", "partial_input", "output", "paths", "diff", "children")
+    _keys = ("id", "toolName", "title", "kind", "status", "input", "partialInput", "output", "paths", "diff", "children")
+    _tag = ("type", "tool")
+    type: ClassVar[Literal["tool"]] = "tool"
+    id: str
+    """The call's `tool_use_id`."""
+    tool_name: str
+    """The tool's name."""
+    title: str
+    """One line that says what the call does, such as `Edit main.rs`."""
+    kind: ToolKind
+    """The kind of work, for choosing an icon."""
+    status: ToolStatus
+    """How far it has come."""
+    input: Any
+    """Its arguments. Null while the model is still writing them."""
+    partial_input: str | None
+    """The JSON of its arguments so far, while the model is writing them."""
+    output: str | None
+    """What it returned, or why it did not run. For a subagent, its report."""
+    paths: list[str]
+    """The files or folders that it names."""
+    diff: str | None
+    """For an edit or a write: the change as a unified diff. Before the call has run, it is the proposed change."""
+    children: list[TimelineItem]
+    """The items of the subagent that it started."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        tool_name: str = "",
+        title: str = "",
+        kind: ToolKind,
+        status: ToolStatus,
+        input: Any = None,
+        partial_input: str | None = None,
+        output: str | None = None,
+        paths: list[str] | None = None,
+        diff: str | None = None,
+        children: list[TimelineItem] | None = None,
+    ) -> None:
+        self.id = id
+        self.tool_name = tool_name
+        self.title = title
+        self.kind = kind
+        self.status = status
+        self.input = input
+        self.partial_input = partial_input
+        self.output = output
+        self.paths = [] if paths is None else paths
+        self.diff = diff
+        self.children = [] if children is None else children
+
+    @staticmethod
+    def _decode(data: Any) -> ToolItem:
+        self = _new(ToolItem)
+        self.id = data["id"]
+        self.tool_name = data["toolName"]
+        self.title = data["title"]
+        self.kind = data["kind"]
+        self.status = data["status"]
+        self.input = data["input"]
+        self.partial_input = data.get("partialInput")
+        self.output = data.get("output")
+        self.paths = data["paths"]
+        self.diff = data.get("diff")
+        self.children = [decode_timeline_item(item) for item in data["children"]]
+        return self
+
+
+class NoticeItem(Record):
+    """Something that neither side said."""
+
+    __slots__ = ("id", "kind", "text", "output")
+    __match_args__ = ("id", "kind", "text", "output")
+    _keys = ("id", "kind", "text", "output")
+    _tag = ("type", "notice")
+    type: ClassVar[Literal["notice"]] = "notice"
+    id: str
+    """Its id."""
+    kind: NoticeKind
+    """What happened."""
+    text: str
+    """What to show. For a command, the command as it was typed."""
+    output: str | None
+    """What a command printed, or the summary that a compaction left."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        kind: NoticeKind,
+        text: str = "",
+        output: str | None = None,
+    ) -> None:
+        self.id = id
+        self.kind = kind
+        self.text = text
+        self.output = output
+
+    @staticmethod
+    def _decode(data: Any) -> NoticeItem:
+        self = _new(NoticeItem)
+        self.id = data["id"]
+        self.kind = data["kind"]
+        self.text = data["text"]
+        self.output = data.get("output")
+        return self
+
+
+class Todo(Record):
+    """One entry of Claude's todo list."""
+
+    __slots__ = ("text", "status")
+    __match_args__ = ("text", "status")
+    _keys = ("text", "status")
+    text: str
+    """What is to be done."""
+    status: TodoStatus
+    """How far it has come."""
+
+    def __init__(
+        self,
+        text: str = "",
+        *,
+        status: TodoStatus,
+    ) -> None:
+        self.text = text
+        self.status = status
+
+    @staticmethod
+    def _decode(data: Any) -> Todo:
+        self = _new(Todo)
+        self.text = data["text"]
+        self.status = data["status"]
+        return self
+
+
+class SnapshotChange(Record):
+    """Replaces the whole timeline. It comes first, and again when the conversation is cleared, rewound or reloaded."""
+
+    __slots__ = ("timeline",)
+    __match_args__ = ("timeline",)
+    _keys = ("timeline",)
+    _tag = ("type", "snapshot")
+    type: ClassVar[Literal["snapshot"]] = "snapshot"
+    timeline: Timeline
+    """The timeline."""
+
+    def __init__(
+        self,
+        timeline: Timeline,
+    ) -> None:
+        self.timeline = timeline
+
+    @staticmethod
+    def _decode(data: Any) -> SnapshotChange:
+        self = _new(SnapshotChange)
+        self.timeline = Timeline._decode(data["timeline"])
+        return self
+
+
+class AddChange(Record):
+    """Puts an item after the others."""
+
+    __slots__ = ("item", "parent_id")
+    __match_args__ = ("item", "parent_id")
+    _keys = ("item", "parentId")
+    _tag = ("type", "add")
+    type: ClassVar[Literal["add"]] = "add"
+    item: TimelineItem
+    """The item."""
+    parent_id: str | None
+    """The tool call to whose `children` it belongs, if it is a subagent's."""
+
+    def __init__(
+        self,
+        item: TimelineItem,
+        *,
+        parent_id: str | None = None,
+    ) -> None:
+        self.item = item
+        self.parent_id = parent_id
+
+    @staticmethod
+    def _decode(data: Any) -> AddChange:
+        self = _new(AddChange)
+        self.item = decode_timeline_item(data["item"])
+        self.parent_id = data.get("parentId")
+        return self
+
+
+class UpdateChange(Record):
+    """Replaces the item that has the same id. A tool keeps the `children` that it has, which this does not repeat."""
+
+    __slots__ = ("item",)
+    __match_args__ = ("item",)
+    _keys = ("item",)
+    _tag = ("type", "update")
+    type: ClassVar[Literal["update"]] = "update"
+    item: TimelineItem
+    """The item."""
+
+    def __init__(
+        self,
+        item: TimelineItem,
+    ) -> None:
+        self.item = item
+
+    @staticmethod
+    def _decode(data: Any) -> UpdateChange:
+        self = _new(UpdateChange)
+        self.item = decode_timeline_item(data["item"])
+        return self
+
+
+class AppendChange(Record):
+    """Adds to an item's `text`, or to a tool's `partial_input`."""
+
+    __slots__ = ("id", "text")
+    __match_args__ = ("id", "text")
+    _keys = ("id", "text")
+    _tag = ("type", "append")
+    type: ClassVar[Literal["append"]] = "append"
+    id: str
+    """The item's id."""
+    text: str
+    """What to add."""
+
+    def __init__(
+        self,
+        id: str = "",
+        *,
+        text: str = "",
+    ) -> None:
+        self.id = id
+        self.text = text
+
+    @staticmethod
+    def _decode(data: Any) -> AppendChange:
+        self = _new(AppendChange)
+        self.id = data["id"]
+        self.text = data["text"]
+        return self
+
+
+class RemoveChange(Record):
+    """Removes an item that the CLI has taken back, such as the text of a reply that broke off."""
+
+    __slots__ = ("id",)
+    __match_args__ = ("id",)
+    _keys = ("id",)
+    _tag = ("type", "remove")
+    type: ClassVar[Literal["remove"]] = "remove"
+    id: str
+    """The item's id."""
+
+    def __init__(
+        self,
+        id: str = "",
+    ) -> None:
+        self.id = id
+
+    @staticmethod
+    def _decode(data: Any) -> RemoveChange:
+        self = _new(RemoveChange)
+        self.id = data["id"]
+        return self
+
+
+class StateChange(Record):
+    """Replaces the fields of the timeline that it has. The others are unchanged."""
+
+    __slots__ = ("session_id", "requests", "queued", "status", "todos", "changed_files", "cost", "context_tokens")
+    __match_args__ = ("session_id", "requests", "queued", "status", "todos", "changed_files", "cost", "context_tokens")
+    _keys = ("sessionId", "requests", "queued", "status", "todos", "changedFiles", "cost", "contextTokens")
+    _tag = ("type", "state")
+    type: ClassVar[Literal["state"]] = "state"
+    session_id: str | None
+    """The conversation's id."""
+    requests: list[PendingRequest] | None
+    """The open requests."""
+    queued: list[UserItem] | None
+    """The prompts that have not started."""
+    status: TimelineStatus | None
+    """Whether Claude is at work."""
+    todos: list[Todo] | None
+    """The todo list."""
+    changed_files: list[str] | None
+    """The changed files."""
+    cost: float | None
+    """The conversation's cost."""
+    context_tokens: int | None
+    """The size of the context."""
+
+    def __init__(
+        self,
+        session_id: str | None = None,
+        *,
+        requests: list[PendingRequest] | None = None,
+        queued: list[UserItem] | None = None,
+        status: TimelineStatus | None = None,
+        todos: list[Todo] | None = None,
+        changed_files: list[str] | None = None,
+        cost: float | None = None,
+        context_tokens: int | None = None,
+    ) -> None:
+        self.session_id = session_id
+        self.requests = requests
+        self.queued = queued
+        self.status = status
+        self.todos = todos
+        self.changed_files = changed_files
+        self.cost = cost
+        self.context_tokens = context_tokens
+
+    @staticmethod
+    def _decode(data: Any) -> StateChange:
+        self = _new(StateChange)
+        self.session_id = data.get("sessionId")
+        self.requests = None if data.get("requests") is None else [decode_pending_request(item) for item in data.get("requests")]
+        self.queued = None if data.get("queued") is None else [UserItem._decode(item) for item in data.get("queued")]
+        self.status = data.get("status")
+        self.todos = None if data.get("todos") is None else [Todo._decode(item) for item in data.get("todos")]
+        self.changed_files = data.get("changedFiles")
+        self.cost = data.get("cost")
+        self.context_tokens = data.get("contextTokens")
+        return self
+
+
 Decision: TypeAlias = (
     Allow
     | Deny
@@ -2243,3 +2796,49 @@ DECISION_DECODERS: Final[dict[str, Callable[[Any], Decision]]] = {
 
 def decode_decision(data: Any) -> Decision:
     return DECISION_DECODERS[data["behavior"]](data)
+
+
+TimelineItem: TypeAlias = (
+    UserItem
+    | TextItem
+    | ThinkingItem
+    | ToolItem
+    | NoticeItem
+)
+"""One entry of a timeline. Its `id` never changes, and no other item or child has it."""
+
+TIMELINE_ITEM_DECODERS: Final[dict[str, Callable[[Any], TimelineItem]]] = {
+    "user": UserItem._decode,
+    "text": TextItem._decode,
+    "thinking": ThinkingItem._decode,
+    "tool": ToolItem._decode,
+    "notice": NoticeItem._decode,
+}
+
+
+def decode_timeline_item(data: Any) -> TimelineItem:
+    return TIMELINE_ITEM_DECODERS[data["type"]](data)
+
+
+TimelineChange: TypeAlias = (
+    SnapshotChange
+    | AddChange
+    | UpdateChange
+    | AppendChange
+    | RemoveChange
+    | StateChange
+)
+"""One step of `watch()`. Ignore a change that names an item which you do not hold."""
+
+TIMELINE_CHANGE_DECODERS: Final[dict[str, Callable[[Any], TimelineChange]]] = {
+    "snapshot": SnapshotChange._decode,
+    "add": AddChange._decode,
+    "update": UpdateChange._decode,
+    "append": AppendChange._decode,
+    "remove": RemoveChange._decode,
+    "state": StateChange._decode,
+}
+
+
+def decode_timeline_change(data: Any) -> TimelineChange:
+    return TIMELINE_CHANGE_DECODERS[data["type"]](data)

@@ -592,9 +592,9 @@ class PlanEvent(Record):
 class QueryResult(Record, Generic[Structured]):
     """The answer to one prompt."""
 
-    __slots__ = ("text", "structured", "session_id", "turn_id", "origin", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw", "_schema_id")
-    __match_args__ = ("text", "structured", "session_id", "turn_id", "origin", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw")
-    _keys = ("text", "structured", "sessionId", "turnId", "origin", "usage", "cost", "sessionCost", "sessionCostIsEstimate", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "pending", "interrupted", "raw")
+    __slots__ = ("text", "structured", "session_id", "turn_id", "origin", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw", "changed_files", "_schema_id")
+    __match_args__ = ("text", "structured", "session_id", "turn_id", "origin", "usage", "cost", "session_cost", "session_cost_is_estimate", "duration_ms", "model", "num_turns", "stop_reason", "messages", "permission_denials", "pending", "interrupted", "raw", "changed_files")
+    _keys = ("text", "structured", "sessionId", "turnId", "origin", "usage", "cost", "sessionCost", "sessionCostIsEstimate", "durationMs", "model", "numTurns", "stopReason", "messages", "permissionDenials", "pending", "interrupted", "raw", "changedFiles")
     _tag = ("type", "result")
     type: ClassVar[Literal["result"]] = "result"
     _schema_id: int | None
@@ -634,6 +634,8 @@ class QueryResult(Record, Generic[Structured]):
     """Whether the turn was cut short."""
     raw: Any
     """The CLI's last result line."""
+    changed_files: list[str]
+    """The files that the editing tools changed in this turn, subagents included. A shell command's changes are not known."""
 
     def __init__(
         self,
@@ -656,6 +658,7 @@ class QueryResult(Record, Generic[Structured]):
         pending: list[PendingRequest] | None = None,
         interrupted: bool = False,
         raw: Any = None,
+        changed_files: list[str] | None = None,
     ) -> None:
         self.text = text
         self.structured = structured
@@ -675,6 +678,7 @@ class QueryResult(Record, Generic[Structured]):
         self.pending = [] if pending is None else pending
         self.interrupted = interrupted
         self.raw = raw
+        self.changed_files = [] if changed_files is None else changed_files
 
     @staticmethod
     def _decode(data: Any) -> QueryResult:
@@ -697,6 +701,7 @@ class QueryResult(Record, Generic[Structured]):
         self.pending = [decode_pending_request(item) for item in data["pending"]]
         self.interrupted = data["interrupted"]
         self.raw = data["raw"]
+        self.changed_files = data["changedFiles"]
         self._schema_id = data.get("schemaId")
         return self
 
@@ -1131,4 +1136,6 @@ DURATIONS: Final[dict[str, dict[str, str]]] = {
     "ModelPrice": {},
     "SearchSessionsOptions": {},
     "ForkSessionOptions": {},
+    "TimelineOptions": {},
+    "SessionTimelineOptions": {},
 }

@@ -15,5 +15,6 @@ mod pump;
 mod root;
 mod source;
 mod terminal;
+mod timeline;
 
 pub use self::{handle::Handle, language::Language};

@@ -46,12 +46,18 @@ pub(super) enum Step {
 }
 
 pub(super) trait Producer: Send + 'static {
+    /// What the feed ends with.
+    type Value: Serialize + Clone + Send + 'static;
+
     /// Appends the next item.
     fn write(&mut self, out: &mut Packet) -> Result<Step>;
     fn problems(&self) -> &[HistoryProblem];
+    fn into_value(self) -> Self::Value;
 }
 
 impl Producer for MessageReader {
+    type Value = Vec<HistoryProblem>;
+
     fn write(&mut self, out: &mut Packet) -> Result<Step> {
         Ok(if self.write_next(out) { Step::Item } else { Step::End })
     }
@@ -59,9 +65,15 @@ impl Producer for MessageReader {
     fn problems(&self) -> &[HistoryProblem] {
         self.problems()
     }
+
+    fn into_value(self) -> Self::Value {
+        self.problems().to_vec()
+    }
 }
 
 impl Producer for Follower {
+    type Value = Vec<HistoryProblem>;
+
     fn write(&mut self, out: &mut Packet) -> Result<Step> {
         let idle = |follower: &Self| {
             if follower.has_ended() { Step::End } else { Step::Pause(follower.interval()) }
@@ -75,9 +87,15 @@ impl Producer for Follower {
     fn problems(&self) -> &[HistoryProblem] {
         self.problems()
     }
+
+    fn into_value(self) -> Self::Value {
+        self.problems().to_vec()
+    }
 }
 
 impl<T: Serialize + Send + 'static> Producer for (std::vec::IntoIter<T>, Vec<HistoryProblem>) {
+    type Value = Vec<HistoryProblem>;
+
     fn write(&mut self, out: &mut Packet) -> Result<Step> {
         let Some(item) = self.0.next() else { return Ok(Step::End) };
         out.json.push_str(&json(&item)?);
@@ -88,17 +106,21 @@ impl<T: Serialize + Send + 'static> Producer for (std::vec::IntoIter<T>, Vec<His
     fn problems(&self) -> &[HistoryProblem] {
         &self.1
     }
+
+    fn into_value(self) -> Self::Value {
+        self.1
+    }
 }
 
-struct Pump {
-    feed: Feed<Packet, Vec<HistoryProblem>>,
+struct Pump<P: Producer> {
+    feed: Feed<Packet, P::Value>,
     problems: Arc<Mutex<Vec<HistoryProblem>>>,
     stop: CancellationToken,
 }
 
-impl Pump {
+impl<P: Producer> Pump<P> {
     /// Produces until it would have to wait, and leaves the waiting to a task.
-    fn run(self, mut producer: impl Producer) {
+    fn run(self, mut producer: P) {
         let mut size = FIRST_CHUNK;
         let pause = loop {
             match guarded(|| self.stage_chunk(&mut producer, std::mem::replace(&mut size, CHUNK))) {
@@ -107,7 +129,7 @@ impl Pump {
                 }
                 Ok(Step::Item) => break None,
                 Ok(Step::Pause(pause)) => break Some(pause),
-                Ok(Step::End) => return self.feed.finish(Ok(producer.problems().to_vec())),
+                Ok(Step::End) => return self.feed.finish(Ok(producer.into_value())),
                 Err(error) => return self.feed.finish(Err(error)),
             }
         };
@@ -125,7 +147,7 @@ impl Pump {
         });
     }
 
-    fn stage_chunk(&self, producer: &mut impl Producer, size: usize) -> Result<Step> {
+    fn stage_chunk(&self, producer: &mut P, size: usize) -> Result<Step> {
         let mut chunk = Packet::default();
         chunk.json.reserve(size);
         let step = loop {

@@ -37,13 +37,8 @@ impl<T: Serialize + Send + 'static, V: Serialize + Clone + Send> Source for Feed
 
     fn drain(&self, language: Language) -> Vec<String> {
         let (mut items, end) = Feed::drain(self);
-        // Foundation is slow at decoding JSON, and most of a stream is these.
-        if language == Language::Swift
-            && !items.is_empty()
-            && items.iter_mut().all(|item| plain_text(item).is_some())
-        {
-            let texts = items.iter_mut().filter_map(|item| plain_text(item).map(std::mem::take));
-            return batch("", &[], texts.collect(), end, language);
+        if let Some((item_id, texts)) = take_plain_texts(items.make_contiguous()) {
+            return text_batch(&item_id, texts, end, language);
         }
         let long_texts =
             items.iter_mut().enumerate().filter_map(|(at, item)| Some(((at, None), take_long_text(item)?)));
@@ -67,11 +62,41 @@ impl<T: Serialize + Send + 'static, V: Serialize + Clone + Send> Source for Feed
     }
 }
 
-fn plain_text(item: &mut dyn Any) -> Option<&mut String> {
+fn plain_text(item: &mut dyn Any) -> Option<&mut TextEvent> {
     match item.downcast_mut()? {
-        Event::Text(TextEvent { text, parent_tool_use_id: None }) => Some(text),
+        Event::Text(event) if event.parent_tool_use_id.is_none() => Some(event),
         _ => None,
     }
+}
+
+/// If all are `text` events of one item of the main conversation: that item's id, and their texts.
+fn take_plain_texts<T: 'static>(items: &mut [T]) -> Option<(String, Vec<String>)> {
+    let item_id = plain_text(items.first_mut()?)?.item_id.clone();
+    if !items.iter_mut().all(|item| plain_text(item).is_some_and(|event| event.item_id == item_id)) {
+        return None;
+    }
+    let texts =
+        items.iter_mut().filter_map(|item| plain_text(item)).map(|event| std::mem::take(&mut event.text));
+    Some((item_id, texts.collect()))
+}
+
+/// Most of a stream is such events, so they cross as bare strings.
+fn text_batch<V: Serialize>(
+    item_id: &str,
+    texts: Vec<String>,
+    end: Option<Result<V>>,
+    language: Language,
+) -> Vec<String> {
+    // Foundation is slow at decoding JSON.
+    let mut strings = if language == Language::Swift {
+        batch("", &[], texts, end, language)
+    } else {
+        let list = json(&texts).unwrap_or_default();
+        batch(list.trim_start_matches('[').trim_end_matches(']'), &[], Vec::new(), end, language)
+    };
+    strings[0].pop();
+    strings[0].extend([r#","textItem":"#, &json(&item_id).unwrap_or_default(), "}"]);
+    strings
 }
 
 fn take_long_text(item: &mut dyn Any) -> Option<String> {

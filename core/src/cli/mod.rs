@@ -7,7 +7,6 @@ mod exit;
 mod flags;
 mod hits;
 mod ids;
-mod markup;
 pub(crate) mod misfit;
 mod sessions;
 mod setup;

@@ -18,7 +18,7 @@ use super::{
     text,
     transcript::Transcript,
 };
-use crate::{history, types::*};
+use crate::{history, timeline::Builder, types::*};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
 /// How often `follow` looks whether `/clear` has begun a new session.
@@ -66,7 +66,7 @@ struct Show {
     /// The live branch, what the model sees since the last compaction, or every branch
     #[arg(long, default_value = "full", value_parser = choice::<HistoryView>(&["full", "context", "file"]))]
     view: HistoryView,
-    /// Include the subagents' messages
+    /// Include what subagents did
     #[arg(long)]
     subagents: bool,
     /// Print thinking, and the whole of each tool's input and output
@@ -229,18 +229,32 @@ impl Search {
 impl Show {
     fn run(self, config_dir: Option<PathBuf>, json: bool) -> Outcome {
         let id = resolve(self.id.as_deref(), config_dir.as_deref())?;
-        let options = SessionMessagesOptions { config_dir: config_dir.clone(), ..Default::default() }
+        if json { self.print_messages(&id, config_dir) } else { self.print_timeline(&id, config_dir) }
+    }
+
+    fn print_timeline(self, id: &str, config_dir: Option<PathBuf>) -> Outcome {
+        let options = SessionTimelineOptions { config_dir: config_dir.clone(), ..Default::default() }
+            .view(self.view)
+            .full_output(self.verbose);
+        let (mut builder, page) = stdio::with_spinner("Reading", || history::read_page(id, &options))?;
+        let session = history::get_session_info(id, &HistoryOptions { config_dir, session_store: None })?;
+        stdio::print(heading(&session))?;
+        let timeline = builder.take(page);
+        let mut transcript = Transcript::new(self.verbose, self.subagents);
+        stdio::print(
+            timeline.items.iter().flat_map(|item| transcript.item(item, builder.timestamp_of(item.id()))),
+        )?;
+        stdio::warn_of(&timeline.problems);
+        Ok(())
+    }
+
+    fn print_messages(self, id: &str, config_dir: Option<PathBuf>) -> Outcome {
+        let options = SessionMessagesOptions { config_dir, ..Default::default() }
             .view(self.view)
             .include_subagents(self.subagents)
             .full_output(self.verbose);
-        let mut messages = stdio::with_spinner("Reading", || history::iter_session_messages(&id, &options))?;
-        if !json {
-            let session =
-                history::get_session_info(&id, &HistoryOptions { config_dir, session_store: None })?;
-            stdio::print(heading(&session))?;
-        }
-        let mut transcript = Transcript::new(json, self.verbose);
-        stdio::print(messages.by_ref().flat_map(|message| transcript.lines(&message)))?;
+        let mut messages = history::iter_session_messages(id, &options)?;
+        stdio::print(messages.by_ref().map(|message| text::json(&message)))?;
         stdio::warn_of(messages.problems());
         Ok(())
     }
@@ -264,8 +278,16 @@ impl Follow {
             FollowSessionOptions { config_dir, idle_timeout: self.idle_timeout, ..Default::default() }
                 .from_start(!self.new)
                 .full_output(self.verbose);
-        let mut transcript = Transcript::new(json, self.verbose);
-        while let Some(successor) = follow(&id, &options, &mut transcript)? {
+        if !json {
+            use SessionMessageType::{Assistant, System, ToolResult, User};
+            options = options.types([User, Assistant, ToolResult, System]).include_meta(true).raw(true);
+        }
+        let mut transcript = Transcript::new(self.verbose, false);
+        let mut builder = Builder::default();
+        let mut lines = |message: SessionMessage| {
+            if json { vec![text::json(&message)] } else { transcript.message(&mut builder, &message) }
+        };
+        while let Some(successor) = follow(&id, &options, &mut lines)? {
             id = successor;
             options = options.from_start(true);
         }
@@ -274,7 +296,11 @@ impl Follow {
 }
 
 /// Prints one session until it falls idle, or until `/clear` ends it. Then it returns the next one's id.
-fn follow(id: &str, options: &FollowSessionOptions, transcript: &mut Transcript) -> Outcome<Option<String>> {
+fn follow(
+    id: &str,
+    options: &FollowSessionOptions,
+    lines: &mut impl FnMut(SessionMessage) -> Vec<String>,
+) -> Outcome<Option<String>> {
     let mut follower = history::follow_session(id, options)?;
     let mut watch = history::SuccessorWatch::new(options.config_dir.as_deref(), id)?;
     stdio::note(style(format!("Following {}", text::line(id))).for_stderr().dim());
@@ -290,7 +316,7 @@ fn follow(id: &str, options: &FollowSessionOptions, transcript: &mut Transcript)
             }
         }
         while let Some(message) = follower.try_next()? {
-            stdio::print(transcript.lines(&message))?;
+            stdio::print(lines(message))?;
         }
         stdio::warn_of(&follower.problems()[reported..]);
         reported = follower.problems().len();

@@ -1,97 +1,144 @@
-//! A stored conversation, for reading.
+//! Prints a timeline's items.
 
 use console::style;
 
-use super::{
-    ids::SHORT_ID,
-    markup::{self, Piece},
-    table, text,
+use super::{table, text};
+use crate::{
+    timeline::{Builder, Line, Unsent},
+    types::*,
 };
-use crate::types::*;
 
 /// How much of a tool's output is shown unless all is asked for.
 const PREVIEW_LINES: usize = 3;
 /// Where a preview's lines are cut when the output goes to no terminal.
 const PREVIEW_WIDTH: usize = 120;
+/// Every line but a heading is indented, so that no text can pass for one.
 const WORDS_INDENT: &str = "  ";
 const OUTPUT_INDENT: &str = "    ";
+/// What comes before each line of a subagent.
+const SUBAGENT_MARGIN: &str = "    │";
+const NARROWEST: usize = 20;
 
 pub(super) struct Transcript {
-    json: bool,
     verbose: bool,
+    shows_subagents: bool,
     width: Option<usize>,
-    speaker: String,
+    is_claude_speaking: bool,
 }
 
 impl Transcript {
-    pub fn new(json: bool, verbose: bool) -> Self {
-        Self { json, verbose, width: table::width().map(|width| width.max(20)), speaker: String::new() }
+    pub fn new(verbose: bool, shows_subagents: bool) -> Self {
+        let width = table::width().map(|width| width.max(NARROWEST));
+        Self { verbose, shows_subagents, width, is_claude_speaking: false }
     }
 
-    pub fn lines(&mut self, message: &SessionMessage) -> Vec<String> {
-        if self.json {
-            return vec![text::json(message)];
-        }
-        let is_prompt = message.r#type == SessionMessageType::User;
-        let body: Vec<_> = message.content.iter().flat_map(|block| self.block(block, is_prompt)).collect();
-        if is_prompt && message.content.iter().all(is_only_output) {
-            return body;
-        }
-        let short = |id: &str| text::line(&id.chars().take(SHORT_ID).collect::<String>());
-        let speaker = match &message.agent_id {
-            _ if on(message.is_compact_summary) => "Summary".into(),
-            Some(agent) if is_prompt => format!("To subagent {}", short(agent)),
-            Some(agent) => format!("Subagent {}", short(agent)),
-            None if is_prompt => "User".into(),
-            None => "Claude".to_owned(),
+    /// An item of the main conversation, under a heading if the speaker has changed.
+    pub fn item(&mut self, item: &TimelineItem, time: Option<&str>) -> Vec<String> {
+        let body = self.body(item);
+        let name = match item {
+            _ if body.is_empty() => return body,
+            TimelineItem::User(_) | TimelineItem::Notice(NoticeItem { kind: NoticeKind::Command, .. }) => {
+                self.is_claude_speaking = false;
+                style("User").green()
+            }
+            TimelineItem::Notice(_) => return body,
+            _ if std::mem::replace(&mut self.is_claude_speaking, true) => return body,
+            _ => style("Claude").magenta(),
         };
-        if body.is_empty() || (speaker == self.speaker && !is_prompt) {
-            return body;
-        }
-        let name = if is_prompt { style(&speaker).green() } else { style(&speaker).magenta() };
-        let heading = format!("\n{}  {}", name.bold(), style(text::time(message.timestamp.as_deref())).dim());
-        self.speaker = speaker;
+        let heading = format!("\n{}  {}", name.bold(), style(text::time(time)).dim());
         std::iter::once(heading).chain(body).collect()
     }
 
-    /// Every line is indented, so that no text can pass for a heading.
-    fn block(&self, block: &Block, is_prompt: bool) -> Vec<String> {
-        match block {
-            Block::Text(block) if is_prompt => {
-                let lines = |piece| match piece {
-                    Piece::Words(words) => self.wrapped(&words, WORDS_INDENT),
-                    Piece::Output(output) => self.output(&output, false),
-                };
-                markup::pieces(&block.text).into_iter().flat_map(lines).collect()
-            }
-            Block::Text(block) => self.wrapped(&block.text, WORDS_INDENT),
-            Block::Thinking(block) if self.verbose => {
-                let lines = self.wrapped(&block.text, WORDS_INDENT);
-                lines.iter().map(|line| style(line).dim().italic().to_string()).collect()
-            }
-            Block::Thinking(_) => Vec::new(),
-            Block::ToolUse(call) => {
-                let name = format!("→ {}", text::line(&call.tool_name));
-                let mut lines =
-                    self.fitted(&format!("{name} {}", text::json(&call.tool_input)), WORDS_INDENT);
-                if let Some(first) = lines.first_mut() {
-                    *first = first.replacen(&name, &style(&name).cyan().to_string(), 1);
-                }
-                lines
-            }
-            Block::ToolResult(result) => {
-                let plain = |(Piece::Words(text) | Piece::Output(text))| text.trim_end().to_owned();
-                let pieces: Vec<_> = markup::pieces(&result.text).into_iter().map(plain).collect();
-                self.output(&pieces.join("\n"), result.is_error)
-            }
-            Block::Image(image) => self.label(&image.media_type),
-            Block::Blob(_) => self.label("a large value"),
-            Block::Unknown(block) => self.label(block.raw["type"].as_str().unwrap_or("unknown")),
+    /// What one more message of a transcript adds. It needs the message's `raw` line.
+    pub fn message(&mut self, builder: &mut Builder, message: &SessionMessage) -> Vec<String> {
+        let raw = message.raw.as_ref().map(ToString::to_string).unwrap_or_default();
+        let Some(mut line) = Line::parse(raw.as_bytes()).filter(|_| message.agent_id.is_none()) else {
+            return Vec::new();
+        };
+        if self.verbose {
+            line.fill_spilled_output(|_| Some(message.text()));
         }
+        let mut lines = Vec::new();
+        for change in Unsent::changes_of(builder, line) {
+            match change {
+                TimelineChange::Add(added) => {
+                    lines.extend(self.item(&added.item, message.timestamp.as_deref()))
+                }
+                TimelineChange::Update(updated) => lines.extend(self.outcome(&updated.item)),
+                TimelineChange::Append(more) => lines.extend(self.wrapped(&more.text, WORDS_INDENT)),
+                _ => {}
+            }
+        }
+        lines
     }
 
-    fn label(&self, name: &str) -> Vec<String> {
-        self.fitted(&format!("[{}]", text::line(name)), WORDS_INDENT)
+    fn body(&self, item: &TimelineItem) -> Vec<String> {
+        let mut lines = match item {
+            TimelineItem::User(prompt) => {
+                let labels = prompt
+                    .attachments
+                    .iter()
+                    .map(|attachment| format!("[{}]", text::line(&attachment.media_type)));
+                let labels = labels.flat_map(|label| self.fitted(&label, WORDS_INDENT));
+                labels.chain(self.wrapped(&prompt.text, WORDS_INDENT)).collect()
+            }
+            TimelineItem::Text(words) => self.wrapped(&words.text, WORDS_INDENT),
+            TimelineItem::Thinking(words) if self.verbose => {
+                let lines = self.wrapped(&words.text, WORDS_INDENT);
+                lines.iter().map(|line| style(line).dim().italic().to_string()).collect()
+            }
+            TimelineItem::Thinking(_) => Vec::new(),
+            TimelineItem::Tool(tool) => self.call(tool),
+            TimelineItem::Notice(notice) => self.notice(notice),
+        };
+        lines.extend(self.outcome(item));
+        lines
+    }
+
+    fn call(&self, tool: &ToolItem) -> Vec<String> {
+        let title = self.fitted(&format!("→ {}", text::line(&tool.title)), WORDS_INDENT);
+        let mut lines: Vec<_> = title.iter().map(|line| style(line).cyan().to_string()).collect();
+        if self.verbose || tool.kind == ToolKind::Other {
+            lines.extend(self.fitted(&text::json(&tool.input), OUTPUT_INDENT));
+        }
+        if self.shows_subagents {
+            let margin = SUBAGENT_MARGIN.chars().count();
+            let narrower =
+                Self { width: self.width.map(|width| width.saturating_sub(margin).max(NARROWEST)), ..*self };
+            let children = tool.children.iter().flat_map(|child| narrower.body(child));
+            lines.extend(children.map(|line| format!("{}{line}", style(SUBAGENT_MARGIN).dim())));
+        }
+        lines
+    }
+
+    fn notice(&self, notice: &NoticeItem) -> Vec<String> {
+        if notice.kind == NoticeKind::Command {
+            return self.wrapped(&notice.text, WORDS_INDENT);
+        }
+        let paint =
+            |line| if notice.kind == NoticeKind::Error { style(line).red() } else { style(line).yellow() };
+        let lines = self.wrapped(&format!("[{}]", notice.text), WORDS_INDENT);
+        lines.into_iter().map(|line| paint(line).to_string()).collect()
+    }
+
+    /// What a call or a command has led to.
+    fn outcome(&self, item: &TimelineItem) -> Vec<String> {
+        match item {
+            TimelineItem::Notice(notice) => self.output(notice.output.as_deref().unwrap_or_default(), false),
+            TimelineItem::Tool(tool) => {
+                let output = tool.output.as_deref().unwrap_or_default();
+                match (tool.status, &tool.diff) {
+                    (ToolStatus::Done, Some(diff)) => {
+                        // The title names the file, as the diff's first two lines do.
+                        self.output(diff.splitn(3, '\n').nth(2).unwrap_or_default(), false)
+                    }
+                    (ToolStatus::Denied, _) => self.output(&format!("Denied. {output}"), true),
+                    (ToolStatus::Stopped, _) => self.output("Stopped.", true),
+                    (status, _) => self.output(output, status == ToolStatus::Failed),
+                }
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// What a tool or a command printed.
@@ -134,10 +181,4 @@ impl Transcript {
         let safe = text::lines(content.trim_end());
         if self.width.is_some() { safe.replace('\t', "    ") } else { safe }
     }
-}
-
-/// A command's output is stored as a message from the user, and gets no heading.
-fn is_only_output(block: &Block) -> bool {
-    let is_output = |piece: &Piece| matches!(piece, Piece::Output(_));
-    matches!(block, Block::Text(block) if markup::pieces(&block.text).iter().all(is_output))
 }

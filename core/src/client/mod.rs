@@ -28,6 +28,7 @@ mod registry;
 mod resources;
 mod schedule;
 mod session;
+mod timeline;
 mod typed;
 
 #[cfg(feature = "cli")]

@@ -12,6 +12,7 @@ use crate::{
     launch::Setting,
     protocol::Outcome,
     telemetry::{Span, Wait},
+    timeline::Tracker,
     types::*,
 };
 
@@ -28,6 +29,7 @@ pub(crate) struct Assignment {
     pub span: Option<Span>,
     /// Present if the conversation is kept in a session store.
     pub recorder: Option<Arc<dyn Recorder>>,
+    pub timeline: Arc<Tracker>,
 }
 
 impl Assignment {

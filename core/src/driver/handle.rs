@@ -48,6 +48,8 @@ pub(super) enum Command {
         answer: oneshot::Sender<Answer>,
     },
     Interrupt(Option<u64>),
+    /// Tells the timeline what is in flight. The reply is the id of the latest message.
+    ReportInFlight(oneshot::Sender<Option<String>>),
     /// What the conversation had used before this process began.
     StartingTotals(Totals),
     /// The mode that the process began in.
@@ -313,6 +315,13 @@ impl DriverHandle {
     /// Removes a prompt and all that followed it from the conversation, if the prompt is there.
     pub async fn remove_prompt(&self, id: &str) -> Result<()> {
         self.request(json!({"subtype": "rewind_conversation", "target_message_uuid": id})).await.map(drop)
+    }
+
+    /// Tells the timeline what is in flight. Gives the id of the latest message.
+    pub fn report_in_flight(&self) -> oneshot::Receiver<Option<String>> {
+        let (reply, latest_uuid) = oneshot::channel();
+        let _ = self.commands.send(Command::ReportInFlight(reply));
+        latest_uuid
     }
 
     pub async fn without_prompts(&self) {

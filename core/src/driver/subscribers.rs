@@ -10,6 +10,7 @@ use tokio::sync::oneshot;
 
 use crate::{
     feed::{Backlog, Feed},
+    timeline::Tracker,
     types::*,
 };
 
@@ -22,11 +23,18 @@ const UNREAD_TURNS_LIMIT: usize = 8 << 20;
 impl Backlog for Event {
     fn absorb(&mut self, next: &Self) -> Option<usize> {
         let (text, more) = match (self, next) {
-            (Self::Text(a), Self::Text(b)) if a.parent_tool_use_id == b.parent_tool_use_id => {
+            (Self::Text(a), Self::Text(b))
+                if a.parent_tool_use_id == b.parent_tool_use_id && a.item_id == b.item_id =>
+            {
                 (&mut a.text, &b.text)
             }
-            (Self::Thinking(a), Self::Thinking(b)) if a.parent_tool_use_id == b.parent_tool_use_id => {
+            (Self::Thinking(a), Self::Thinking(b))
+                if a.parent_tool_use_id == b.parent_tool_use_id && a.item_id == b.item_id =>
+            {
                 (&mut a.text, &b.text)
+            }
+            (Self::ToolInput(a), Self::ToolInput(b)) if a.tool_use_id == b.tool_use_id => {
+                (&mut a.partial_json, &b.partial_json)
             }
             _ => return None,
         };
@@ -59,6 +67,8 @@ pub(crate) struct Subscribers {
     /// For one turn of a chat: the chat's readers, who get each event too.
     chat: Option<Arc<Self>>,
     finished_turns: Mutex<FinishedTurns>,
+    /// It is told of each question that opens or closes.
+    pub timeline: Arc<Tracker>,
 }
 
 /// The feeds of a chat's latest turns, oldest first, each with the weight that nobody had read when it ended.
@@ -72,7 +82,8 @@ impl Subscribers {
     /// The reader of one turn, together with the readers of its chat if it is in one.
     pub fn of_turn(feed: EventFeed, chat: Option<Arc<Self>>) -> Self {
         let questions = chat.as_ref().map(|chat| chat.questions.clone()).unwrap_or_default();
-        Self { feeds: Mutex::new(vec![feed]), questions, chat, finished_turns: Mutex::default() }
+        let timeline = chat.as_ref().map(|chat| chat.timeline.clone()).unwrap_or_default();
+        Self { feeds: Mutex::new(vec![feed]), questions, chat, finished_turns: Mutex::default(), timeline }
     }
 
     /// A turn's own stream may be read after the turn, or never. Past a limit, the oldest turns lose their events.
@@ -148,7 +159,10 @@ impl Subscribers {
             check,
             answer,
         };
-        self.questions.lock().insert(request_id.to_owned(), question);
+        let mut questions = self.questions.lock();
+        questions.insert(request_id.to_owned(), question);
+        self.timeline.request_opened(&event);
+        drop(questions);
         self.publish(event);
         answered
     }
@@ -168,6 +182,7 @@ impl Subscribers {
         if let Some(question) = questions.get(request_id) {
             (question.check)(&decision)?;
         }
+        self.timeline.request_closed(request_id);
         Ok(questions.remove(request_id).is_some_and(|question| question.answer.send(decision).is_ok()))
     }
 
@@ -180,6 +195,7 @@ impl Subscribers {
     /// Tells the readers, if the question is still open.
     pub fn withdraw(&self, request_id: &str) {
         if self.questions.lock().remove(request_id).is_some() {
+            self.timeline.request_closed(request_id);
             self.publish(Event::RequestCancelled(RequestCancelledEvent { request_id: request_id.into() }));
         }
     }

@@ -235,6 +235,7 @@ impl Driver {
         // Requests among the last lines are not served: nobody could take the answer, or withdraw the question.
         self.is_closed = true;
         self.requests.cancel_all();
+        self.assignment.timeline.process_ended();
         while self.dispatch() {
             self.paused_until = None;
         }
@@ -298,6 +299,9 @@ impl Driver {
         self.silent_since = None;
         self.machine.reports_replies = self.spans.is_active();
         while let Some(line) = lines.next()? {
+            if self.assignment.timeline.is_on() {
+                self.assignment.timeline.output(line);
+            }
             self.machine.handle_line(line)?;
         }
         Ok(())
@@ -358,7 +362,14 @@ impl Driver {
             Command::Prompt { submission, message, subscribers, call_site, span, answer } => {
                 self.spans.begin_prompt(submission.key, span);
                 self.prompts.push(OpenPrompt { key: submission.key, subscribers, call_site, answer });
+                self.assignment.timeline.sent(&message);
                 self.machine.submit(submission, message);
+            }
+            Command::ReportInFlight(reply) => {
+                let in_flight = self.machine.in_flight();
+                let latest_uuid = in_flight.latest_uuid.clone();
+                self.assignment.timeline.in_flight(in_flight);
+                let _ = reply.send(latest_uuid);
             }
             Command::Interrupt(key) => {
                 self.machine.interrupt(key, None);

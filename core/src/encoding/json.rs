@@ -124,7 +124,7 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn members(&mut self, mut field: impl FnMut(&mut Self, Text<'a>) -> Scanned) -> Scanned {
+    pub fn members(&mut self, mut field: impl FnMut(&mut Self, Text<'a>) -> Scanned) -> Scanned {
         self.sequence(b'{', b'}', |cursor| match cursor.text()? {
             Some(key) if cursor.take(b':') => field(cursor, key),
             _ => Err(Flaw::Syntax),

@@ -4,7 +4,9 @@ use std::hash::BuildHasher;
 
 use super::tokens::{Billing, Reported};
 use crate::encoding::json::{self, Cursor, Flaw, Scanned, Text};
-use crate::types::{SessionMessageType as Type, Usage};
+use crate::encoding::parts::{Part, parts};
+use crate::protocol::{Provenance, author};
+use crate::types::{Author, SessionMessageType as Type, Usage};
 
 /// Bookkeeping is outside the conversation's graph, even when it has a uuid.
 const RECORDS: &[&str] = &[
@@ -52,23 +54,6 @@ impl From<Text<'_>> for Key {
     }
 }
 
-/// A block of content. A bare string counts as a text block.
-#[derive(Default)]
-pub(super) struct Part<'a> {
-    pub raw: &'a str,
-    pub kind: &'a str,
-    /// Of text or of thinking.
-    pub text: Option<Text<'a>>,
-    /// Of a call, or of the call that a result answers.
-    pub call_id: Option<Text<'a>>,
-    pub name: Option<Text<'a>>,
-    pub input: Option<&'a str>,
-    pub is_error: bool,
-    pub content: Vec<Part<'a>>,
-    pub media_type: Option<Text<'a>>,
-    pub data: Option<Text<'a>>,
-}
-
 #[derive(Default)]
 pub(super) struct Entry<'a> {
     pub raw: &'a str,
@@ -101,6 +86,7 @@ pub(super) struct Entry<'a> {
     pub is_api_error: bool,
     pub is_teammate: bool,
     pub is_forked: bool,
+    pub provenance: Provenance<'a>,
 }
 
 impl<'a> Entry<'a> {
@@ -149,7 +135,7 @@ impl<'a> Entry<'a> {
             "isApiErrorMessage" => self.is_api_error = cursor.flag()?,
             "teamName" => self.is_teammate = cursor.text()?.is_some_and(|name| !name.plain().is_empty()),
             "forkedFrom" => self.is_forked = cursor.raw()? != "null",
-            _ => cursor.skip()?,
+            _ => self.provenance.field(cursor, key)?,
         }
         Ok(())
     }
@@ -176,7 +162,7 @@ impl<'a> Entry<'a> {
             "prompt" => self.content = parts(cursor)?,
             "source_uuid" => self.source_uuid = cursor.text()?.filter(|id| !id.plain().is_empty()),
             "isMeta" => self.is_meta |= cursor.flag()?,
-            _ => cursor.skip()?,
+            _ => self.provenance.field(cursor, key)?,
         }
         Ok(())
     }
@@ -221,6 +207,16 @@ impl<'a> Entry<'a> {
         self.parts("text").filter_map(|part| part.text)
     }
 
+    /// Who wrote an entry of the type `user`.
+    pub fn author(&self) -> Author {
+        let provenance = Provenance {
+            is_synthetic: self.is_meta || self.is_compact_summary,
+            is_for_subagent: self.is_sidechain,
+            ..self.provenance
+        };
+        author(self.texts().last().map_or("", Text::plain), provenance)
+    }
+
     /// A field that only some kinds of entry have. It reads the line again.
     pub fn rare_text(&self, key: &str) -> Option<String> {
         json::text_member(self.raw, key).map(Text::owned)
@@ -234,46 +230,6 @@ impl<'a> Entry<'a> {
 
 pub(super) fn is_conversation(r#type: Type) -> bool {
     matches!(r#type, Type::User | Type::Assistant | Type::ToolResult)
-}
-
-fn parts<'a>(cursor: &mut Cursor<'a>) -> Scanned<Vec<Part<'a>>> {
-    if cursor.peek() == Some(b'"') {
-        return Ok(vec![part(cursor)?]);
-    }
-    let mut parts = Vec::new();
-    cursor.array(|cursor| part(cursor).map(|part| parts.push(part)))?;
-    Ok(parts)
-}
-
-fn part<'a>(cursor: &mut Cursor<'a>) -> Scanned<Part<'a>> {
-    let mut part = Part::default();
-    if cursor.peek() == Some(b'"') {
-        (part.kind, part.text) = ("text", cursor.text()?);
-        return Ok(part);
-    }
-    part.raw = cursor.spanning(|cursor| cursor.object(|cursor, key| part.field(cursor, key)))?;
-    Ok(part)
-}
-
-impl<'a> Part<'a> {
-    fn field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
-        match key {
-            "type" => self.kind = cursor.text()?.map_or("", Text::plain),
-            "text" | "thinking" => self.text = cursor.text()?,
-            "id" | "tool_use_id" => self.call_id = cursor.text()?,
-            "name" => self.name = cursor.text()?,
-            "input" => self.input = Some(cursor.raw()?),
-            "is_error" => self.is_error = cursor.flag()?,
-            "content" => self.content = parts(cursor)?,
-            "source" => cursor.object(|cursor, key| match key {
-                "media_type" => cursor.text().map(|text| self.media_type = text),
-                "data" => cursor.text().map(|text| self.data = text),
-                _ => cursor.skip(),
-            })?,
-            _ => cursor.skip()?,
-        }
-        Ok(())
-    }
 }
 
 /// Orders the copies of one reply's usage: earlier lines hold a provisional count.

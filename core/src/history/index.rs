@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     encoding::json::{self, Cursor},
+    timeline::has_lasting_effect,
     types::SessionMessageType as Type,
 };
 
@@ -30,6 +31,10 @@ pub(super) struct Node {
     pub is_teammate: bool,
     pub is_meta: bool,
     pub is_queued: bool,
+    /// Whether it is a running total of the cost.
+    pub is_cost: bool,
+    /// Whether it can matter to a page of the timeline that does not hold it.
+    pub has_lasting_effect: bool,
 }
 
 #[derive(Default)]
@@ -61,6 +66,16 @@ impl Node {
             is_teammate: entry.is_teammate,
             is_meta: entry.is_meta,
             is_queued: entry.is_queued(),
+            is_cost: entry.kind == "cost-state",
+            has_lasting_effect: match r#type {
+                Type::Assistant => entry
+                    .content
+                    .iter()
+                    .filter_map(|part| part.name)
+                    .any(|name| has_lasting_effect(name.plain())),
+                Type::User => entry.texts().any(|text| text.plain().starts_with("<task-notification>")),
+                _ => false,
+            },
         }
     }
 
@@ -93,16 +108,29 @@ impl Boundary {
 
 /// The nodes of the lines that begin in `range`, in file order.
 pub(super) fn index(transcript: &Transcript, range: Range<u64>, damage: &mut Damage) -> Vec<Node> {
+    let add = |nodes: &mut Vec<Node>, place, entry: &Entry| nodes.push(Node::new(place, entry));
+    read_in_pieces(transcript, range, damage, add).into_iter().flatten().collect()
+}
+
+/// Gives the entries that begin in `range` to `add`, on several threads. Each piece of the file gets a `T` of its own.
+pub(super) fn read_in_pieces<T: Default + Send>(
+    transcript: &Transcript,
+    range: Range<u64>,
+    damage: &mut Damage,
+    add: impl Fn(&mut T, Place, &Entry) + Sync,
+) -> Vec<T> {
     let starts: Vec<_> = range.clone().step_by(PIECE as usize).collect();
-    let mut nodes = Vec::new();
-    for (piece, met) in parallel::map(&starts, |&start| {
-        let (mut piece, mut met) = (Vec::new(), Damage::default());
+    let read = |&start: &u64| {
+        let mut piece = T::default();
+        let mut met = Damage::default();
         let range = start..range.end.min(start + PIECE);
-        transcript.each_entry(range, &mut met, |place, entry| piece.push(Node::new(place, entry)));
+        transcript.each_entry(range, &mut met, |place, entry| add(&mut piece, place, entry));
         (piece, met)
-    }) {
-        nodes.extend(piece);
+    };
+    let mut pieces = Vec::new();
+    for (piece, met) in parallel::map(&starts, read) {
+        pieces.push(piece);
         damage.absorb(met);
     }
-    nodes
+    pieces
 }

@@ -154,7 +154,11 @@ fn index_context(transcript: &Transcript, damage: &mut Damage) -> Vec<Node> {
     nodes
 }
 
-fn choose<'a>(nodes: impl Iterator<Item = &'a Node>, view: View, damage: &mut Damage) -> Vec<&'a Node> {
+pub(super) fn choose<'a>(
+    nodes: impl Iterator<Item = &'a Node>,
+    view: View,
+    damage: &mut Damage,
+) -> Vec<&'a Node> {
     if view == View::File {
         return nodes.collect();
     }

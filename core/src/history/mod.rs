@@ -28,6 +28,7 @@ mod subagents;
 #[cfg(feature = "cli")]
 mod successor;
 mod summary;
+mod timeline;
 mod tokens;
 mod transcript;
 mod tree;
@@ -47,6 +48,8 @@ pub use sessions::*;
 pub use subagents::list_subagents;
 #[cfg(feature = "cli")]
 pub(crate) use successor::SuccessorWatch;
+pub use timeline::get_timeline;
+pub(crate) use timeline::read_page;
 pub(crate) use usage::cost_before;
 pub use usage::get_usage;
 

@@ -1,18 +1,25 @@
 //! Writes an entry as the JSON of a `SessionMessage`, by copying slices of its line.
 //! The other languages parse that directly, and long texts travel beside it, so each text is decoded once.
 
-use std::{fmt::Write, path::PathBuf};
+use std::{
+    fmt::Write,
+    path::{Path, PathBuf},
+};
 
 use super::{
-    entry::{Entry, Part, is_conversation},
+    entry::{Entry, is_conversation},
     index::Node,
     store::{Problems, Store, StoredFile},
     transcript::unreadable,
 };
 use crate::{
-    encoding::json::{self, Text},
+    encoding::{
+        json::{self, Text},
+        parts::Part,
+    },
     feed::packet::{LONG_TEXT, Packet},
-    types::{Error, Result, SessionMessageType as Type, SessionMessagesOptions, Usage},
+    timeline::markup::{SPILL_MARK, spill_path},
+    types::{Author, Error, Result, SessionMessageType as Type, SessionMessagesOptions, Usage},
 };
 
 /// The subagent that a message belongs to.
@@ -70,6 +77,9 @@ impl Renderer {
             field(out, "model", entry.model.map(Text::json));
             field(out, "messageId", entry.message_id.map(Text::json));
             entry.usage.into_iter().for_each(|usage| write_usage(out, usage));
+        }
+        if r#type == Type::User {
+            field(out, "author", Some(author_json(entry.author())));
         }
         let subtype = match r#type {
             Type::Record | Type::Unknown => json::text_member(entry.raw, "type"),
@@ -149,26 +159,27 @@ impl Renderer {
         packet.json.push_str(if part.is_error { ",\"isError\":true" } else { ",\"isError\":false" });
     }
 
-    /// Only the last part of the recorded path is used, and it is looked up in the session's own folder.
     fn spilled(&self, part: &Part, entry: &Entry, problems: &mut Problems) -> Option<String> {
         let (store, folder) = self.store.as_ref().zip(self.spills.as_ref())?;
-        let preview =
-            part.content.first()?.text.filter(|text| text.plain().starts_with("<persisted-output>"))?;
+        let preview = part.content.first()?.text.filter(|text| text.plain().starts_with(SPILL_MARK))?;
         let recorded =
             entry.tool_use_result.and_then(|result| json::text_member(result, "persistedOutputPath"));
-        let recorded = recorded.map(Text::owned).or_else(|| {
-            preview
-                .decode()
-                .lines()
-                .find(|line| line.contains("tool-results"))
-                .map(|line| line.trim_end().into())
-        })?;
-        // On Windows a drive prefix would replace the folder.
-        let path = folder.join(recorded.rsplit(['/', '\\', ':']).next()?);
-        let bytes =
-            store.read_side_file(&path).map_err(|cause| problems.push(unreadable(&path, cause))).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into())
+        let recorded = recorded.map(Text::owned).or_else(|| spill_path(&preview.decode()))?;
+        read_spill(store, folder, &recorded, problems)
     }
+}
+
+/// Only the last part of the recorded path is used, and it is looked up in the session's own folder.
+pub(super) fn read_spill(
+    store: &Store,
+    folder: &Path,
+    recorded: &str,
+    problems: &mut Problems,
+) -> Option<String> {
+    // On Windows a drive prefix would replace the folder.
+    let path = folder.join(recorded.rsplit(['/', '\\', ':']).next()?);
+    let bytes = store.read_side_file(&path).map_err(|cause| problems.push(unreadable(&path, cause))).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into())
 }
 
 /// Writes the pieces as one text, joined by newlines. `block` is its place in the message's `content`, if it has one.
@@ -204,6 +215,16 @@ fn name(r#type: Type) -> &'static str {
         Type::Progress => "progress",
         Type::Record => "record",
         Type::Unknown => "unknown",
+    }
+}
+
+fn author_json(author: Author) -> &'static str {
+    match author {
+        Author::Human => "\"human\"",
+        Author::Command => "\"command\"",
+        Author::Task => "\"task\"",
+        Author::Agent => "\"agent\"",
+        Author::System => "\"system\"",
     }
 }
 

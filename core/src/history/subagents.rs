@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 
 use foldhash::{HashMap, HashMapExt, HashSet, HashSetExt};
+use memchr::memmem;
 
 use super::{
     entry::{self, Entry, Key},
-    index::Node,
+    index::{Node, read_in_pieces},
     parallel,
     store::{Problems, Store, StoredFile},
-    transcript::{Damage, Place, Transcript},
+    transcript::{Damage, Place, Rereader, Transcript},
 };
 use crate::{
     encoding::json::{self, Text},
@@ -73,14 +74,38 @@ struct Call {
     prompt: Option<String>,
 }
 
+/// A part of a session's own file.
+#[derive(Default)]
+struct Piece {
+    main: Agent,
+    sidechains: Vec<Place>,
+}
+
+impl Piece {
+    fn add(&mut self, place: Place, entry: &Entry) {
+        if entry.is_sidechain && entry.uuid.is_some() {
+            self.sidechains.push(place);
+        } else {
+            self.main.read(place, entry);
+        }
+    }
+}
+
 impl Family {
     pub fn read(store: &Store, session: &StoredFile) -> Result<Self> {
         let (transcript, mut damage) = (session.open()?, Damage::default());
         let (mut main, mut agents, mut owners) = (Agent::default(), Vec::<Agent>::new(), HashMap::new());
-        transcript.each_entry(0..transcript.length, &mut damage, |place, entry| {
-            let Some(uuid) = entry.uuid.filter(|_| entry.is_sidechain) else {
-                return main.read(place, entry);
-            };
+        let mut sidechains = Vec::new();
+        for mut piece in read_in_pieces(&transcript, 0..transcript.length, &mut damage, Piece::add) {
+            main.nodes.append(&mut piece.main.nodes);
+            main.calls.append(&mut piece.main.calls);
+            main.links.append(&mut piece.main.links);
+            sidechains.append(&mut piece.sidechains);
+        }
+        let mut rereader = Rereader::default();
+        for place in sidechains {
+            let Some(entry) = rereader.entry(&transcript, place) else { continue };
+            let Some(uuid) = entry.uuid else { continue };
             // CLI 1.0 wrote subagents into the session's file as extra roots, without an id of their own.
             let parent = entry.parent.or(entry.logical_parent);
             let owner =
@@ -89,8 +114,8 @@ impl Family {
                     agents.len() - 1
                 });
             owners.insert(Key::from(uuid), owner);
-            agents[owner].read(place, entry);
-        });
+            agents[owner].read(place, &entry);
+        }
         let mut problems = transcript.report(damage);
         let files = store.agents(session, &mut problems);
         for (agent, met) in parallel::map(&files, |file| {
@@ -158,8 +183,14 @@ impl Agent {
                 }
             }
             Type::ToolResult => {
-                let call = entry.parts("tool_result").find_map(|part| part.call_id).map(Text::owned);
-                self.links.extend(text(entry.tool_use_result, "agentId").zip(call));
+                // Looking for the word is far quicker than reading the result again.
+                let result = entry
+                    .tool_use_result
+                    .filter(|result| memmem::find(result.as_bytes(), b"agentId").is_some());
+                if let Some(agent) = text(result, "agentId") {
+                    let call = entry.parts("tool_result").find_map(|part| part.call_id);
+                    self.links.extend(call.map(|call| (agent, call.owned())));
+                }
             }
             Type::Progress => {
                 let agent = text(json::member(entry.raw, "data"), "agentId");

@@ -206,6 +206,18 @@ pub(super) struct Rereader {
 impl Rereader {
     /// Gives nothing if the file no longer has an entry there.
     pub fn entry(&mut self, transcript: &Transcript, place: Place) -> Option<Entry<'_>> {
+        let range = self.load(transcript, place)?;
+        Entry::parse(&self.buffer[range], &mut self.spare).ok()
+    }
+
+    /// The entry's text, unchecked.
+    pub fn bytes(&mut self, transcript: &Transcript, place: Place) -> Option<&[u8]> {
+        let range = self.load(transcript, place)?;
+        Some(&self.buffer[range])
+    }
+
+    /// Gives the entry's place in the buffer.
+    fn load(&mut self, transcript: &Transcript, place: Place) -> Option<Range<usize>> {
         let end = place.offset + place.length as u64;
         if place.offset < self.held.start || end > self.held.end {
             let ahead = transcript.length.saturating_sub(place.offset).min(LARGEST_READ as u64 / 2) as usize;
@@ -214,8 +226,7 @@ impl Rereader {
             self.held = place.offset..place.offset + count as u64;
         }
         let start = (place.offset - self.held.start) as usize;
-        let bytes = self.buffer.get(start..start + place.length).filter(|_| end <= self.held.end)?;
-        Entry::parse(bytes, &mut self.spare).ok()
+        (end <= self.held.end).then_some(start..start + place.length)
     }
 }
 

@@ -44,7 +44,8 @@ pub(super) fn fixed_args(options: &Options) -> Result<Vec<String>> {
         .switch("include-partial-messages", options.include_partial_messages.or(Some(true)))
         // These lines are the only ones that say why a command hook stopped a turn.
         .switch("include-hook-events", Some(true))
-        .switch("forward-subagent-text", options.forward_subagent_text)
+        // A timeline needs these lines, and may be asked for after the start. They are not streamed, so they cost little.
+        .switch("forward-subagent-text", Some(true))
         .switch("replay-user-messages", options.replay_user_messages)
         .values("fallback-model", &options.fallback_model)
         .values("effort", options.effort_level.as_ref().map(word))

@@ -3,6 +3,9 @@
 //! A reply can have several text blocks, and when one is cut short the CLI has the model go on in the next. The
 //! CLI's own result then lacks the beginning. This reads finished messages, so a transcript can feed it too.
 
+use super::ItemIds;
+use crate::types::TextEvent;
+
 /// How the notes begin by which the CLI has the model go on with the same answer. Nothing else marks them.
 const CONTINUATIONS: [&str; 5] = [
     "Output token limit hit",
@@ -12,9 +15,9 @@ const CONTINUATIONS: [&str; 5] = [
     RETRACTION,
 ];
 /// With this note, the CLI also removes the latest reply from the conversation.
-const RETRACTION: &str = "The previous response failed to produce a valid tool call";
+pub(crate) const RETRACTION: &str = "The previous response failed to produce a valid tool call";
 /// A compaction can come between two parts of a long answer.
-const COMPACTION: &str = "This session is being continued from a previous conversation";
+pub(crate) const COMPACTION: &str = "This session is being continued from a previous conversation";
 
 /// Whether text on the user's side is the CLI asking for the rest of an answer.
 pub(crate) fn is_continuation(text: &str) -> bool {
@@ -30,6 +33,7 @@ pub(crate) struct Answer {
     passage: usize,
     reply_id: Option<String>,
     reply_calls_tools: bool,
+    pub item_ids: ItemIds,
 }
 
 struct Part {
@@ -38,6 +42,7 @@ struct Part {
     reply_id: Option<String>,
     /// The id of its line, by which the CLI may take it back.
     uuid: Option<String>,
+    item_id: String,
 }
 
 impl Answer {
@@ -47,6 +52,7 @@ impl Answer {
             return;
         }
         self.reply_id = id.map(str::to_owned);
+        self.item_ids.begin_reply(id.unwrap_or_default());
         if std::mem::take(&mut self.reply_calls_tools) {
             self.passage += 1;
         }
@@ -54,11 +60,14 @@ impl Answer {
 
     pub fn add_text(&mut self, text: String, uuid: Option<&str>) {
         let uuid = uuid.map(str::to_owned);
-        self.parts.push(Part { text, passage: self.passage, reply_id: self.reply_id.clone(), uuid });
+        let item_id = self.item_ids.text_id().to_owned();
+        self.item_ids.finish_text(&text);
+        self.parts.push(Part { text, passage: self.passage, reply_id: self.reply_id.clone(), uuid, item_id });
     }
 
     pub fn add_tool_call(&mut self) {
         self.reply_calls_tools = true;
+        self.item_ids.end_text();
     }
 
     /// Takes text from the user's side, the CLI's own notes included.
@@ -67,7 +76,10 @@ impl Answer {
             for part in self.parts.iter_mut().filter(|part| part.reply_id == self.reply_id) {
                 part.text.clear();
             }
-        } else if !is_continuation(text) && !text.starts_with(COMPACTION) {
+            self.item_ids.end_text();
+        } else if is_continuation(text) {
+            self.item_ids.continue_text();
+        } else if !text.starts_with(COMPACTION) {
             self.passage += 1;
         }
     }
@@ -97,6 +109,7 @@ impl Answer {
 
     /// Empties the parts that the CLI has removed from the conversation. They keep their places.
     pub(super) fn retract(&mut self, uuids: &[String]) {
+        self.item_ids.end_text();
         for part in &mut self.parts {
             if part.uuid.as_ref().is_some_and(|uuid| uuids.contains(uuid)) {
                 part.text.clear();
@@ -110,6 +123,17 @@ impl Answer {
 
     pub(super) fn parts_from(&self, first: usize) -> impl Iterator<Item = &str> {
         self.parts[first..].iter().map(|part| part.text.as_str())
+    }
+
+    /// The same parts as events, one for each item.
+    pub(super) fn events_from(&self, first: usize) -> Vec<TextEvent> {
+        let items = self.parts[first..].chunk_by(|a, b| a.item_id == b.item_id);
+        let event = |parts: &[Part]| TextEvent {
+            text: parts.iter().map(|part| part.text.as_str()).collect(),
+            parent_tool_use_id: None,
+            item_id: parts[0].item_id.clone(),
+        };
+        items.map(event).collect()
     }
 
     fn text_of(&self, passage: usize) -> String {

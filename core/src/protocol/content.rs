@@ -49,20 +49,37 @@ fn take(object: &mut Value, key: &str) -> String {
     }
 }
 
-pub(crate) fn event(block: Block, is_assistant: bool, parent_tool_use_id: Option<String>) -> Event {
+/// What an event says that its block does not.
+#[derive(Default)]
+pub(crate) struct Details {
+    pub parent_tool_use_id: Option<String>,
+    pub item_id: String,
+    pub author: Author,
+    pub structured: Option<Value>,
+}
+
+pub(crate) fn event(block: Block, is_assistant: bool, details: Details) -> Event {
+    let Details { parent_tool_use_id, item_id, author, structured } = details;
     match block {
         Block::Text(TextBlock { text }) if is_assistant => {
-            Event::Text(TextEvent { text, parent_tool_use_id })
+            Event::Text(TextEvent { text, parent_tool_use_id, item_id })
         }
-        Block::Text(TextBlock { text }) => Event::User(UserEvent { text, parent_tool_use_id }),
+        Block::Text(TextBlock { text }) => Event::User(UserEvent { text, parent_tool_use_id, author }),
         Block::Thinking(ThinkingBlock { text }) => {
-            Event::Thinking(ThinkingEvent { text, parent_tool_use_id })
+            Event::Thinking(ThinkingEvent { text, parent_tool_use_id, item_id })
         }
         Block::ToolUse(ToolUseBlock { tool_use_id, tool_name, tool_input }) => {
             Event::ToolUse(ToolUseEvent { tool_name, tool_input, tool_use_id, parent_tool_use_id })
         }
         Block::ToolResult(ToolResultBlock { tool_use_id, text, extra, is_error }) => {
-            Event::ToolResult(ToolResultEvent { text, extra, is_error, tool_use_id, parent_tool_use_id })
+            Event::ToolResult(ToolResultEvent {
+                text,
+                extra,
+                is_error,
+                tool_use_id,
+                parent_tool_use_id,
+                structured,
+            })
         }
         Block::Blob(BlobBlock { blob_id, media_type, bytes }) => {
             Event::Blob(BlobEvent { blob_id, media_type, bytes })

@@ -1,6 +1,7 @@
 //! What has been seen of the turn that is running, and how much of it has been reported.
 
 use super::Answer;
+use crate::types::TextEvent;
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -8,6 +9,8 @@ pub(super) struct Draft {
     pub answer: Answer,
     /// The deltas of the block that is streaming. They have been reported, but the CLI may still abandon them.
     pub unfinished: String,
+    /// The tool call whose arguments are streaming: its id and its tool.
+    pub unfinished_call: Option<(String, String)>,
     /// The first part of `answer` since the last tool result. A `retry` event makes readers discard back to it.
     pub first_shown: usize,
     /// Whether the CLI has taken back a block that was reported.
@@ -33,8 +36,8 @@ impl Draft {
     }
 
     /// What the conversation holds of the text since the last tool result.
-    pub fn kept_text(&self) -> String {
-        self.answer.parts_from(self.first_shown).collect()
+    pub fn kept_text(&self) -> Vec<TextEvent> {
+        self.answer.events_from(self.first_shown)
     }
 
     /// Whether readers have text that the conversation does not hold.

@@ -12,7 +12,8 @@ use std::collections::{HashMap, VecDeque};
 use serde_json::{Value, json};
 
 use super::{
-    ReplyStep, content,
+    ChangedFiles, ItemIds, Provenance, ReplyStep, author,
+    content::{self, Details},
     draft::Draft,
     is_continuation, repair, results,
     turn::{Stage, Turn},
@@ -85,6 +86,21 @@ pub(crate) enum Output {
     Noise(usize),
 }
 
+/// What a timeline that starts late cannot learn from the transcript.
+#[derive(Default)]
+pub(crate) struct InFlight {
+    /// The latest message, which the CLI may not have written yet.
+    pub latest_uuid: Option<String>,
+    pub started_prompts: Vec<String>,
+    pub is_working: bool,
+    pub reply_id: Option<String>,
+    /// The text of the block that is streaming.
+    pub text: String,
+    pub background_tasks: Vec<String>,
+    /// The latest tasks to end, each with whether a request has told the model of it since.
+    pub task_ends: Vec<(TaskNotificationEvent, bool)>,
+}
+
 /// Whose turn the CLI is running.
 #[derive(Clone, Copy, Default, PartialEq)]
 enum Floor {
@@ -113,6 +129,12 @@ pub(crate) struct Machine {
     draft: Draft,
     /// The reply that each speaker has streamed last, whose text must not be reported twice.
     streamed: HashMap<Option<String>, Option<String>>,
+    /// By the call that started the subagent.
+    subagent_item_ids: HashMap<String, ItemIds>,
+    /// The edits that belong to no prompt.
+    unprompted_changes: ChangedFiles,
+    latest_uuid: Option<String>,
+    task_ends: VecDeque<(TaskNotificationEvent, bool)>,
     background: Vec<BackgroundTask>,
     /// For each task that has ended since the last turn began: the key of the prompt that was waiting for it.
     ended_tasks: Vec<Option<u64>>,
@@ -141,6 +163,19 @@ impl Machine {
     /// Whether ending the process now would lose nothing.
     pub fn is_quiet(&self) -> bool {
         !self.is_busy && !self.is_working() && self.background.iter().all(|task| task.ambient)
+    }
+
+    pub fn in_flight(&self) -> InFlight {
+        let started = self.turns.iter().filter(|turn| turn.stage != Stage::Sent);
+        InFlight {
+            latest_uuid: self.latest_uuid.clone(),
+            started_prompts: started.map(|turn| turn.submission.id.clone()).collect(),
+            is_working: self.floor != Floor::Free,
+            reply_id: self.draft.reply_id.clone(),
+            text: self.draft.unfinished.clone(),
+            task_ends: self.task_ends.iter().cloned().collect(),
+            background_tasks: self.background.iter().map(|task| task.task_id.clone()).collect(),
+        }
     }
 
     pub fn submit(&mut self, submission: Submission, message: Value) {
@@ -206,8 +241,9 @@ impl Machine {
         }
         match message {
             Wire::ReplyStart { message_id, parent } => {
-                if parent.is_none() {
-                    self.begin_reply(message_id.as_deref());
+                match parent.as_deref() {
+                    None => self.begin_reply(message_id.as_deref()),
+                    call => _ = self.item_ids(call).begin_reply(message_id.as_deref().unwrap_or_default()),
                 }
                 self.streamed.insert(parent, message_id);
             }
@@ -215,13 +251,17 @@ impl Machine {
                 self.handle_text_delta(text, line.len())
             }
             Wire::Delta { text, is_thinking, parent } => {
-                let block = if is_thinking {
-                    Block::Thinking(ThinkingBlock { text })
+                let item_ids = self.item_ids(parent.as_deref());
+                let (block, item_id) = if is_thinking {
+                    (Block::Thinking(ThinkingBlock { text }), item_ids.new_id().to_owned())
                 } else {
-                    Block::Text(TextBlock { text })
+                    (Block::Text(TextBlock { text }), item_ids.text_id().to_owned())
                 };
-                self.emit_block(block, true, parent, line.len());
+                let details = Details { parent_tool_use_id: parent, item_id, ..Details::default() };
+                self.emit_block(block, true, details, line.len());
             }
+            Wire::CallStart { id, name } => self.draft.unfinished_call = Some((id, name)),
+            Wire::InputDelta(piece) => self.handle_input_delta(piece, line.len()),
             Wire::BlockEnd => self.handle_block_end(),
             Wire::Message(message) => self.handle_message(message, line.len()),
             Wire::Result(line) => self.handle_result(line),
@@ -267,8 +307,20 @@ impl Machine {
         }
     }
 
-    fn emit_block(&mut self, block: Block, is_assistant: bool, parent: Option<String>, weight: usize) {
+    fn item_ids(&mut self, parent: Option<&str>) -> &mut ItemIds {
+        match parent {
+            Some(call) => self.subagent_item_ids.entry(call.to_owned()).or_default(),
+            None => &mut self.draft.answer.item_ids,
+        }
+    }
+
+    fn emit_block(&mut self, block: Block, is_assistant: bool, details: Details, weight: usize) {
+        let parent = &details.parent_tool_use_id;
         let owner = self.owner(parent.as_deref());
+        match owner {
+            Some(index) => self.turns[index].changed_files.observe(&block),
+            None => self.unprompted_changes.observe(&block),
+        }
         match &block {
             Block::Text(TextBlock { text }) | Block::Thinking(ThinkingBlock { text }) if text.is_empty() => {
                 return;
@@ -293,12 +345,22 @@ impl Machine {
             }
             _ => {}
         }
-        self.emit(owner, content::event(block, is_assistant, parent), weight);
+        self.emit(owner, content::event(block, is_assistant, details), weight);
     }
 
     fn handle_message(&mut self, message: WireMessage, weight: usize) {
-        let WireMessage { is_assistant, mut body, uuid, parent, error, retracted } = message;
+        let WireMessage {
+            is_assistant,
+            mut body,
+            uuid,
+            parent,
+            error,
+            retracted,
+            is_synthetic,
+            mut structured,
+        } = message;
         self.retract(&retracted);
+        self.latest_uuid.clone_from(&uuid);
         if error.is_some() {
             // Its text describes an API failure, which the result reports too.
             if parent.is_none() {
@@ -317,7 +379,11 @@ impl Machine {
             }
             self.draft.model = model.clone().or(self.draft.model.take());
         }
+        if is_assistant && !is_main_reply {
+            self.item_ids(parent.as_deref()).begin_reply(body["id"].as_str().unwrap_or_default());
+        }
         let blocks = content::blocks(body["content"].take());
+        let is_words = |block: &Block| matches!(block, Block::Text(_) | Block::Thinking(_));
         let owner = self.owner(parent.as_deref());
         if let Some(turn) =
             owner.map(|index| &mut self.turns[index]).filter(|turn| turn.submission.collects_messages)
@@ -333,12 +399,25 @@ impl Machine {
         }
         let share = weight / blocks.len().max(1);
         for block in blocks {
+            let mut details = Details { parent_tool_use_id: parent.clone(), ..Details::default() };
             match block {
                 Block::Text(TextBlock { text }) if is_main_reply => {
-                    self.handle_text_block(text, uuid.as_deref())
+                    self.handle_text_block(text, uuid.as_deref());
+                    continue;
                 }
-                Block::Text(_) | Block::Thinking(_) if was_streamed => {}
-                block => self.emit_block(block, is_assistant, parent.clone(), share),
+                Block::Text(TextBlock { ref text }) if !is_assistant => {
+                    let is_for_subagent = parent.is_some();
+                    details.author =
+                        author(text, Provenance { is_synthetic, is_for_subagent, ..Provenance::default() });
+                    if is_for_subagent && is_continuation(text) {
+                        self.item_ids(parent.as_deref()).continue_text();
+                    }
+                }
+                Block::ToolResult(_) => details.structured = structured.take(),
+                _ => details.item_id = self.item_ids(parent.as_deref()).finish(&block),
+            }
+            if !was_streamed || !is_words(&block) {
+                self.emit_block(block, is_assistant, details, share);
             }
         }
     }

@@ -1,24 +1,36 @@
 //! The CLI's wire protocol, as a state machine without I/O: lines go in, lines and events come out.
 
 mod answer;
+mod authors;
+mod changed_files;
 mod content;
 mod draft;
+mod item_ids;
 mod machine;
 mod repair;
 mod reply_step;
 mod results;
+mod structured;
 #[cfg(test)]
 mod tests;
 mod turn;
 mod wire;
 
-pub(crate) use answer::{Answer, is_continuation};
-pub(crate) use machine::{Machine, Outcome, Output, Submission};
+pub(crate) use answer::{Answer, COMPACTION, RETRACTION, is_continuation};
+pub(crate) use authors::{INTERRUPTION, Provenance, REPAIR, author};
+pub(crate) use changed_files::{ChangedFiles, edited_path, is_editing_tool};
+pub(crate) use item_ids::ItemIds;
+pub(crate) use machine::{InFlight, Machine, Outcome, Output, Submission};
 pub(crate) use repair::without_nulls;
 pub(crate) use reply_step::ReplyStep;
 pub(crate) use results::Totals;
+pub(crate) use wire::{Parser, Wire};
 #[cfg(feature = "terminal")]
-pub(crate) use {content::event, results::api_error};
+pub(crate) use {
+    content::{Details, event},
+    results::api_error,
+    structured::without_copies,
+};
 
 /// Whether a call could make a retry or a reused process unsafe. The tool for a typed answer only hands that over.
 pub(crate) fn has_effects(tool_name: &str) -> bool {

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use super::Submission;
-use crate::types::{Error, Message, QueryResult};
+use super::{ChangedFiles, Submission};
+use crate::types::{Error, Message, QueryResult, TextEvent};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Stage {
@@ -24,7 +24,8 @@ pub(super) struct Turn {
     /// The results so far, as one.
     pub progress: Option<QueryResult>,
     /// The text of those results since the last tool result, which a `retry` event discards too.
-    pub earlier_text: String,
+    pub earlier_text: Vec<TextEvent>,
+    pub changed_files: ChangedFiles,
     pub is_interrupted: bool,
     /// Why it was interrupted, if that was a failure.
     pub failure: Option<Error>,
@@ -41,7 +42,8 @@ impl Turn {
             has_subagents: false,
             messages: Vec::new(),
             progress: None,
-            earlier_text: String::new(),
+            earlier_text: Vec::new(),
+            changed_files: ChangedFiles::default(),
             is_interrupted: false,
             failure: None,
             last_message_id: None,

@@ -2,13 +2,16 @@
 
 use serde_json::Value;
 
-use super::repair::{mend, without_nulls};
+use super::{
+    repair::{mend, without_nulls},
+    structured,
+};
 use crate::{
     encoding::json::{self, Cursor, Scanned, Text},
     types::{Event, UnknownEvent},
 };
 
-pub(super) enum Wire {
+pub(crate) enum Wire {
     /// A reply begins to stream.
     ReplyStart {
         message_id: Option<String>,
@@ -19,6 +22,13 @@ pub(super) enum Wire {
         is_thinking: bool,
         parent: Option<String>,
     },
+    /// The model begins to write a tool call of the main conversation.
+    CallStart {
+        id: String,
+        name: String,
+    },
+    /// The next piece of that call's arguments.
+    InputDelta(String),
     /// A block of the main conversation has stopped streaming.
     BlockEnd,
     Message(WireMessage),
@@ -40,7 +50,7 @@ pub(super) enum Wire {
     Nothing,
 }
 
-pub(super) struct WireMessage {
+pub(crate) struct WireMessage {
     pub is_assistant: bool,
     pub body: Value,
     pub uuid: Option<String>,
@@ -49,9 +59,13 @@ pub(super) struct WireMessage {
     pub error: Option<String>,
     /// The ids of earlier lines that the CLI takes back with this one.
     pub retracted: Vec<String>,
+    /// Whether the CLI wrote the text itself.
+    pub is_synthetic: bool,
+    /// A tool's own form of its result.
+    pub structured: Option<Value>,
 }
 
-/// The fields of the frequent and the large lines. The rest, such as a second copy of a tool's output, is not decoded.
+/// The fields of the frequent and the large lines. The rest is not decoded.
 #[derive(Default)]
 struct Envelope<'a> {
     kind: &'a str,
@@ -64,6 +78,10 @@ struct Envelope<'a> {
     error: Option<Text<'a>>,
     is_api_error: bool,
     retracted: Option<&'a str>,
+    partial_json: Option<Text<'a>>,
+    block: Option<&'a str>,
+    is_synthetic: bool,
+    structured: Option<Value>,
 }
 
 impl<'a> Envelope<'a> {
@@ -82,6 +100,8 @@ impl<'a> Envelope<'a> {
             "parent_tool_use_id" => self.parent = cursor.text()?,
             "error" => self.error = cursor.text()?,
             "is_api_error_message" => self.is_api_error = cursor.flag()?,
+            "isSynthetic" => self.is_synthetic = cursor.flag()?,
+            "tool_use_result" => self.structured = Some(structured::read(cursor)?),
             "supersedes" | "retracted_message_uuids" => self.retracted = Some(cursor.raw()?),
             _ => cursor.skip()?,
         }
@@ -92,8 +112,10 @@ impl<'a> Envelope<'a> {
         match key {
             "type" => self.event_kind = cursor.text()?.map_or("", Text::plain),
             "message" => self.message = Some(cursor.raw()?),
+            "content_block" => self.block = Some(cursor.raw()?),
             "delta" => cursor.object(|cursor, key| match key {
                 "text" => cursor.text().map(|text| self.text = text),
+                "partial_json" => cursor.text().map(|text| self.partial_json = text),
                 "thinking" => cursor.text().map(|text| self.thinking = text),
                 _ => cursor.skip(),
             })?,
@@ -104,7 +126,7 @@ impl<'a> Envelope<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Parser {
+pub(crate) struct Parser {
     half_pair: Option<u16>,
 }
 
@@ -130,8 +152,14 @@ fn frequent(line: Envelope<'_>) -> Option<Wire> {
     Some(match (line.kind, line.event_kind) {
         ("stream_event", "content_block_delta") => match line.text.or(line.thinking) {
             Some(text) => Wire::Delta { text: text.owned(), is_thinking: line.text.is_none(), parent },
-            None => Wire::Nothing,
+            None => {
+                let piece = line.partial_json.filter(|_| parent.is_none());
+                piece.map_or(Wire::Nothing, |piece| Wire::InputDelta(piece.owned()))
+            }
         },
+        ("stream_event", "content_block_start") if parent.is_none() => {
+            line.block.and_then(call_start).unwrap_or(Wire::Nothing)
+        }
         ("stream_event", "message_start") => {
             Wire::ReplyStart { message_id: json::text_member(line.message?, "id").map(Text::owned), parent }
         }
@@ -148,9 +176,17 @@ fn frequent(line: Envelope<'_>) -> Option<Wire> {
             // The oldest CLI names no kind for some failures.
             error: line.error.map(Text::owned).or_else(|| line.is_api_error.then(|| "unknown".to_owned())),
             retracted: line.retracted.and_then(|list| serde_json::from_str(list).ok()).unwrap_or_default(),
+            is_synthetic: line.is_synthetic,
+            structured: line.structured.filter(|value| !value.is_null()),
         }),
         _ => return None,
     })
+}
+
+fn call_start(block: &str) -> Option<Wire> {
+    let field = |key| json::text_member(block, key);
+    field("type").filter(|kind| kind.plain() == "tool_use")?;
+    Some(Wire::CallStart { id: field("id")?.owned(), name: field("name")?.owned() })
 }
 
 fn rare(mut line: Value) -> Wire {
@@ -180,9 +216,9 @@ fn notice(line: &Value) -> Option<Event> {
         "api_retry" => "retry",
         "rate_limit_event" => "rate_limit",
         // Towline's own events. A later CLI that uses one of these names means something else by it.
-        "text" | "thinking" | "tool_use" | "tool_result" | "result" | "error" | "retry" | "user"
-        | "approval" | "question" | "plan" | "elicitation" | "request_cancelled" | "rate_limit" | "raw"
-        | "unknown" => return None,
+        "text" | "thinking" | "tool_input" | "tool_use" | "tool_result" | "result" | "error" | "retry"
+        | "user" | "approval" | "question" | "plan" | "elicitation" | "request_cancelled" | "rate_limit"
+        | "raw" | "unknown" => return None,
         name => name,
     };
     let mut fields = without_nulls(line.clone());

@@ -290,6 +290,7 @@ impl Driver {
         {
             self.is_rewind_offered = false;
             *self.shared.rewound_to.lock() = Some(cut.event.uuid.clone());
+            self.shared.subscribers.timeline.prompt_removed(&cut.event.uuid);
             self.turns.events.push(Event::ConversationRewound(cut.event));
         }
     }
@@ -319,6 +320,13 @@ impl Driver {
                 }
             }
             let cut = self.tail.as_mut().and_then(|tail| tail.branch.read(&row));
+            let timeline = &self.shared.subscribers.timeline;
+            if let Some(cut) = &cut {
+                timeline.prompt_removed(&cut.event.uuid);
+            }
+            if let Some(raw) = &row.raw {
+                timeline.stored_line(raw);
+            }
             if let Some(Cut { event, loses_replies: true }) = cut {
                 self.turns.events.push(Event::ConversationRewound(event));
             }

@@ -88,6 +88,8 @@ impl Life {
         shared.gone.cancel();
         shared.outputs.lock().iter().for_each(|output| output.finish(Ok(())));
         shared.subscribers.finish();
+        shared.subscribers.timeline.process_ended();
+        shared.subscribers.timeline.close();
     }
 
     /// An error means that no process was started.

@@ -45,6 +45,7 @@ mod status;
 mod switch;
 mod tail;
 mod text;
+mod timeline;
 mod turns;
 #[cfg(unix)]
 mod typist;

@@ -16,11 +16,14 @@ use super::{
     shared::{Command, Job, Shared, Waiter, closed},
     tail::replay,
     text::Text,
+    timeline::Past,
 };
 use crate::{
     client::{ChatEvents, Pending},
     driver::{EventFeed, Subscribers},
     feed::{Feed, Reader},
+    system::runtime::off_thread,
+    timeline::TimelineWatch,
     types::*,
 };
 
@@ -211,6 +214,24 @@ impl TerminalSession {
             let rewound_to = shared.rewound_to.lock().clone();
             replay(&shared.config_dir, &session_id, rewound_to.as_deref(), &shared.blobs)
         })
+    }
+
+    /// The conversation on the screen as a chat window shows it. It grows by whole blocks, as the transcript does.
+    pub fn timeline(&self, options: TimelineOptions) -> Pending<Timeline> {
+        Pending::spawn(off_thread(self.timeline_reader(options)))
+    }
+
+    /// The timeline and then its changes, until the terminal ends.
+    pub fn watch(&self, options: TimelineOptions) -> TimelineWatch {
+        self.subscribers().timeline.watch(Past::of(&self.0.shared), options)
+    }
+
+    /// What `timeline` runs on a thread that may block.
+    pub(crate) fn timeline_reader(
+        &self,
+        options: TimelineOptions,
+    ) -> impl FnOnce() -> Result<Timeline> + Send + use<> {
+        self.subscribers().timeline.timeline(Past::of(&self.0.shared), options)
     }
 
     /// The image or document that an event of this terminal referred to.

@@ -46,6 +46,9 @@ impl Shared {
         if (info.status, info.failure) != (status, failure) {
             (info.status, info.failure) = (status, failure);
             drop(info);
+            self.subscribers
+                .timeline
+                .set_busy(matches!(status, TerminalStatus::Busy | TerminalStatus::Waiting));
             self.subscribers.publish(Event::TerminalStatus(TerminalStatusEvent { status, failure, message }));
         }
     }

@@ -103,6 +103,7 @@ impl Driver {
         self.turns.session_id.clone_from(&session_id);
         self.shared.info.lock().session_id = Some(session_id);
         *self.shared.rewound_to.lock() = None;
+        self.shared.subscribers.timeline.begin_reload();
     }
 
     fn go_back(&mut self, error: Error) -> Result<()> {

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::shared::Waiter;
 use crate::{
-    protocol::{Answer, api_error, event, is_continuation},
+    protocol::{Answer, ChangedFiles, Details, api_error, event, is_continuation, without_copies},
     types::{SessionMessageType as Type, *},
 };
 
@@ -33,6 +33,7 @@ struct Turn {
     /// By reply, since each row of a reply repeats it.
     usage: HashMap<String, Usage>,
     answer: Answer,
+    changed_files: ChangedFiles,
     api_error: Option<Error>,
     /// Why the host stopped it.
     failure: Option<Error>,
@@ -49,6 +50,7 @@ impl Turn {
             result: QueryResult::default(),
             usage: HashMap::new(),
             answer: Answer::default(),
+            changed_files: ChangedFiles::default(),
             api_error: None,
             failure: None,
             is_interrupted: false,
@@ -166,11 +168,12 @@ impl Turns {
         if on(row.is_meta) {
             return;
         }
-        let raw = row.raw.take().unwrap_or_default();
+        let mut raw = row.raw.take().unwrap_or_default();
         self.idle_since = None;
         if let Some(id) = raw["promptId"].as_str() {
             self.prompt_id = Some(id.into());
         }
+        let mut item_ids = Vec::new().into_iter();
         match row.r#type {
             Type::System => return self.notice(&row, raw),
             Type::User if on(row.is_compact_summary) => return,
@@ -187,7 +190,7 @@ impl Turns {
             }
             // The CLI writes such a reply itself, to round off an interrupted turn.
             Type::Assistant if row.model.as_deref() == Some("<synthetic>") => return,
-            Type::Assistant => self.reply(&row, &raw),
+            Type::Assistant => item_ids = self.reply(&row, &raw).into_iter(),
             Type::ToolResult => {}
             _ => return self.events.push(Event::Unknown(UnknownEvent { raw })),
         }
@@ -203,7 +206,21 @@ impl Turns {
                 parent_tool_use_id: None,
             });
         }
-        self.events.extend(row.content.into_iter().map(|block| event(block, is_assistant, None)));
+        let mut structured = Some(raw["toolUseResult"].take()).filter(|result| !result.is_null());
+        for block in row.content {
+            let mut details = Details { author: row.author.unwrap_or_default(), ..Details::default() };
+            if let Some(turn) = &mut self.current {
+                turn.changed_files.observe(&block);
+            }
+            match &block {
+                Block::ToolResult(_) => details.structured = structured.take().map(without_copies),
+                Block::Text(_) | Block::Thinking(_) if is_assistant => {
+                    details.item_id = item_ids.next().unwrap_or_default()
+                }
+                _ => {}
+            }
+            self.events.push(event(block, is_assistant, details));
+        }
     }
 
     fn prompt(&mut self, text: &str, raw: &Value) {
@@ -247,14 +264,20 @@ impl Turns {
         })
     }
 
-    fn reply(&mut self, row: &SessionMessage, raw: &Value) {
+    /// Gives the item's id for each block of text or reasoning.
+    fn reply(&mut self, row: &SessionMessage, raw: &Value) -> Vec<String> {
         let turn = self.turn();
         let id = row.message_id.clone().unwrap_or_else(|| row.uuid.clone());
         turn.usage.insert(id, row.usage.unwrap_or_default());
         turn.answer.begin_reply(row.message_id.as_deref());
+        let mut item_ids = Vec::new();
         for block in &row.content {
             match block {
-                Block::Text(block) => turn.answer.add_text(block.text.clone(), Some(&row.uuid)),
+                Block::Text(block) => {
+                    item_ids.push(turn.answer.item_ids.text_id().to_owned());
+                    turn.answer.add_text(block.text.clone(), Some(&row.uuid));
+                }
+                Block::Thinking(_) => item_ids.push(turn.answer.item_ids.finish(block)),
                 Block::ToolUse(_) => turn.answer.add_tool_call(),
                 _ => {}
             }
@@ -263,6 +286,7 @@ impl Turns {
         turn.result.model.clone_from(&row.model);
         turn.result.stop_reason = raw["message"]["stop_reason"].as_str().map(str::to_owned);
         turn.api_error = None;
+        item_ids
     }
 
     fn notice(&mut self, row: &SessionMessage, raw: Value) {
@@ -345,8 +369,9 @@ impl Turns {
     }
 
     fn end(&mut self, interrupted: bool, raw: Value) {
-        let Some(Turn { waiter, began, mut result, usage, api_error, failure, typed, .. }) =
-            self.current.take()
+        let Some(Turn {
+            waiter, began, mut result, usage, api_error, failure, typed, mut changed_files, ..
+        }) = self.current.take()
         else {
             return;
         };
@@ -359,6 +384,7 @@ impl Turns {
         result.duration_ms = raw["durationMs"].as_u64().unwrap_or(elapsed);
         (result.num_turns, result.interrupted, result.raw) = (usage.len() as u32, interrupted, raw);
         result.session_id.clone_from(&self.session_id);
+        result.changed_files = changed_files.take();
         let messages = std::mem::take(&mut result.messages);
         let outcome = match failure.or(api_error) {
             Some(error) => Err(error.after(&result)),

@@ -42,5 +42,6 @@ pub fn catalog() -> JsonObject {
     add!(ProjectInfo, SessionInfo, SessionMessage, SessionToolCall, SubagentInfo, UsageReport, SearchHit);
     add!(HistoryOptions, ListSessionsOptions, SessionMessagesOptions, FollowSessionOptions);
     add!(UsageOptions, SearchSessionsOptions, ForkSessionOptions);
+    add!(Timeline, TimelineChange, TimelineOptions, SessionTimelineOptions);
     generator.take_definitions(true)
 }

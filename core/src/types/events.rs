@@ -9,6 +9,7 @@ use super::*;
 pub enum Event {
     Text(TextEvent),
     Thinking(ThinkingEvent),
+    ToolInput(ToolInputEvent),
     ToolUse(ToolUseEvent),
     ToolResult(ToolResultEvent),
     /// The end of a turn.
@@ -75,12 +76,14 @@ pub struct TextEvent {
     pub text: String,
     /// The call that started the subagent, if a subagent is speaking.
     pub parent_tool_use_id: Option<String>,
+    /// The id of the timeline's item that it belongs to.
+    pub item_id: String,
 }
 
 impl TextEvent {
     /// A piece for an executor to emit.
     pub fn new(text: impl Into<String>) -> Self {
-        Self { text: text.into(), parent_tool_use_id: None }
+        Self { text: text.into(), ..TextEvent::default() }
     }
 }
 
@@ -91,6 +94,19 @@ pub struct ThinkingEvent {
     pub text: String,
     /// The call that started the subagent, if a subagent is thinking.
     pub parent_tool_use_id: Option<String>,
+    /// The id of the timeline's item that it belongs to.
+    pub item_id: String,
+}
+
+/// The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off.
+#[data]
+pub struct ToolInputEvent {
+    /// The piece. Joined, the pieces of a call are JSON.
+    pub partial_json: String,
+    /// The tool's name.
+    pub tool_name: String,
+    /// The call's id.
+    pub tool_use_id: String,
 }
 
 /// The model calls a tool.
@@ -119,6 +135,9 @@ pub struct ToolResultEvent {
     pub tool_use_id: String,
     /// The call that started the subagent, if a subagent had called.
     pub parent_tool_use_id: Option<String>,
+    /// The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
+    /// subagent's calls. A `stdout`, `content`, `text` or `base64` of over 4 KB repeats the result or the input, and is left out.
+    pub structured: Option<Value>,
 }
 
 /// Something failed. If it ends a stream's turn, the stream raises the same error next.
@@ -179,6 +198,8 @@ pub struct UserEvent {
     pub text: String,
     /// The call that started the subagent, if the text is for a subagent.
     pub parent_tool_use_id: Option<String>,
+    /// Who wrote it.
+    pub author: Author,
 }
 
 /// One line of the CLI's output, with `include_raw`. The typed events made from it follow.

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, ops::Deref, path::PathBuf, time::Duration};
 use serde_json::Value;
 use towline_macros::{choice, data, input};
 
-use super::{AnySessionStore, Block, ToolResultBlock, Usage};
+use super::{AnySessionStore, Author, Block, ToolResultBlock, Usage};
 
 /// What was found, and the damage that was met on the way. It reads as a slice of the items.
 #[derive(Clone, Debug, PartialEq)]
@@ -154,6 +154,8 @@ pub struct SessionMessage {
     pub timestamp: Option<String>,
     /// Its blocks. An image's `data` is empty unless `images` is set.
     pub content: Vec<Block>,
+    /// Who wrote a message of the type `user`.
+    pub author: Option<Author>,
     /// The model that wrote it.
     pub model: Option<String>,
     /// The API's id for the reply. The lines of one reply share it.

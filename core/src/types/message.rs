@@ -1,6 +1,6 @@
 use base64::Engine;
 use serde_json::Value;
-use towline_macros::data;
+use towline_macros::{choice, data};
 
 /// One message of a conversation.
 #[data]
@@ -15,6 +15,23 @@ pub struct Message {
     pub model: Option<String>,
     /// The call that started the subagent, if a subagent is speaking.
     pub parent_tool_use_id: Option<String>,
+}
+
+/// Who wrote text that is on the user's side of a conversation.
+#[choice]
+#[derive(Default)]
+pub enum Author {
+    /// A person, or the host for them.
+    #[default]
+    Human,
+    /// The CLI's record of a slash command or a shell command, or of its output.
+    Command,
+    /// A background task that has ended.
+    Task,
+    /// Claude, to a subagent or a teammate.
+    Agent,
+    /// The CLI or Towline, as with a reminder, the mark of an interrupt or the summary of a compaction.
+    System,
 }
 
 /// One part of a message.

@@ -26,6 +26,7 @@ mod script;
 mod store;
 mod telemetry;
 mod terminal;
+mod timeline;
 mod tool;
 
 pub use batch::*;
@@ -50,6 +51,7 @@ pub use script::*;
 pub use store::*;
 pub use telemetry::*;
 pub use terminal::*;
+pub use timeline::*;
 pub use tool::*;
 
 /// A JSON object.

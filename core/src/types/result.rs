@@ -46,6 +46,8 @@ pub struct QueryResult {
     #[schemars(skip)]
     #[serde(rename = "schemaId", skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub(crate) schema_id: Option<u64>,
+    /// The files that the editing tools changed in this turn, subagents included. A shell command's changes are not known.
+    pub changed_files: Vec<String>,
 }
 
 impl QueryResult {
@@ -74,6 +76,8 @@ impl QueryResult {
         self.turn_id = earlier.turn_id;
         self.origin = earlier.origin.or(self.origin.take());
         self.structured = self.structured.take().or(earlier.structured);
+        self.changed_files.retain(|path| !earlier.changed_files.contains(path));
+        self.changed_files.splice(..0, earlier.changed_files);
         earlier.messages.append(&mut self.messages);
         earlier.permission_denials.append(&mut self.permission_denials);
         (self.messages, self.permission_denials) = (earlier.messages, earlier.permission_denials);

@@ -54,10 +54,7 @@ async fn reads_what_the_real_cli_stored() {
     let says = |args: &[&str]| run(&mut towline(&lab, args), "").expect(0);
 
     says(&["sessions"]).saying(&result.session_id[..8]).saying("Count");
-    says(&["sessions", "show"])
-        .saying(r#"→ Bash {"command":"seq 10"}"#)
-        .saying("… 7 more lines")
-        .saying("Ten.");
+    says(&["sessions", "show"]).saying("→ Run seq 10").saying("… 7 more lines").saying("Ten.");
     says(&["sessions", "show", "--verbose"]).saying("    10\n");
     assert_eq!(says(&["sessions", "search", "ten.", "--json"]).json()[0]["sessionId"], result.session_id);
     run(&mut towline(&lab, &["sessions", "search", "seq 10"]), "").expect(1);

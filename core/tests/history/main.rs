@@ -12,5 +12,6 @@ mod properties;
 mod search;
 mod stores;
 mod subagents;
+mod timeline;
 mod usage;
 mod views;

@@ -61,7 +61,7 @@ fn cli_retries(count: u32) -> Options {
 }
 
 /// A reply that breaks off at any point, or that stops for any reason. Its words differ from every other's.
-fn rough_reply() -> impl Strategy<Value = Value> {
+pub fn rough_reply() -> impl Strategy<Value = Value> {
     let text = "[a-z]{3} [a-zé]{3} ".prop_map(|text| text_block(&text));
     let block = prop_oneof![
         6 => text,

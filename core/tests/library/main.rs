@@ -28,6 +28,8 @@ mod stored_turns;
 mod stores;
 mod support;
 mod telemetry;
+mod timeline;
+mod timeline_equality;
 mod tools;
 mod turn_options;
 mod warm;

@@ -18,6 +18,10 @@ async fn events_blobs_and_transcript_follow_clear_and_resume() {
     let (chat, status) = (rig.harness.chat(), rig.harness.status());
     let mut terminal = rig.start();
 
+    let mut watch = terminal.watch(TimelineOptions::default());
+    let mut timeline = Timeline::default();
+    timeline.apply(soon(watch.next()).await.unwrap().unwrap());
+
     let result = terminal.query("look").await.unwrap();
     assert_eq!((&*result.text, result.num_turns, result.usage.output_tokens), ("A dot.", 2, 10));
     assert_eq!(
@@ -26,6 +30,13 @@ async fn events_blobs_and_transcript_follow_clear_and_resume() {
     );
     let stored = terminal.transcript().await.unwrap();
     assert_eq!(kinds(&stored), ["user", "thinking", "tool_use", "tool_result", "text", "result"]);
+    while timeline.items.len() < 4 || timeline.status != TimelineStatus::Idle {
+        timeline.apply(soon(watch.next()).await.unwrap().unwrap());
+    }
+    let place = SessionTimelineOptions::default().config_dir(rig.model.config_dir());
+    assert_eq!(timeline.items, history::get_timeline(&result.session_id, &place).unwrap().items);
+    assert_eq!(json!(timeline.items[2])["output"], "[image/png]");
+    assert_eq!(json!(stored[4])["itemId"], timeline.items[3].id());
     let live: Vec<_> = soon(chat.take(6).collect()).await;
     assert!(live.iter().all(|heard| heard.id == terminal.id()));
     assert_eq!(live.into_iter().map(|heard| heard.event).collect::<Vec<_>>(), stored);
@@ -44,6 +55,14 @@ async fn events_blobs_and_transcript_follow_clear_and_resume() {
     assert_ne!(fresh.session_id, result.session_id);
     assert!(!kinds(&terminal.transcript().await.unwrap()).contains(&"tool_use".into()));
     assert_eq!(rig.harness.get(&terminal.id()).unwrap().info(), terminal.info());
+    while timeline.session_id.as_ref() != Some(&fresh.session_id)
+        || json!(timeline.items.last())["type"] != "text"
+    {
+        timeline.apply(soon(watch.next()).await.unwrap().unwrap());
+    }
+    assert_eq!(timeline.items, terminal.timeline(TimelineOptions::default()).await.unwrap().items);
+    let texts: Vec<_> = timeline.items.iter().map(|item| json!(item)["text"].clone()).collect();
+    assert_eq!(texts, ["/clear", "anew", "anew"]);
     terminal.kill().await.unwrap();
     assert!(rig.harness.list().is_empty());
     let statuses = status.map(|heard| json!(heard.event)["status"].clone());

@@ -2,6 +2,8 @@
 struct Batch<Item: Decodable & Sendable, Value: Decodable & Sendable>: Decodable {
     var items: [Item]
     let apart: [TextPlace]
+    /// The item to which a batch of bare texts belongs.
+    let textItem: String?
     let end: End?
 
     struct End: Decodable {
@@ -27,8 +29,8 @@ struct Drained {
         var batch: Batch<Item, Value> = try handle.decode(strings[0])
         let texts = strings.dropFirst()
         TextPlace.fill(&batch.items, at: batch.apart, with: texts)
-        if batch.items.isEmpty && !texts.isEmpty {
-            batch.items = texts.map { Event.text(TextEvent(text: $0)) } as! [Item]
+        if let itemId = batch.textItem {
+            batch.items = texts.map { Event.text(TextEvent(text: $0, itemId: itemId)) } as! [Item]
         }
         return batch
     }

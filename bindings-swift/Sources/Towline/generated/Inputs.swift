@@ -4335,3 +4335,179 @@ public struct ForkSessionOptions: Codable, Sendable {
     /// A session store, which keeps conversations where any machine can read and resume them.
     public static func sessionStore(_ value: (any SessionStore)?) -> Self { Self().sessionStore(value) }
 }
+
+/// Which items of a live conversation to give. The timeline's other fields are always about all of it.
+public struct TimelineOptions: Codable, Sendable, Hashable {
+    /// The most items to give, counted from the end. A subagent's items do not count.
+    public var limit: Int?
+    /// Only the items before the one with this id. `watch()` does not take it.
+    public var before: String?
+
+    public init(
+        limit: Int? = nil,
+        before: String? = nil
+    ) {
+        self.limit = limit
+        self.before = before
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["limit", "before"])) }
+
+    init(fields: FieldReader) throws {
+        self.limit = try fields.optional("limit")
+        self.before = try fields.optional("before")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("limit", self.limit)
+        try fields.put("before", self.before)
+    }
+
+    /// The most items to give, counted from the end. A subagent's items do not count.
+    public func limit(_ limit: Int?) -> Self {
+        var copy = self
+        copy.limit = limit
+        return copy
+    }
+
+    /// The most items to give, counted from the end. A subagent's items do not count.
+    public static func limit(_ value: Int?) -> Self { Self().limit(value) }
+
+    /// Only the items before the one with this id. `watch()` does not take it.
+    public func before(_ before: String?) -> Self {
+        var copy = self
+        copy.before = before
+        return copy
+    }
+
+    /// Only the items before the one with this id. `watch()` does not take it.
+    public static func before(_ value: String?) -> Self { Self().before(value) }
+}
+
+/// Which items of a stored conversation to give. The timeline's other fields are always about all of it.
+public struct SessionTimelineOptions: Codable, Sendable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: URL? {
+        get { _configDir.map(Convert.fileURL) }
+        set { _configDir = newValue.map { Convert.path($0) } }
+    }
+    private var _configDir: String?
+    /// Which entries make up the conversation. Defaults to `full`.
+    public var view: HistoryView?
+    /// Replace the preview of output that was spilled to a file with the whole of it.
+    public var fullOutput: Bool?
+    /// The most items to give, counted from the end. A subagent's items do not count.
+    public var limit: Int?
+    /// Only the items before the one with this id.
+    public var before: String?
+    /// A session store, which keeps conversations where any machine can read and resume them.
+    public var sessionStore: (any SessionStore)?
+
+    public init(
+        configDir: (any PathConvertible)? = nil,
+        view: HistoryView? = nil,
+        fullOutput: Bool? = nil,
+        limit: Int? = nil,
+        before: String? = nil,
+        sessionStore: (any SessionStore)? = nil
+    ) {
+        self._configDir = configDir.map { Convert.path($0) }
+        self.view = view
+        self.fullOutput = fullOutput
+        self.limit = limit
+        self.before = before
+        self.sessionStore = sessionStore
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["configDir", "view", "fullOutput", "limit", "before"])) }
+
+    init(fields: FieldReader) throws {
+        self._configDir = try fields.optional("configDir")
+        self.view = try fields.optional("view")
+        self.fullOutput = try fields.optional("fullOutput")
+        self.limit = try fields.optional("limit")
+        self.before = try fields.optional("before")
+    }
+
+    /// Throws if an option holds a closure or a store, which an encoder would have to leave out.
+    public func encode(to encoder: any Encoder) throws {
+        try encoder.refuse(code: namesOfCode, in: self)
+        try encodeData(to: encoder)
+    }
+
+    func encodeData(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self._configDir)
+        try fields.put("view", self.view)
+        try fields.put("fullOutput", self.fullOutput)
+        try fields.put("limit", self.limit)
+        try fields.put("before", self.before)
+    }
+
+    var namesOfCode: [String] {
+        var names: [String] = []
+        if sessionStore != nil { names.append("sessionStore") }
+        return names
+    }
+
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public func configDir(_ configDir: (any PathConvertible)?) -> Self {
+        var copy = self
+        copy._configDir = configDir.map { Convert.path($0) }
+        return copy
+    }
+
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public static func configDir(_ value: (any PathConvertible)?) -> Self { Self().configDir(value) }
+
+    /// Which entries make up the conversation. Defaults to `full`.
+    public func view(_ view: HistoryView?) -> Self {
+        var copy = self
+        copy.view = view
+        return copy
+    }
+
+    /// Which entries make up the conversation. Defaults to `full`.
+    public static func view(_ value: HistoryView?) -> Self { Self().view(value) }
+
+    /// Replace the preview of output that was spilled to a file with the whole of it.
+    public func fullOutput(_ fullOutput: Bool?) -> Self {
+        var copy = self
+        copy.fullOutput = fullOutput
+        return copy
+    }
+
+    /// Replace the preview of output that was spilled to a file with the whole of it.
+    public static func fullOutput(_ value: Bool?) -> Self { Self().fullOutput(value) }
+
+    /// The most items to give, counted from the end. A subagent's items do not count.
+    public func limit(_ limit: Int?) -> Self {
+        var copy = self
+        copy.limit = limit
+        return copy
+    }
+
+    /// The most items to give, counted from the end. A subagent's items do not count.
+    public static func limit(_ value: Int?) -> Self { Self().limit(value) }
+
+    /// Only the items before the one with this id.
+    public func before(_ before: String?) -> Self {
+        var copy = self
+        copy.before = before
+        return copy
+    }
+
+    /// Only the items before the one with this id.
+    public static func before(_ value: String?) -> Self { Self().before(value) }
+
+    /// A session store, which keeps conversations where any machine can read and resume them.
+    public func sessionStore(_ sessionStore: (any SessionStore)?) -> Self {
+        var copy = self
+        copy.sessionStore = sessionStore
+        return copy
+    }
+
+    /// A session store, which keeps conversations where any machine can read and resume them.
+    public static func sessionStore(_ value: (any SessionStore)?) -> Self { Self().sessionStore(value) }
+}

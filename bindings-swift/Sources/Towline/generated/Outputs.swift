@@ -227,6 +227,8 @@ public indirect enum Event: Codable, Sendable, Hashable {
     case text(TextEvent)
     /// The next piece of the model's reasoning.
     case thinking(ThinkingEvent)
+    /// The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off.
+    case toolInput(ToolInputEvent)
     /// The model calls a tool.
     case toolUse(ToolUseEvent)
     /// A tool has returned.
@@ -346,6 +348,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
         switch self {
         case .text: "text"
         case .thinking: "thinking"
+        case .toolInput: "tool_input"
         case .toolUse: "tool_use"
         case .toolResult: "tool_result"
         case .result: "result"
@@ -410,6 +413,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
         switch try fields.required("type") as String {
         case "text": self = try .text(TextEvent(fields: fields))
         case "thinking": self = try .thinking(ThinkingEvent(fields: fields))
+        case "tool_input": self = try .toolInput(ToolInputEvent(fields: fields))
         case "tool_use": self = try .toolUse(ToolUseEvent(fields: fields))
         case "tool_result": self = try .toolResult(ToolResultEvent(fields: fields))
         case "result": self = try .result(QueryResult(fields: fields))
@@ -480,6 +484,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
         switch self {
         case .text(let value): value
         case .thinking(let value): value
+        case .toolInput(let value): value
         case .toolUse(let value): value
         case .toolResult(let value): value
         case .result(let value): value
@@ -544,6 +549,9 @@ public indirect enum Event: Codable, Sendable, Hashable {
 
     /// The value, if this is that case.
     public var thinking: ThinkingEvent? { if case .thinking(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var toolInput: ToolInputEvent? { if case .toolInput(let value) = self { value } else { nil } }
 
     /// The value, if this is that case.
     public var toolUse: ToolUseEvent? { if case .toolUse(let value) = self { value } else { nil } }
@@ -720,13 +728,17 @@ public struct TextEvent: Codable, Sendable, Hashable {
     public var text: String
     /// The call that started the subagent, if a subagent is speaking.
     public var parentToolUseId: String?
+    /// The id of the timeline's item that it belongs to.
+    public var itemId: String
 
     public init(
         text: String = "",
-        parentToolUseId: String? = nil
+        parentToolUseId: String? = nil,
+        itemId: String = ""
     ) {
         self.text = text
         self.parentToolUseId = parentToolUseId
+        self.itemId = itemId
     }
 
     public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
@@ -734,12 +746,14 @@ public struct TextEvent: Codable, Sendable, Hashable {
     init(fields: FieldReader) throws {
         self.text = try fields.required("text")
         self.parentToolUseId = try fields.optional("parentToolUseId")
+        self.itemId = try fields.required("itemId")
     }
 
     public func encode(to encoder: any Encoder) throws {
         var fields = FieldWriter(encoder)
         try fields.put("text", self.text)
         try fields.put("parentToolUseId", self.parentToolUseId)
+        try fields.put("itemId", self.itemId)
     }
 }
 
@@ -749,13 +763,17 @@ public struct ThinkingEvent: Codable, Sendable, Hashable {
     public var text: String
     /// The call that started the subagent, if a subagent is thinking.
     public var parentToolUseId: String?
+    /// The id of the timeline's item that it belongs to.
+    public var itemId: String
 
     public init(
         text: String = "",
-        parentToolUseId: String? = nil
+        parentToolUseId: String? = nil,
+        itemId: String = ""
     ) {
         self.text = text
         self.parentToolUseId = parentToolUseId
+        self.itemId = itemId
     }
 
     public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
@@ -763,12 +781,49 @@ public struct ThinkingEvent: Codable, Sendable, Hashable {
     init(fields: FieldReader) throws {
         self.text = try fields.required("text")
         self.parentToolUseId = try fields.optional("parentToolUseId")
+        self.itemId = try fields.required("itemId")
     }
 
     public func encode(to encoder: any Encoder) throws {
         var fields = FieldWriter(encoder)
         try fields.put("text", self.text)
         try fields.put("parentToolUseId", self.parentToolUseId)
+        try fields.put("itemId", self.itemId)
+    }
+}
+
+/// The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off.
+public struct ToolInputEvent: Codable, Sendable, Hashable {
+    /// The piece. Joined, the pieces of a call are JSON.
+    public var partialJson: String
+    /// The tool's name.
+    public var toolName: String
+    /// The call's id.
+    public var toolUseId: String
+
+    public init(
+        partialJson: String = "",
+        toolName: String = "",
+        toolUseId: String = ""
+    ) {
+        self.partialJson = partialJson
+        self.toolName = toolName
+        self.toolUseId = toolUseId
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.partialJson = try fields.required("partialJson")
+        self.toolName = try fields.required("toolName")
+        self.toolUseId = try fields.required("toolUseId")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("partialJson", self.partialJson)
+        try fields.put("toolName", self.toolName)
+        try fields.put("toolUseId", self.toolUseId)
     }
 }
 
@@ -1123,19 +1178,24 @@ public struct ToolResultEvent: Codable, Sendable, Hashable {
     public var toolUseId: String
     /// The call that started the subagent, if a subagent had called.
     public var parentToolUseId: String?
+    /// The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
+    /// subagent's calls. A `stdout`, `content`, `text` or `base64` of over 4 KB repeats the result or the input, and is left out.
+    public var structured: JSONValue?
 
     public init(
         text: String = "",
         extra: [Block] = [],
         isError: Bool = false,
         toolUseId: String = "",
-        parentToolUseId: String? = nil
+        parentToolUseId: String? = nil,
+        structured: JSONValue? = nil
     ) {
         self.text = text
         self.extra = extra
         self.isError = isError
         self.toolUseId = toolUseId
         self.parentToolUseId = parentToolUseId
+        self.structured = structured
     }
 
     public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
@@ -1146,6 +1206,7 @@ public struct ToolResultEvent: Codable, Sendable, Hashable {
         self.isError = try fields.required("isError")
         self.toolUseId = try fields.required("toolUseId")
         self.parentToolUseId = try fields.optional("parentToolUseId")
+        self.structured = try fields.optional("structured")
     }
 
     public func encode(to encoder: any Encoder) throws {
@@ -1155,6 +1216,7 @@ public struct ToolResultEvent: Codable, Sendable, Hashable {
         try fields.put("isError", self.isError)
         try fields.put("toolUseId", self.toolUseId)
         try fields.put("parentToolUseId", self.parentToolUseId)
+        try fields.put("structured", self.structured)
     }
 }
 
@@ -1696,6 +1758,12 @@ public struct QueryResult: Codable, Sendable, Hashable {
     public var interrupted: Bool
     /// The CLI's last result line.
     public var raw: JSONValue
+    /// The files that the editing tools changed in this turn, subagents included. A shell command's changes are not known.
+    public var changedFiles: [URL] {
+        get { _changedFiles.map(Convert.fileURL) }
+        set { _changedFiles = newValue.map { Convert.path($0) } }
+    }
+    private var _changedFiles: [String]
 
     /// The values of `origin`.
     public enum Origin: OpenEnum {
@@ -1739,7 +1807,8 @@ public struct QueryResult: Codable, Sendable, Hashable {
         permissionDenials: [PermissionDenial] = [],
         pending: [PendingRequest] = [],
         interrupted: Bool = false,
-        raw: JSONValue = .null
+        raw: JSONValue = .null,
+        changedFiles: [(any PathConvertible)] = []
     ) {
         self.text = text
         self.structured = structured
@@ -1759,6 +1828,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         self.pending = pending
         self.interrupted = interrupted
         self.raw = raw
+        self._changedFiles = changedFiles.map { Convert.path($0) }
     }
 
     public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
@@ -1782,6 +1852,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         self.pending = try fields.required("pending")
         self.interrupted = try fields.required("interrupted")
         self.raw = try fields.required("raw")
+        self._changedFiles = try fields.required("changedFiles")
     }
 
     public func encode(to encoder: any Encoder) throws {
@@ -1804,6 +1875,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         try fields.put("pending", self.pending)
         try fields.put("interrupted", self.interrupted)
         try fields.put("raw", self.raw)
+        try fields.put("changedFiles", self._changedFiles)
     }
 }
 
@@ -1952,19 +2024,39 @@ public struct RetryEvent: Codable, Sendable, Hashable {
     }
 }
 
+/// Who wrote text that is on the user's side of a conversation.
+public enum Author: String, Codable, Sendable, CaseIterable, Identifiable {
+    /// A person, or the host for them.
+    case human = "human"
+    /// The CLI's record of a slash command or a shell command, or of its output.
+    case command = "command"
+    /// A background task that has ended.
+    case task = "task"
+    /// Claude, to a subagent or a teammate.
+    case agent = "agent"
+    /// The CLI or Towline, as with a reminder, the mark of an interrupt or the summary of a compaction.
+    case system = "system"
+
+    public var id: Self { self }
+}
+
 /// Text on the user's side: an echoed prompt, or something that the CLI added.
 public struct UserEvent: Codable, Sendable, Hashable {
     /// The text.
     public var text: String
     /// The call that started the subagent, if the text is for a subagent.
     public var parentToolUseId: String?
+    /// Who wrote it.
+    public var author: Author
 
     public init(
         text: String = "",
-        parentToolUseId: String? = nil
+        parentToolUseId: String? = nil,
+        author: Author
     ) {
         self.text = text
         self.parentToolUseId = parentToolUseId
+        self.author = author
     }
 
     public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
@@ -1972,12 +2064,14 @@ public struct UserEvent: Codable, Sendable, Hashable {
     init(fields: FieldReader) throws {
         self.text = try fields.required("text")
         self.parentToolUseId = try fields.optional("parentToolUseId")
+        self.author = try fields.required("author")
     }
 
     public func encode(to encoder: any Encoder) throws {
         var fields = FieldWriter(encoder)
         try fields.put("text", self.text)
         try fields.put("parentToolUseId", self.parentToolUseId)
+        try fields.put("author", self.author)
     }
 }
 
@@ -10167,6 +10261,8 @@ public struct SessionMessage: Codable, Sendable, Hashable {
     private var _timestamp: String?
     /// Its blocks. An image's `data` is empty unless `images` is set.
     public var content: [Block]
+    /// Who wrote a message of the type `user`.
+    public var author: Author?
     /// The model that wrote it.
     public var model: String?
     /// The API's id for the reply. The lines of one reply share it.
@@ -10194,6 +10290,7 @@ public struct SessionMessage: Codable, Sendable, Hashable {
         parentUuid: String? = nil,
         timestamp: Date? = nil,
         content: [Block] = [],
+        author: Author? = nil,
         model: String? = nil,
         messageId: String? = nil,
         usage: Usage? = nil,
@@ -10210,6 +10307,7 @@ public struct SessionMessage: Codable, Sendable, Hashable {
         self.parentUuid = parentUuid
         self._timestamp = timestamp.map { Convert.timeText($0) }
         self.content = content
+        self.author = author
         self.model = model
         self.messageId = messageId
         self.usage = usage
@@ -10230,6 +10328,7 @@ public struct SessionMessage: Codable, Sendable, Hashable {
         self.parentUuid = try fields.optional("parentUuid")
         self._timestamp = try fields.optional("timestamp")
         self.content = try fields.required("content")
+        self.author = try fields.optional("author")
         self.model = try fields.optional("model")
         self.messageId = try fields.optional("messageId")
         self.usage = try fields.optional("usage")
@@ -10249,6 +10348,7 @@ public struct SessionMessage: Codable, Sendable, Hashable {
         try fields.put("parentUuid", self.parentUuid)
         try fields.put("timestamp", self._timestamp)
         try fields.put("content", self.content)
+        try fields.put("author", self.author)
         try fields.put("model", self.model)
         try fields.put("messageId", self.messageId)
         try fields.put("usage", self.usage)
@@ -10654,4 +10754,817 @@ public enum HistoryView: String, Codable, Sendable, CaseIterable, Identifiable {
     case file = "file"
 
     public var id: Self { self }
+}
+
+/// A conversation as a chat window shows it. A live one and a stored one have the same items, with the same ids.
+public struct Timeline: Codable, Sendable, Hashable {
+    /// The conversation's id, once it is known.
+    public var sessionId: String?
+    /// What has happened, oldest first.
+    public var items: [TimelineItem]
+    /// Whether `limit` left out earlier items. Pass the first item's id as `before` to get them.
+    public var hasEarlier: Bool
+    /// The approvals, questions and plans that wait for an answer.
+    public var requests: [PendingRequest]
+    /// The prompts that have been sent and have not started.
+    public var queued: [UserItem]
+    /// Whether Claude is at work.
+    public var status: TimelineStatus
+    /// Claude's todo list.
+    public var todos: [Todo]
+    /// The files that the editing tools have changed, in the order of their first change.
+    public var changedFiles: [URL] {
+        get { _changedFiles.map(Convert.fileURL) }
+        set { _changedFiles = newValue.map { Convert.path($0) } }
+    }
+    private var _changedFiles: [String]
+    /// The conversation's cost in dollars, where it is known.
+    public var cost: Double?
+    /// The tokens that the model read for its latest reply, or that a compaction has left since.
+    public var contextTokens: Int?
+    /// The damage that was met in the transcript.
+    public var problems: [HistoryProblem]
+
+    public init(
+        sessionId: String? = nil,
+        items: [TimelineItem] = [],
+        hasEarlier: Bool = false,
+        requests: [PendingRequest] = [],
+        queued: [UserItem] = [],
+        status: TimelineStatus,
+        todos: [Todo] = [],
+        changedFiles: [(any PathConvertible)] = [],
+        cost: Double? = nil,
+        contextTokens: Int? = nil,
+        problems: [HistoryProblem] = []
+    ) {
+        self.sessionId = sessionId
+        self.items = items
+        self.hasEarlier = hasEarlier
+        self.requests = requests
+        self.queued = queued
+        self.status = status
+        self.todos = todos
+        self._changedFiles = changedFiles.map { Convert.path($0) }
+        self.cost = cost
+        self.contextTokens = contextTokens
+        self.problems = problems
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.sessionId = try fields.optional("sessionId")
+        self.items = try fields.required("items")
+        self.hasEarlier = try fields.required("hasEarlier")
+        self.requests = try fields.required("requests")
+        self.queued = try fields.required("queued")
+        self.status = try fields.required("status")
+        self.todos = try fields.required("todos")
+        self._changedFiles = try fields.required("changedFiles")
+        self.cost = try fields.optional("cost")
+        self.contextTokens = try fields.optional("contextTokens")
+        self.problems = try fields.required("problems")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("sessionId", self.sessionId)
+        try fields.put("items", self.items)
+        try fields.put("hasEarlier", self.hasEarlier)
+        try fields.put("requests", self.requests)
+        try fields.put("queued", self.queued)
+        try fields.put("status", self.status)
+        try fields.put("todos", self.todos)
+        try fields.put("changedFiles", self._changedFiles)
+        try fields.put("cost", self.cost)
+        try fields.put("contextTokens", self.contextTokens)
+        try fields.put("problems", self.problems)
+    }
+}
+
+/// One entry of a timeline. Its `id` never changes, and no other item or child has it.
+public indirect enum TimelineItem: Codable, Sendable, Hashable {
+    /// What a person or the host sent.
+    case user(UserItem)
+    /// What Claude said. A reply that was cut short and continued is one item.
+    case text(TextItem)
+    /// The model's reasoning.
+    case thinking(ThinkingItem)
+    /// A tool call with its result.
+    case tool(ToolItem)
+    /// Something that neither side said.
+    case notice(NoticeItem)
+
+    /// The case's name in JSON.
+    public var type: String {
+        switch self {
+        case .user: "user"
+        case .text: "text"
+        case .thinking: "thinking"
+        case .tool: "tool"
+        case .notice: "notice"
+        }
+    }
+
+    public init(from decoder: any Decoder) throws {
+        let fields = try FieldReader(decoder)
+        switch try fields.required("type") as String {
+        case "user": self = try .user(UserItem(fields: fields))
+        case "text": self = try .text(TextItem(fields: fields))
+        case "thinking": self = try .thinking(ThinkingItem(fields: fields))
+        case "tool": self = try .tool(ToolItem(fields: fields))
+        case "notice": self = try .notice(NoticeItem(fields: fields))
+        case let other: throw fields.unknown("type", other)
+        }
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("type", type)
+        try payload.encode(to: encoder)
+    }
+
+    var payload: any Encodable {
+        switch self {
+        case .user(let value): value
+        case .text(let value): value
+        case .thinking(let value): value
+        case .tool(let value): value
+        case .notice(let value): value
+        }
+    }
+
+    /// The value, if this is that case.
+    public var user: UserItem? { if case .user(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var text: TextItem? { if case .text(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var thinking: ThinkingItem? { if case .thinking(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var tool: ToolItem? { if case .tool(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var notice: NoticeItem? { if case .notice(let value) = self { value } else { nil } }
+}
+
+extension TimelineItem: Identifiable {
+    /// The id of the case's value.
+    public var id: String {
+        switch self {
+        case .user(let value): value.id
+        case .text(let value): value.id
+        case .thinking(let value): value.id
+        case .tool(let value): value.id
+        case .notice(let value): value.id
+        }
+    }
+}
+
+/// An image or a document of a prompt.
+public struct ItemAttachment: Codable, Sendable, Hashable {
+    /// Such as `image/png`.
+    public var mediaType: String
+
+    public init(
+        mediaType: String = ""
+    ) {
+        self.mediaType = mediaType
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.mediaType = try fields.required("mediaType")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("mediaType", self.mediaType)
+    }
+}
+
+/// What a person or the host sent.
+public struct UserItem: Codable, Sendable, Hashable {
+    /// The prompt's UUID.
+    public var id: String
+    /// The prompt.
+    public var text: String
+    /// The images and documents that came with it. `get_session_message` gives their bytes.
+    public var attachments: [ItemAttachment]
+
+    public init(
+        id: String = "",
+        text: String = "",
+        attachments: [ItemAttachment] = []
+    ) {
+        self.id = id
+        self.text = text
+        self.attachments = attachments
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.text = try fields.required("text")
+        self.attachments = try fields.required("attachments")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("text", self.text)
+        try fields.put("attachments", self.attachments)
+    }
+}
+
+extension UserItem: Identifiable {}
+
+/// What Claude said. A reply that was cut short and continued is one item.
+public struct TextItem: Codable, Sendable, Hashable {
+    /// The `item_id` of its `text` events.
+    public var id: String
+    /// The text, usually Markdown.
+    public var text: String
+
+    public init(
+        id: String = "",
+        text: String = ""
+    ) {
+        self.id = id
+        self.text = text
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.text = try fields.required("text")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("text", self.text)
+    }
+}
+
+extension TextItem: Identifiable {}
+
+/// The model's reasoning.
+public struct ThinkingItem: Codable, Sendable, Hashable {
+    /// The `item_id` of its `thinking` events.
+    public var id: String
+    /// The reasoning.
+    public var text: String
+
+    public init(
+        id: String = "",
+        text: String = ""
+    ) {
+        self.id = id
+        self.text = text
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.text = try fields.required("text")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("text", self.text)
+    }
+}
+
+extension ThinkingItem: Identifiable {}
+
+/// The kind of work that a tool does.
+public enum ToolKind: String, Codable, Sendable, CaseIterable, Identifiable {
+    /// Reads a file or a resource.
+    case read = "read"
+    /// Edits or writes a file.
+    case edit = "edit"
+    /// Looks for files, text or tools.
+    case search = "search"
+    /// Runs or controls a command.
+    case execute = "execute"
+    /// Reads or searches the web.
+    case fetch = "fetch"
+    /// Starts a subagent, or talks to one.
+    case agent = "agent"
+    /// Enters plan mode, or proposes a plan.
+    case plan = "plan"
+    /// Asks the user.
+    case question = "question"
+    /// Reads or changes the todo list.
+    case todo = "todo"
+    /// Anything else, your own tools included.
+    case other = "other"
+
+    public var id: Self { self }
+}
+
+/// How far a tool call has come.
+public enum ToolStatus: String, Codable, Sendable, CaseIterable, Identifiable {
+    /// It waits for the answer to a request.
+    case waiting = "waiting"
+    /// It is being written or is running.
+    case running = "running"
+    /// It succeeded.
+    case done = "done"
+    /// It ended with an error, or its input was not valid.
+    case failed = "failed"
+    /// A person, a rule or a hook refused it, so it did not run.
+    case denied = "denied"
+    /// It was interrupted, or its process ended before it had a result.
+    case stopped = "stopped"
+
+    public var id: Self { self }
+}
+
+/// A tool call with its result.
+public struct ToolItem: Codable, Sendable, Hashable {
+    /// The call's `tool_use_id`.
+    public var id: String
+    /// The tool's name.
+    public var toolName: String
+    /// One line that says what the call does, such as `Edit main.rs`.
+    public var title: String
+    /// The kind of work, for choosing an icon.
+    public var kind: ToolKind
+    /// How far it has come.
+    public var status: ToolStatus
+    /// Its arguments. Null while the model is still writing them.
+    public var input: JSONValue
+    /// The JSON of its arguments so far, while the model is writing them.
+    public var partialInput: String?
+    /// What it returned, or why it did not run. For a subagent, its report.
+    public var output: String?
+    /// The files or folders that it names.
+    public var paths: [URL] {
+        get { _paths.map(Convert.fileURL) }
+        set { _paths = newValue.map { Convert.path($0) } }
+    }
+    private var _paths: [String]
+    /// For an edit or a write: the change as a unified diff. Before the call has run, it is the proposed change.
+    public var diff: String?
+    /// The items of the subagent that it started.
+    public var children: [TimelineItem]
+
+    public init(
+        id: String = "",
+        toolName: String = "",
+        title: String = "",
+        kind: ToolKind,
+        status: ToolStatus,
+        input: JSONValue = .null,
+        partialInput: String? = nil,
+        output: String? = nil,
+        paths: [(any PathConvertible)] = [],
+        diff: String? = nil,
+        children: [TimelineItem] = []
+    ) {
+        self.id = id
+        self.toolName = toolName
+        self.title = title
+        self.kind = kind
+        self.status = status
+        self.input = input
+        self.partialInput = partialInput
+        self.output = output
+        self._paths = paths.map { Convert.path($0) }
+        self.diff = diff
+        self.children = children
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.toolName = try fields.required("toolName")
+        self.title = try fields.required("title")
+        self.kind = try fields.required("kind")
+        self.status = try fields.required("status")
+        self.input = try fields.required("input")
+        self.partialInput = try fields.optional("partialInput")
+        self.output = try fields.optional("output")
+        self._paths = try fields.required("paths")
+        self.diff = try fields.optional("diff")
+        self.children = try fields.required("children")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("toolName", self.toolName)
+        try fields.put("title", self.title)
+        try fields.put("kind", self.kind)
+        try fields.put("status", self.status)
+        try fields.put("input", self.input)
+        try fields.put("partialInput", self.partialInput)
+        try fields.put("output", self.output)
+        try fields.put("paths", self._paths)
+        try fields.put("diff", self.diff)
+        try fields.put("children", self.children)
+    }
+}
+
+extension ToolItem: Identifiable {}
+
+/// What a notice is about.
+public enum NoticeKind: String, Codable, Sendable, CaseIterable, Identifiable {
+    /// A slash command, or a shell command typed after `!`.
+    case command = "command"
+    /// A turn was interrupted.
+    case interrupt = "interrupt"
+    /// The conversation was compacted.
+    case compaction = "compaction"
+    /// A background task has ended.
+    case task = "task"
+    /// A turn failed.
+    case error = "error"
+    /// Anything else, such as a switch to a fallback model.
+    case info = "info"
+
+    public var id: Self { self }
+}
+
+/// Something that neither side said.
+public struct NoticeItem: Codable, Sendable, Hashable {
+    /// Its id.
+    public var id: String
+    /// What happened.
+    public var kind: NoticeKind
+    /// What to show. For a command, the command as it was typed.
+    public var text: String
+    /// What a command printed, or the summary that a compaction left.
+    public var output: String?
+
+    public init(
+        id: String = "",
+        kind: NoticeKind,
+        text: String = "",
+        output: String? = nil
+    ) {
+        self.id = id
+        self.kind = kind
+        self.text = text
+        self.output = output
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.kind = try fields.required("kind")
+        self.text = try fields.required("text")
+        self.output = try fields.optional("output")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("kind", self.kind)
+        try fields.put("text", self.text)
+        try fields.put("output", self.output)
+    }
+}
+
+extension NoticeItem: Identifiable {}
+
+/// What a conversation is doing.
+public enum TimelineStatus: String, Codable, Sendable, CaseIterable, Identifiable {
+    /// No turn is running.
+    case idle = "idle"
+    /// A turn is running or queued.
+    case working = "working"
+    /// A request waits for an answer.
+    case waiting = "waiting"
+
+    public var id: Self { self }
+}
+
+/// One entry of Claude's todo list.
+public struct Todo: Codable, Sendable, Hashable {
+    /// What is to be done.
+    public var text: String
+    /// How far it has come.
+    public var status: TodoStatus
+
+    public init(
+        text: String = "",
+        status: TodoStatus
+    ) {
+        self.text = text
+        self.status = status
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.text = try fields.required("text")
+        self.status = try fields.required("status")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("text", self.text)
+        try fields.put("status", self.status)
+    }
+}
+
+/// How far a todo has come.
+public enum TodoStatus: String, Codable, Sendable, CaseIterable, Identifiable {
+    /// Not started.
+    case pending = "pending"
+    /// Claude is working on it.
+    case inProgress = "inProgress"
+    /// Done.
+    case completed = "completed"
+
+    public var id: Self { self }
+}
+
+/// One step of `watch()`. Ignore a change that names an item which you do not hold.
+public indirect enum TimelineChange: Codable, Sendable, Hashable {
+    /// Replaces the whole timeline. It comes first, and again when the conversation is cleared, rewound or reloaded.
+    case snapshot(SnapshotChange)
+    /// Puts an item after the others.
+    case add(AddChange)
+    /// Replaces the item that has the same id. A tool keeps the `children` that it has, which this does not repeat.
+    case update(UpdateChange)
+    /// Adds to an item's `text`, or to a tool's `partial_input`.
+    case append(AppendChange)
+    /// Removes an item that the CLI has taken back, such as the text of a reply that broke off.
+    case remove(RemoveChange)
+    /// Replaces the fields of the timeline that it has. The others are unchanged.
+    case state(StateChange)
+
+    /// The case's name in JSON.
+    public var type: String {
+        switch self {
+        case .snapshot: "snapshot"
+        case .add: "add"
+        case .update: "update"
+        case .append: "append"
+        case .remove: "remove"
+        case .state: "state"
+        }
+    }
+
+    public init(from decoder: any Decoder) throws {
+        let fields = try FieldReader(decoder)
+        switch try fields.required("type") as String {
+        case "snapshot": self = try .snapshot(SnapshotChange(fields: fields))
+        case "add": self = try .add(AddChange(fields: fields))
+        case "update": self = try .update(UpdateChange(fields: fields))
+        case "append": self = try .append(AppendChange(fields: fields))
+        case "remove": self = try .remove(RemoveChange(fields: fields))
+        case "state": self = try .state(StateChange(fields: fields))
+        case let other: throw fields.unknown("type", other)
+        }
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("type", type)
+        try payload.encode(to: encoder)
+    }
+
+    var payload: any Encodable {
+        switch self {
+        case .snapshot(let value): value
+        case .add(let value): value
+        case .update(let value): value
+        case .append(let value): value
+        case .remove(let value): value
+        case .state(let value): value
+        }
+    }
+
+    /// The value, if this is that case.
+    public var snapshot: SnapshotChange? { if case .snapshot(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var add: AddChange? { if case .add(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var update: UpdateChange? { if case .update(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var append: AppendChange? { if case .append(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var remove: RemoveChange? { if case .remove(let value) = self { value } else { nil } }
+
+    /// The value, if this is that case.
+    public var state: StateChange? { if case .state(let value) = self { value } else { nil } }
+}
+
+/// Replaces the whole timeline. It comes first, and again when the conversation is cleared, rewound or reloaded.
+public struct SnapshotChange: Codable, Sendable, Hashable {
+    /// The timeline.
+    public var timeline: Timeline
+
+    public init(
+        timeline: Timeline
+    ) {
+        self.timeline = timeline
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.timeline = try fields.required("timeline")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("timeline", self.timeline)
+    }
+}
+
+/// Puts an item after the others.
+public struct AddChange: Codable, Sendable, Hashable {
+    /// The item.
+    public var item: TimelineItem
+    /// The tool call to whose `children` it belongs, if it is a subagent's.
+    public var parentId: String?
+
+    public init(
+        item: TimelineItem,
+        parentId: String? = nil
+    ) {
+        self.item = item
+        self.parentId = parentId
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.item = try fields.required("item")
+        self.parentId = try fields.optional("parentId")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("item", self.item)
+        try fields.put("parentId", self.parentId)
+    }
+}
+
+/// Replaces the item that has the same id. A tool keeps the `children` that it has, which this does not repeat.
+public struct UpdateChange: Codable, Sendable, Hashable {
+    /// The item.
+    public var item: TimelineItem
+
+    public init(
+        item: TimelineItem
+    ) {
+        self.item = item
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.item = try fields.required("item")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("item", self.item)
+    }
+}
+
+/// Adds to an item's `text`, or to a tool's `partial_input`.
+public struct AppendChange: Codable, Sendable, Hashable {
+    /// The item's id.
+    public var id: String
+    /// What to add.
+    public var text: String
+
+    public init(
+        id: String = "",
+        text: String = ""
+    ) {
+        self.id = id
+        self.text = text
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+        self.text = try fields.required("text")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+        try fields.put("text", self.text)
+    }
+}
+
+extension AppendChange: Identifiable {}
+
+/// Removes an item that the CLI has taken back, such as the text of a reply that broke off.
+public struct RemoveChange: Codable, Sendable, Hashable {
+    /// The item's id.
+    public var id: String
+
+    public init(
+        id: String = ""
+    ) {
+        self.id = id
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.id = try fields.required("id")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("id", self.id)
+    }
+}
+
+extension RemoveChange: Identifiable {}
+
+/// Replaces the fields of the timeline that it has. The others are unchanged.
+public struct StateChange: Codable, Sendable, Hashable {
+    /// The conversation's id.
+    public var sessionId: String?
+    /// The open requests.
+    public var requests: [PendingRequest]?
+    /// The prompts that have not started.
+    public var queued: [UserItem]?
+    /// Whether Claude is at work.
+    public var status: TimelineStatus?
+    /// The todo list.
+    public var todos: [Todo]?
+    /// The changed files.
+    public var changedFiles: [URL]? {
+        get { _changedFiles?.map(Convert.fileURL) }
+        set { _changedFiles = newValue?.map { Convert.path($0) } }
+    }
+    private var _changedFiles: [String]?
+    /// The conversation's cost.
+    public var cost: Double?
+    /// The size of the context.
+    public var contextTokens: Int?
+
+    public init(
+        sessionId: String? = nil,
+        requests: [PendingRequest]? = nil,
+        queued: [UserItem]? = nil,
+        status: TimelineStatus? = nil,
+        todos: [Todo]? = nil,
+        changedFiles: [(any PathConvertible)]? = nil,
+        cost: Double? = nil,
+        contextTokens: Int? = nil
+    ) {
+        self.sessionId = sessionId
+        self.requests = requests
+        self.queued = queued
+        self.status = status
+        self.todos = todos
+        self._changedFiles = changedFiles?.map { Convert.path($0) }
+        self.cost = cost
+        self.contextTokens = contextTokens
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder)) }
+
+    init(fields: FieldReader) throws {
+        self.sessionId = try fields.optional("sessionId")
+        self.requests = try fields.optional("requests")
+        self.queued = try fields.optional("queued")
+        self.status = try fields.optional("status")
+        self.todos = try fields.optional("todos")
+        self._changedFiles = try fields.optional("changedFiles")
+        self.cost = try fields.optional("cost")
+        self.contextTokens = try fields.optional("contextTokens")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("sessionId", self.sessionId)
+        try fields.put("requests", self.requests)
+        try fields.put("queued", self.queued)
+        try fields.put("status", self.status)
+        try fields.put("todos", self.todos)
+        try fields.put("changedFiles", self._changedFiles)
+        try fields.put("cost", self.cost)
+        try fields.put("contextTokens", self.contextTokens)
+    }
 }

@@ -25,7 +25,7 @@ impl Reply {
     pub fn push(&mut self, event: &Event) -> &str {
         let known = self.sent.len();
         match event {
-            Event::Text(TextEvent { text, parent_tool_use_id: None }) => self.add_text(text),
+            Event::Text(TextEvent { text, parent_tool_use_id: None, .. }) => self.add_text(text),
             Event::Retry(_) => self.repeated = (!self.passage.is_empty()).then_some(0),
             Event::ToolUse(ToolUseEvent { parent_tool_use_id: None, .. }) => self.end_paragraph(),
             Event::ToolResult(ToolResultEvent { parent_tool_use_id: None, .. }) => {
@@ -101,7 +101,7 @@ mod tests {
     use super::*;
 
     fn text(text: &str) -> Event {
-        Event::Text(TextEvent { text: text.into(), parent_tool_use_id: None })
+        Event::Text(TextEvent { text: text.into(), ..TextEvent::default() })
     }
 
     /// What the partials add up to.

@@ -171,7 +171,7 @@ impl Agent {
     }
 
     async fn forward(&mut self, event: Event) -> Outcome {
-        if let Event::Thinking(ThinkingEvent { text, parent_tool_use_id: None }) = &event
+        if let Event::Thinking(ThinkingEvent { text, parent_tool_use_id: None, .. }) = &event
             && on(self.options.send_thinking)
         {
             return self.send(json!({"type": "partial", "role": "thinking", "text": text})).await;

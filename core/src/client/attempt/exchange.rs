@@ -8,7 +8,7 @@ use super::halt::{Halt, Stop};
 use crate::{
     driver::{Answer, DriverHandle, Start, Subscribers},
     launch::{Prompt, Schema},
-    protocol::{Outcome, Submission},
+    protocol::{Outcome, REPAIR, Submission},
     telemetry::Span,
     types::*,
 };
@@ -40,9 +40,7 @@ impl Exchange<'_> {
         let mut first = self.send(driver, prompt, id, delivery).await;
         let Some(problem) = self.check(&mut first.outcome, true).await else { return first };
         drop(first.resume_reading);
-        let repair = format!(
-            "The answer cannot be used: {problem}\nCall the StructuredOutput tool with a corrected answer."
-        );
+        let repair = format!("{REPAIR}{problem}\nCall the StructuredOutput tool with a corrected answer.");
         let repair_id = uuid::Uuid::new_v4().to_string();
         let mut second = self.send(driver, &Prompt::literal(repair), &repair_id, Delivery::Queue).await;
         self.check_finally(&mut second.outcome, true).await;

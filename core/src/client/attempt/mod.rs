@@ -72,6 +72,9 @@ impl Turn {
         let subscribers = events
             .clone()
             .map(|feed| Arc::new(Subscribers::of_turn(feed, conversation.context.chat().cloned())));
+        if !conversation.context.is_query() {
+            conversation.context.timeline.turn_queued(&turn.id, &prompt);
+        }
         let run = Run { id: turn.id.clone(), prompt, delivery, halt, subscribers, call_site };
         let unfinished = conversation.context.unfinished_turns.join();
         let work = run.start(options, events, turn.ending.clone());

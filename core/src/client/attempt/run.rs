@@ -71,6 +71,13 @@ impl Run {
             if self.conversation().context.is_query() {
                 self.conversation().context.closed.cancel();
             }
+            let timeline = &self.conversation().context.timeline;
+            timeline.turn_ended(
+                &self.id,
+                &outcome.result,
+                outcome.error.as_ref(),
+                options.executor.is_some(),
+            );
             self.publish(outcome, events, &ending);
             // Only now may later events and the next turn follow.
             drop(resume_reading);

@@ -100,6 +100,9 @@ impl Owner {
             self.wait(request.unless_abandoned(self.context.store.clone().release_for_restart())).await?;
             self.stop_process().await?;
             self.start_process(plan.start.clone(), request).await?;
+            if plan.start.resumes() {
+                self.wait(self.context.timeline.reload().map(Ok)).await?;
+            }
         }
         self.is_process_stale = false;
         if let Some(turn) = &mut self.running {
@@ -117,6 +120,7 @@ impl Owner {
         }
         if let Some(prompt_id) = self.memory.discarded_prompt.take() {
             self.wait(driver.remove_prompt(&prompt_id)).await?;
+            self.context.timeline.prompt_removed(&prompt_id);
         }
         let options = self.options();
         self.wait(driver.check_that_hooks_run(&options)).await?;

@@ -12,6 +12,7 @@ use crate::{
     launch::{Ambient, Config, LayerId, Setting},
     storage::StoreSync,
     system::lock::{Waiter, Waiters},
+    timeline::Tracker,
     types::*,
 };
 
@@ -31,6 +32,7 @@ pub(in crate::client) struct Context {
     pub resources: Arc<Resources>,
     pub ambient: Arc<Ambient>,
     pub store: StoreSync,
+    pub timeline: Arc<Tracker>,
     /// Cancelled to close the conversation.
     pub closed: CancellationToken,
     /// The callbacks of other conversations that are blocked on this one.

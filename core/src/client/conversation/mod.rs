@@ -43,7 +43,12 @@ impl Conversation {
         ambient: Arc<Ambient>,
         defect: Option<Error>,
     ) -> Arc<Self> {
+        let timeline = match &kind {
+            Kind::Chat(subscribers) => subscribers.timeline.clone(),
+            _ => Arc::default(),
+        };
         let context = Arc::new(Context {
+            timeline,
             id: Assignment::new_conversation(),
             kind,
             resources: resources.clone(),

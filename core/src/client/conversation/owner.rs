@@ -320,5 +320,6 @@ impl Owner {
         if let Some(chat) = self.context.chat() {
             chat.finish();
         }
+        self.context.timeline.close();
     }
 }

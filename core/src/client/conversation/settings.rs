@@ -39,6 +39,7 @@ impl Owner {
             notices: Some(self.notify.clone()),
             grants: self.grants.clone(),
             span: None,
+            timeline: self.context.timeline.clone(),
         }
     }
 

@@ -170,6 +170,7 @@ impl Owner {
         let options = self.options();
         let saving = options.session_store.is_some().then(|| self.context.store.save_turn(&outcome));
         outcome.result.name_schema(&options);
+        self.context.timeline.set_cost(outcome.result.session_cost);
         let chat = self.context.chat().map(Arc::clone);
         let unfinished = self.context.unfinished_turns.join();
         spawn(async move {

@@ -38,9 +38,9 @@ impl Machine {
         }
         let draft = std::mem::take(&mut self.draft);
         let waits = self.turns.iter().any(|turn| turn.has_subagents);
-        let kept_text = if waits { draft.kept_text() } else { String::new() };
         let last_message_id = draft.last_message_id.clone();
-        let (result, error) = results::read(line, draft, &mut self.totals);
+        let kept_text = if waits { draft.kept_text() } else { Vec::new() };
+        let (mut result, error) = results::read(line, draft, &mut self.totals);
         let mut keys: Vec<_> = (self.turns.iter().map(|turn| &turn.submission))
             .filter(|prompt| answered.contains(&prompt.id) || floor == Floor::Prompt(prompt.key))
             .map(|prompt| prompt.key)
@@ -52,6 +52,7 @@ impl Machine {
             self.refusal = refusal.map(|error| error.with(|failure| failure.code = reason));
         }
         if keys.is_empty() && self.refusal.is_none() {
+            result.changed_files = self.unprompted_changes.take();
             let outcome = Box::new(Outcome { result, error, last_message_id, ..Outcome::default() });
             return self.outputs.push_back(Output::Finished { key: None, outcome });
         }
@@ -63,7 +64,7 @@ impl Machine {
             let goes_on = turn.has_subagents && turn.submission.waits_for_subagents;
             if goes_on && error.is_none() && !result.interrupted {
                 turn.stage = Stage::AwaitingSubagents;
-                turn.earlier_text.push_str(&kept_text);
+                turn.earlier_text.extend(kept_text.iter().cloned());
             } else {
                 self.finish(index, error.clone(), place > 0);
             }
@@ -118,13 +119,14 @@ impl Machine {
     }
 
     fn finish(&mut self, index: usize, error: Option<Error>, is_shared: bool) {
-        let turn = self.turns.remove(index);
+        let mut turn = self.turns.remove(index);
         let key = turn.submission.key;
         if self.floor == Floor::Prompt(key) {
             self.floor = Floor::Free;
         }
         let mut result = turn.progress.unwrap_or_default();
         result.messages.extend(turn.messages);
+        result.changed_files = turn.changed_files.take();
         let outcome = Outcome {
             result,
             error: turn.failure.or(error),

@@ -6,6 +6,9 @@ use serde_json::Value;
 use super::{Floor, Machine, Output, Stage, related_work, results};
 use crate::types::*;
 
+/// How many ends of tasks are kept for a timeline that starts late.
+const KEPT_TASK_ENDS: usize = 16;
+
 impl Machine {
     pub(super) fn handle_notice(&mut self, event: Event, raw: &Value, weight: usize) {
         let mut owner = self.owner(related_work(raw));
@@ -19,7 +22,10 @@ impl Machine {
                 self.reports_lifecycle = true;
                 owner = self.turns.iter().position(|turn| turn.submission.id == *command_uuid);
                 match (state.as_str(), owner) {
-                    ("started", Some(index)) => self.start(index),
+                    ("started", Some(index)) => {
+                        self.latest_uuid = Some(command_uuid.clone());
+                        self.start(index);
+                    }
                     ("cancelled", Some(index)) if self.turns[index].stage != Stage::AwaitingSubagents => {
                         cancelled = owner
                     }
@@ -34,16 +40,29 @@ impl Machine {
                     turn.has_subagents |= task.task_type.as_deref() != Some("local_bash");
                 }
             }
+            Event::Status(status) if status.status.as_deref() == Some("requesting") => {
+                for (_, is_told) in &mut self.task_ends {
+                    *is_told = true;
+                }
+            }
             Event::TaskNotification(task) => {
+                if self.task_ends.len() == KEPT_TASK_ENDS {
+                    self.task_ends.pop_front();
+                }
+                self.task_ends.push_back((task.clone(), false));
                 self.ended_tasks.push(owner.map(|index| self.turns[index].submission.key));
                 self.streamed.retain(|speaker, _| speaker.is_none() || *speaker != task.tool_use_id);
+                self.subagent_item_ids.retain(|call, _| Some(call) != task.tool_use_id.as_ref());
             }
             Event::BackgroundTasksChanged(changed) => self.background.clone_from(&changed.tasks),
             Event::SessionStateChanged(changed) => {
                 is_idle = changed.state == "idle";
                 self.is_busy = !is_idle;
             }
-            Event::ConversationReset(_) => self.totals = results::Totals::zero(),
+            Event::ConversationReset(_) => {
+                self.totals = results::Totals::zero();
+                self.latest_uuid = None;
+            }
             Event::RateLimit(limit) if limit.info.status == "rejected" => {
                 self.draft.resets_at = limit.info.resets_at
             }

@@ -30,8 +30,18 @@ impl Machine {
         self.emit_text(text, weight);
     }
 
+    pub(super) fn handle_input_delta(&mut self, partial_json: String, weight: usize) {
+        if let Some((tool_use_id, tool_name)) = self.draft.unfinished_call.clone()
+            && !partial_json.is_empty()
+        {
+            let event = ToolInputEvent { partial_json, tool_name, tool_use_id };
+            self.emit(self.owner(None), Event::ToolInput(event), weight);
+        }
+    }
+
     /// The CLI writes no line for a block of whitespace, though it may separate the blocks around it.
     pub(super) fn handle_block_end(&mut self) {
+        self.draft.unfinished_call = None;
         let unfinished = &mut self.draft.unfinished;
         if !unfinished.is_empty() && unfinished.trim().is_empty() {
             self.draft.answer.add_text(std::mem::take(unfinished), None);
@@ -45,9 +55,9 @@ impl Machine {
         }
         let rest = text[self.draft.unfinished.len()..].to_owned();
         self.draft.unfinished.clear();
-        self.draft.answer.add_text(text, uuid);
         let weight = rest.len();
         self.emit_text(rest, weight);
+        self.draft.answer.add_text(text, uuid);
     }
 
     pub(super) fn note_tool_result(&mut self) {
@@ -85,14 +95,18 @@ impl Machine {
         self.draft.unfinished.clear();
         self.draft.has_retracted = false;
         let earlier = self.owner(None).map(|index| self.turns[index].earlier_text.clone());
-        let text = earlier.unwrap_or_default() + &self.draft.kept_text();
-        let weight = text.len();
-        self.emit_text(text, weight);
+        let kept = earlier.into_iter().flatten().chain(self.draft.kept_text());
+        for event in kept.filter(|event| !event.text.is_empty()) {
+            let weight = event.text.len();
+            self.emit(self.owner(None), Event::Text(event), weight);
+        }
     }
 
     fn emit_text(&mut self, text: String, weight: usize) {
         if !text.is_empty() {
-            self.emit(self.owner(None), Event::Text(TextEvent { text, parent_tool_use_id: None }), weight);
+            let item_id = self.draft.answer.item_ids.text_id().to_owned();
+            let event = TextEvent { text, parent_tool_use_id: None, item_id };
+            self.emit(self.owner(None), Event::Text(event), weight);
         }
     }
 }

@@ -1,0 +1,71 @@
+//! A timeline in chunks, and its changes.
+
+use std::task::{Context, Poll};
+
+use super::{
+    language::Language,
+    object::{Holding, Opened},
+    pump::{Producer, Step, stream},
+    source::{Source, batch, ending, json},
+};
+use crate::{
+    feed::packet::Packet,
+    timeline::{Subscription, TimelineWatch},
+    types::*,
+};
+
+/// The items cross one after the other, and the rest of the timeline is the feed's value.
+pub(super) fn timeline(read: impl FnOnce() -> Result<Timeline> + Send + 'static) -> Opened {
+    stream(|| {
+        let mut rest = read()?;
+        let items = std::mem::take(&mut rest.items).into_iter();
+        Ok(Chunks { items, rest })
+    })
+}
+
+struct Chunks {
+    items: std::vec::IntoIter<TimelineItem>,
+    rest: Timeline,
+}
+
+impl Producer for Chunks {
+    type Value = Timeline;
+
+    fn write(&mut self, out: &mut Packet) -> Result<Step> {
+        let Some(item) = self.items.next() else { return Ok(Step::End) };
+        out.json.push_str(&json(&item)?);
+        out.end_item();
+        Ok(Step::Item)
+    }
+
+    fn problems(&self) -> &[HistoryProblem] {
+        &self.rest.problems
+    }
+
+    fn into_value(self) -> Timeline {
+        self.rest
+    }
+}
+
+pub(super) fn watch(watch: TimelineWatch) -> Opened {
+    let subscription = watch.subscription.clone();
+    Opened::new(Holding(watch), subscription)
+}
+
+impl Source for Subscription {
+    fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()> {
+        Subscription::poll_ready(self, context)
+    }
+
+    fn drain(&self, language: Language) -> Vec<String> {
+        let (changes, end) = self.take();
+        match json(&changes) {
+            Ok(list) => batch(&list[1..list.len() - 1], &[], Vec::new(), end, language),
+            Err(error) => ending::<()>(Err(error), language),
+        }
+    }
+
+    fn abort(&self, error: Error) {
+        self.fail(error);
+    }
+}

@@ -1,0 +1,275 @@
+//! Builds a timeline from lines. Replies are in `replies`, and tool calls and background tasks in `calls`.
+
+mod calls;
+mod replies;
+
+use std::collections::BTreeSet;
+
+use foldhash::{HashMap, HashSet};
+
+use self::{calls::Task, replies::Speaker};
+use super::{
+    items::{Items, Place},
+    line::{Content, Line},
+    todos::Todos,
+};
+use crate::{protocol::ChangedFiles, types::*};
+
+#[derive(Default)]
+pub(crate) struct Builder {
+    pub(super) items: Items,
+    pub session_id: Option<String>,
+    pub cost: Option<f64>,
+    pub problems: Vec<HistoryProblem>,
+    /// The requests that are stored with the conversation.
+    pub requests: Vec<PendingRequest>,
+    todos: Todos,
+    changed_files: ChangedFiles,
+    context_tokens: Option<u64>,
+    /// The CLI repeats lines after a compaction, and a live timeline gets some from the transcript as well.
+    seen: HashSet<String>,
+    /// By the call that started a subagent, or `None` for the main conversation.
+    speakers: HashMap<Option<Place>, Speaker>,
+    /// The calls that have not ended.
+    open_calls: BTreeSet<Place>,
+    /// Those of them whose subagents work in the background.
+    background_calls: HashSet<Place>,
+    /// The item's id for each call whose own id an earlier call had.
+    renamed_calls: HashMap<String, String>,
+    /// The ids of the calls that a request is about.
+    waiting: HashSet<String>,
+    tasks: HashMap<String, Task>,
+    /// The command whose output may come next.
+    open_command: Option<Place>,
+    /// The latest compaction whose `/compact` command has printed its output.
+    settled_compaction: Option<Place>,
+    /// The time of the line that is being read.
+    timestamp: Option<String>,
+}
+
+impl Builder {
+    pub fn has_seen(&self, uuid: &str) -> bool {
+        self.seen.contains(uuid)
+    }
+
+    pub fn add(&mut self, line: Line) {
+        let Line { uuid, parent, timestamp, retracted, content } = line;
+        if !uuid.is_empty() && !self.seen.insert(uuid.clone()) {
+            return;
+        }
+        self.timestamp = timestamp;
+        let speaker = parent.as_deref().and_then(|call| self.find_call(call));
+        if parent.is_some() && speaker.is_none() {
+            return;
+        }
+        self.retract(speaker, &retracted);
+        match content {
+            Content::Reply { id, blocks, context_tokens } => {
+                self.add_reply(speaker, &id, &uuid, blocks);
+                if speaker.is_none() {
+                    self.context_tokens = context_tokens.or(self.context_tokens);
+                }
+            }
+            Content::Results(outcomes) => self.add_results(speaker, outcomes),
+            Content::Continuation => self.continue_reply(speaker),
+            Content::Retraction => self.retract_reply(speaker),
+            Content::Error(text) => _ = self.add_notice(speaker, &uuid, NoticeKind::Error, text),
+            content if speaker.is_none() => self.add_to_main_conversation(&uuid, content),
+            // A subagent's prompt is its call's input.
+            _ => {}
+        }
+    }
+
+    fn add_to_main_conversation(&mut self, uuid: &str, content: Content) {
+        match content {
+            Content::Prompt { text, attachments } => {
+                self.end_turn();
+                let id = self.items.unused_id(uuid);
+                self.add_item(None, TimelineItem::User(UserItem { id, text, attachments }));
+            }
+            Content::Command(text) => self.add_command(uuid, text),
+            Content::Control => self.open_command = None,
+            Content::CommandOutput { text, command } => self.add_command_output(text, command),
+            Content::Interrupt => {
+                self.end_turn();
+                self.add_notice(None, uuid, NoticeKind::Interrupt, "Interrupted".into());
+            }
+            Content::Compaction { tokens_left } => self.add_compaction(uuid, tokens_left),
+            Content::Summary(text) => self.add_summary(uuid, text),
+            Content::TasksEnded(tasks) => {
+                for task in &tasks {
+                    self.end_task(task);
+                    self.announce_task(task);
+                }
+            }
+            Content::Info(text) if !text.is_empty() => {
+                _ = self.add_notice(None, uuid, NoticeKind::Info, text)
+            }
+            _ => {}
+        }
+    }
+
+    fn add_item(&mut self, speaker: Option<Place>, item: TimelineItem) -> Place {
+        self.items.add(item, speaker, self.timestamp.clone())
+    }
+
+    fn add_notice(&mut self, speaker: Option<Place>, id: &str, kind: NoticeKind, text: String) -> Place {
+        self.discard_draft();
+        let notice = NoticeItem { id: self.items.unused_id(id), kind, text, output: None };
+        self.add_item(speaker, TimelineItem::Notice(notice))
+    }
+
+    /// The main conversation's last item, if it is a notice of this kind.
+    pub(super) fn last_notice(&self, kind: NoticeKind) -> Option<Place> {
+        let place = *self.items.top().last()?;
+        matches!(&self.items.slot(place).item, TimelineItem::Notice(notice) if notice.kind == kind)
+            .then_some(place)
+    }
+
+    fn add_command(&mut self, uuid: &str, text: String) {
+        self.end_turn();
+        // A transcript has this command after its compaction, and the CLI's output before. The compaction stands for both.
+        let is_recorded_late = is_compact_command(&text)
+            && self
+                .last_notice(NoticeKind::Compaction)
+                .is_some_and(|place| Some(place) != self.settled_compaction);
+        if !is_recorded_late {
+            self.open_command = Some(self.add_notice(None, uuid, NoticeKind::Command, text));
+        }
+    }
+
+    fn add_command_output(&mut self, output: String, command: Option<String>) {
+        self.settled_compaction = self.last_notice(NoticeKind::Compaction);
+        if let Some(place) = self.open_command.take()
+            && let TimelineItem::Notice(notice) = self.items.update(place)
+        {
+            notice.output = Some(output).filter(|output| !output.is_empty());
+            if let Some(command) = command {
+                notice.text = command;
+            }
+        }
+    }
+
+    fn add_compaction(&mut self, uuid: &str, tokens_left: Option<u64>) {
+        if let Some(command) =
+            self.open_command.take().filter(|place| is_compact_command(self.items.text(*place)))
+        {
+            self.items.remove(command);
+        }
+        self.context_tokens = tokens_left.or(self.context_tokens);
+        self.add_notice(None, uuid, NoticeKind::Compaction, "Conversation compacted".into());
+    }
+
+    fn add_summary(&mut self, uuid: &str, summary: String) {
+        // The first CLIs wrote no boundary before a summary.
+        if self.last_notice(NoticeKind::Compaction).is_none() {
+            self.add_compaction(uuid, None);
+        }
+        if let Some(place) = self.last_notice(NoticeKind::Compaction)
+            && let TimelineItem::Notice(notice) = self.items.update(place)
+        {
+            notice.output = Some(summary);
+        }
+    }
+
+    /// Nothing more of the turn will come, except from its background subagents.
+    pub fn end_turn(&mut self) {
+        self.discard_draft();
+        self.speakers.remove(&None);
+        self.open_command = None;
+        self.stop_foreground_calls();
+    }
+
+    /// Adds the error of a turn that the transcript does not record.
+    pub(super) fn add_unstored_error(&mut self, turn_id: &str, message: &str) {
+        let place = self.add_notice(None, &format!("{turn_id}:error"), NoticeKind::Error, message.to_owned());
+        self.items.mark_unstored(place);
+    }
+
+    /// Removes a prompt and all that came after it.
+    pub fn remove_from(&mut self, prompt_id: &str) {
+        let Some(first) = self.items.find(prompt_id) else { return };
+        self.end_turn();
+        while let Some(last) = self.items.top().last().copied().filter(|last| *last >= first) {
+            self.items.remove(last);
+        }
+    }
+
+    /// Adds the answer that an executor gave in place of the CLI.
+    pub(super) fn add_unstored_answer(&mut self, turn_id: &str, text: String) {
+        if !text.is_empty() {
+            let id = self.items.unused_id(&format!("{turn_id}:answer"));
+            let place = self.add_item(None, TimelineItem::Text(TextItem { id, text }));
+            self.items.mark_unstored(place);
+        }
+    }
+
+    pub(super) fn todos(&self) -> &[Todo] {
+        self.todos.list()
+    }
+
+    pub(super) fn changed_files(&self) -> &[String] {
+        self.changed_files.paths()
+    }
+
+    pub(super) fn context_tokens(&self) -> Option<u64> {
+        self.context_tokens
+    }
+
+    /// How many items the main conversation has.
+    pub fn item_count(&self) -> usize {
+        self.items.top().len()
+    }
+
+    /// The positions of the main conversation's items that the options choose. `None` if `before` names no such item.
+    pub fn page(&self, options: &TimelineOptions) -> Option<std::ops::Range<usize>> {
+        self.items.page(options)
+    }
+
+    /// When the line of an item was written, in ISO 8601.
+    #[cfg(feature = "cli")]
+    pub fn timestamp_of(&self, id: &str) -> Option<&str> {
+        self.items.slot(self.items.find(id)?).timestamp.as_deref()
+    }
+
+    /// The timeline with these items of the main conversation, which the builder gives up.
+    pub fn take(&mut self, page: std::ops::Range<usize>) -> Timeline {
+        let has_earlier = page.start > 0;
+        let places = self.items.top()[page].to_vec();
+        let items = places.into_iter().map(|place| self.items.take_tree(place)).collect();
+        let status = if self.requests.is_empty() { TimelineStatus::Idle } else { TimelineStatus::Waiting };
+        Timeline { items, has_earlier, status, requests: self.requests.clone(), ..self.without_items() }
+    }
+
+    pub(super) fn copy(&self, page: std::ops::Range<usize>) -> Timeline {
+        let has_earlier = page.start > 0;
+        let items = self.items.top()[page].iter().map(|place| self.items.copy_tree(*place)).collect();
+        Timeline { items, has_earlier, ..self.without_items() }
+    }
+
+    fn without_items(&self) -> Timeline {
+        Timeline {
+            session_id: self.session_id.clone(),
+            todos: self.todos().to_vec(),
+            changed_files: self.changed_files().to_vec(),
+            cost: self.cost,
+            context_tokens: self.context_tokens,
+            problems: self.problems.clone(),
+            ..Timeline::default()
+        }
+    }
+
+    /// Whether both are the same conversation with the same items, apart from those that are not stored.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        self.session_id == other.session_id && self.stored_items().eq(other.stored_items())
+    }
+
+    fn stored_items(&self) -> impl Iterator<Item = TimelineItem> {
+        let places = self.items.top().iter().filter(|place| !self.items.slot(**place).is_unstored);
+        places.map(|place| self.items.copy_tree(*place))
+    }
+}
+
+fn is_compact_command(command: &str) -> bool {
+    command.split_whitespace().next() == Some("/compact")
+}

@@ -1,0 +1,218 @@
+//! Tool calls from their start to their end, and the background tasks that they start.
+
+use serde_json::Value;
+
+use super::Builder;
+use crate::{
+    protocol::edited_path,
+    timeline::{items::Place, line::TaskEnd, outcome::Outcome, tools},
+    types::*,
+};
+
+/// Work that goes on after its call has returned.
+pub(super) struct Task {
+    /// The call, if the task is a subagent. Such a call runs until the task ends.
+    agent_call: Option<Place>,
+    endings: u32,
+}
+
+impl Builder {
+    pub(super) fn open_call(&mut self, speaker: Option<Place>, id: &str, tool_name: String) -> Place {
+        let status = if self.waiting.contains(id) { ToolStatus::Waiting } else { ToolStatus::Running };
+        let mut tool = ToolItem { id: self.items.unused_id(id), tool_name, status, ..ToolItem::default() };
+        tools::describe(&mut tool, &Value::Null);
+        if tool.id != id {
+            self.renamed_calls.insert(id.to_owned(), tool.id.clone());
+        }
+        let place = self.add_item(speaker, TimelineItem::Tool(Box::new(tool)));
+        self.open_calls.insert(place);
+        place
+    }
+
+    pub(super) fn set_input(&mut self, place: Place, input: Value) {
+        if let Some(tool) = self.items.update_tool(place) {
+            tools::describe(tool, &input);
+            tool.input = input;
+            tool.partial_input = None;
+        }
+    }
+
+    /// The latest call that has this id.
+    pub(super) fn find_call(&self, id: &str) -> Option<Place> {
+        self.items.find(self.renamed_calls.get(id).map_or(id, String::as_str))
+    }
+
+    pub(super) fn add_results(&mut self, speaker: Option<Place>, outcomes: Vec<Outcome>) {
+        self.commit_reply(speaker);
+        for outcome in outcomes {
+            if let Some(place) = self.find_call(&outcome.call_id) {
+                self.end_call(place, outcome, speaker.is_none());
+            }
+        }
+    }
+
+    fn end_call(&mut self, place: Place, outcome: Outcome, is_main: bool) {
+        let Some(tool) = self.items.update_tool(place) else { return };
+        if let Some(task_id) = outcome.task_id.filter(|_| is_main && tool.kind != ToolKind::Todo) {
+            let is_agent = matches!(tool.tool_name.as_str(), "Agent" | "Task");
+            self.tasks.insert(task_id, Task { agent_call: is_agent.then_some(place), endings: 0 });
+            if is_agent {
+                tool.status = ToolStatus::Running;
+                self.open_calls.insert(place);
+                self.background_calls.insert(place);
+                return;
+            }
+        }
+        tool.status = outcome.status;
+        tool.output = Some(outcome.output);
+        if outcome.status == ToolStatus::Done {
+            if let Some(path) = edited_path(&tool.tool_name, &tool.input) {
+                tool.diff = outcome.patch.map(|patch| patch.unified(path));
+                self.changed_files.add(path);
+            }
+            // A subagent's `TodoWrite` is about a list of its own.
+            if is_main || tool.tool_name != "TodoWrite" {
+                self.todos.observe(&tool.tool_name, &tool.input, outcome.todo_id);
+            }
+        }
+        self.close_call(place);
+    }
+
+    pub fn has_open_calls(&self) -> bool {
+        !self.open_calls.is_empty()
+    }
+
+    pub(in crate::timeline) fn has_result(&self, call_id: &str) -> bool {
+        let call = self.find_call(call_id).and_then(|place| self.items.tool(place));
+        call.is_some_and(|call| call.output.is_some())
+    }
+
+    fn close_call(&mut self, place: Place) {
+        self.open_calls.remove(&place);
+        self.background_calls.remove(&place);
+        self.speakers.remove(&Some(place));
+        if !self.items.slot(place).children.is_empty() {
+            self.stop_calls(|builder, call| builder.lineage(call).any(|ancestor| ancestor == place));
+        }
+    }
+
+    /// A call, the call that started its subagent, and so on.
+    fn lineage(&self, place: Place) -> impl Iterator<Item = Place> {
+        std::iter::successors(Some(place), |place| self.items.slot(*place).parent)
+    }
+
+    /// A call that waits is left as it is, since its request outlives the turn and the process.
+    fn stop_calls(&mut self, is_over: impl Fn(&Self, Place) -> bool) {
+        let is_running =
+            |place: Place| self.items.tool(place).is_some_and(|tool| tool.status == ToolStatus::Running);
+        let over: Vec<_> = self
+            .open_calls
+            .iter()
+            .copied()
+            .filter(|place| is_running(*place) && is_over(self, *place))
+            .collect();
+        for place in over {
+            self.open_calls.remove(&place);
+            self.background_calls.remove(&place);
+            self.set_status(place, ToolStatus::Stopped);
+        }
+    }
+
+    pub(in crate::timeline) fn stop_foreground_calls(&mut self) {
+        self.stop_calls(|builder, call| {
+            !builder.lineage(call).any(|call| builder.background_calls.contains(&call))
+        });
+    }
+
+    /// No process is at work on the conversation.
+    pub fn stop_all_calls(&mut self) {
+        self.discard_draft();
+        self.stop_calls(|_, _| true);
+    }
+
+    /// Stops the background subagents that the running process does not have.
+    pub(in crate::timeline) fn keep_only_tasks(&mut self, running: &[String]) {
+        let ended = self.tasks.iter().filter(|(id, _)| !running.contains(id));
+        let ended: Vec<_> = ended.filter_map(|(_, task)| task.agent_call).collect();
+        self.stop_calls(|builder, call| builder.lineage(call).any(|call| ended.contains(&call)));
+    }
+
+    fn set_status(&mut self, place: Place, status: ToolStatus) {
+        if let Some(tool) = self.items.update_tool(place) {
+            tool.status = status;
+        }
+    }
+
+    /// Marks the calls that these requests are about. Those that waited before and are not among them run again.
+    pub fn set_waiting(&mut self, requests: &[PendingRequest]) {
+        let waiting = requests.iter().map(|request| request.tool_use_id().to_owned()).collect();
+        let before = std::mem::replace(&mut self.waiting, waiting);
+        let changed: Vec<_> = before.symmetric_difference(&self.waiting).cloned().collect();
+        for id in changed {
+            let Some(place) = self.find_call(&id) else { continue };
+            if self.items.tool(place).is_some_and(|tool| tool.output.is_none()) {
+                let status =
+                    if self.waiting.contains(&id) { ToolStatus::Waiting } else { ToolStatus::Running };
+                self.open_calls.insert(place);
+                self.set_status(place, status);
+            }
+        }
+    }
+
+    pub(in crate::timeline) fn is_background_task(&self, task_id: &str) -> bool {
+        self.tasks.contains_key(task_id)
+    }
+
+    /// Whether it is a background task whose end has no notice yet.
+    pub(in crate::timeline) fn awaits_end(&self, task_id: &str) -> bool {
+        self.tasks.get(task_id).is_some_and(|task| task.endings == 0)
+    }
+
+    /// Ends the call of a background subagent.
+    pub(in crate::timeline) fn end_task(&mut self, end: &TaskEnd) {
+        let Some(place) = self.tasks.get(&end.task_id).and_then(|task| task.agent_call) else { return };
+        // The CLI's output and its transcript word the report differently, but both have the subagent's own text.
+        let last_child = self.items.slot(place).children.last().map(|child| &self.items.slot(*child).item);
+        let report = match last_child {
+            Some(TimelineItem::Text(words)) => Some(words.text.clone()),
+            Some(_) => None,
+            None => end.report.clone(),
+        };
+        let status = task_status(end);
+        if let Some(tool) = self.items.update_tool(place) {
+            tool.status = status;
+            tool.output = report.filter(|_| status == ToolStatus::Done);
+        }
+        self.close_call(place);
+    }
+
+    /// Adds the notice of a task that has ended.
+    pub(in crate::timeline) fn announce_task(&mut self, end: &TaskEnd) {
+        let status = task_status(end);
+        // Whoever stopped it knows, and the CLI does not always record it.
+        if status == ToolStatus::Stopped {
+            return;
+        }
+        let task = self.tasks.entry(end.task_id.clone()).or_insert(Task { agent_call: None, endings: 0 });
+        // A subagent that is sent another message ends again.
+        task.endings += 1;
+        let id = format!("{}:{}", end.task_id, task.endings);
+        let text = match task.agent_call.and_then(|place| self.items.tool(place)) {
+            Some(call) => {
+                let description = call.input["description"].as_str().unwrap_or_default();
+                let verb = if status == ToolStatus::Done { "finished" } else { "failed" };
+                format!("Subagent \"{description}\" {verb}")
+            }
+            None => end.summary.clone(),
+        };
+        self.add_notice(None, &id, NoticeKind::Task, text);
+    }
+}
+
+fn task_status(end: &TaskEnd) -> ToolStatus {
+    match end.status.as_str() {
+        "completed" => ToolStatus::Done,
+        "failed" => ToolStatus::Failed,
+        _ => ToolStatus::Stopped,
+    }
+}

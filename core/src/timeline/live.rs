@@ -1,0 +1,369 @@
+//! Feeds a builder from a running CLI, whose output leaves out or reorders some of what its transcript holds.
+
+use std::collections::HashMap;
+
+use serde_json::Value;
+
+use super::{
+    Builder,
+    line::{Content, Line, TaskEnd},
+    markup,
+};
+use crate::{
+    protocol::{InFlight, Parser, REPAIR, Wire},
+    types::*,
+};
+
+pub(super) enum Input {
+    Line(Line),
+    /// A prompt was written to the CLI, which does not repeat it.
+    Sent(SentPrompt),
+    Started(String),
+    Dropped(String),
+    Init(Box<InitEvent>),
+    /// The CLI is about to call the model.
+    Requesting,
+    ReplyStart(String),
+    Words {
+        text: String,
+        is_thinking: bool,
+    },
+    CallStart {
+        id: String,
+        tool_name: String,
+    },
+    CallArguments(String),
+    BlockEnd,
+    Retry,
+    TaskEnded(TaskEnd),
+    Result,
+    Cleared,
+    /// A failed attempt's prompt was removed from the conversation.
+    Rewound(String),
+    /// With the turns that were open, for the text of their prompts.
+    InFlight(InFlight, Vec<UserItem>),
+    TurnEnded(Box<TurnEnd>),
+    ProcessEnded,
+}
+
+pub(super) struct TurnEnd {
+    pub prompt: UserItem,
+    /// The answer, if an executor gave it.
+    pub answer: Option<String>,
+    pub error: Option<String>,
+}
+
+pub(super) struct SentPrompt {
+    prompt: UserItem,
+    may_be_command: bool,
+}
+
+impl SentPrompt {
+    pub fn of_message(message: &Value) -> Self {
+        let content = &message["message"]["content"];
+        let blocks = content.as_array().map_or(&[][..], Vec::as_slice);
+        let text = content.as_str().or_else(|| blocks.last()?["text"].as_str()).unwrap_or_default();
+        let media_types = blocks.iter().filter_map(|block| block["source"]["media_type"].as_str());
+        let prompt = UserItem {
+            id: message["uuid"].as_str().unwrap_or_default().to_owned(),
+            text: text.to_owned(),
+            attachments: media_types.map(|name| ItemAttachment { media_type: name.to_owned() }).collect(),
+        };
+        Self { prompt, may_be_command: text.starts_with('/') && message["client_composed"] != true }
+    }
+}
+
+impl Input {
+    /// `None` for a line that says nothing about the timeline.
+    pub fn of_output(parser: &mut Parser, line: &[u8]) -> Option<Self> {
+        // These are the long lines, which need not be read twice.
+        if line.starts_with(br#"{"type":"user""#) || line.starts_with(br#"{"type":"assistant""#) {
+            return Line::parse(line).map(Self::Line);
+        }
+        Some(match parser.parse(line)? {
+            Wire::Delta { text, is_thinking, parent: None } => Self::Words { text, is_thinking },
+            Wire::ReplyStart { message_id, parent: None } => Self::ReplyStart(message_id.unwrap_or_default()),
+            Wire::CallStart { id, name } => Self::CallStart { id, tool_name: name },
+            Wire::InputDelta(piece) => Self::CallArguments(piece),
+            Wire::BlockEnd => Self::BlockEnd,
+            Wire::Message(_) => Self::Line(Line::parse(line)?),
+            Wire::Result(_) => Self::Result,
+            Wire::Notice(event, _) => return Self::of_notice(event, line),
+            _ => return None,
+        })
+    }
+
+    fn of_notice(event: Event, line: &[u8]) -> Option<Self> {
+        Some(match event {
+            Event::Init(init) => Self::Init(init),
+            Event::Status(status) if status.status.as_deref() == Some("requesting") => Self::Requesting,
+            Event::CommandLifecycle(prompt) if prompt.state == "started" => {
+                Self::Started(prompt.command_uuid)
+            }
+            Event::CommandLifecycle(prompt) if prompt.state == "cancelled" => {
+                Self::Dropped(prompt.command_uuid)
+            }
+            Event::Retry(_) => Self::Retry,
+            Event::ConversationReset(_) => Self::Cleared,
+            Event::TaskNotification(task) => Self::TaskEnded(task_end(task)),
+            Event::CompactBoundary(_) | Event::ModelFallback(_) | Event::ModelRefusalFallback(_) => {
+                Self::Line(Line::parse(line)?)
+            }
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Live {
+    pub builder: Builder,
+    /// Whether the CLI is in a turn, which may be one that Claude began.
+    pub is_in_turn: bool,
+    /// Whether the builder has been replaced since this was last reset.
+    pub is_replaced: bool,
+    sent: HashMap<String, SentPrompt>,
+    /// A prompt that has started with a slash. Only the CLI's next lines tell whether it is a command.
+    undecided: Option<UserItem>,
+    /// A transcript has the end of a task where the model hears of it, which is with the next request.
+    unannounced: Vec<TaskEnd>,
+    /// Without partial messages the CLI does not report its requests, and only a reply shows that there was one.
+    reports_requests: bool,
+    /// Whether deltas have a reply to go to. A timeline that starts late first meets some that have none.
+    is_streaming: bool,
+}
+
+impl Live {
+    pub fn replace(&mut self, mut builder: Builder) {
+        builder.items.journal = Some(Vec::new());
+        self.builder = builder;
+        self.is_replaced = true;
+    }
+
+    /// Takes what came while the transcript was being read. The transcript may hold the first part of it already.
+    pub fn catch_up(&mut self, backlog: Vec<Input>) {
+        let is_stored = |input: &Input| match input {
+            Input::Line(line) => line.parent.is_none() && self.builder.has_seen(&line.uuid),
+            _ => false,
+        };
+        let stored = backlog.iter().rposition(is_stored).unwrap_or(0);
+        for (position, input) in backlog.into_iter().enumerate() {
+            if position < stored { self.apply_stored(input) } else { self.apply(input) }
+        }
+    }
+
+    /// Takes only what a transcript does not tell.
+    fn apply_stored(&mut self, input: Input) {
+        match input {
+            Input::Line(_) | Input::Sent(_) | Input::Started(_) | Input::Dropped(_) => self.apply(input),
+            Input::Init(_) => self.is_in_turn = true,
+            Input::InFlight(state, _) => {
+                self.is_in_turn = state.is_working;
+                self.is_streaming = state.reply_id.is_some();
+                for (task, _) in state.task_ends {
+                    self.recall_task(task_end(task), false);
+                }
+            }
+            Input::ReplyStart(_) => self.is_streaming = true,
+            Input::Result | Input::ProcessEnded => self.is_in_turn = false,
+            Input::TaskEnded(task) => self.recall_task(task, false),
+            _ => {}
+        }
+    }
+
+    pub fn apply(&mut self, input: Input) {
+        match input {
+            Input::Words { text, is_thinking } if self.is_streaming => {
+                self.builder.stream_words(&text, is_thinking)
+            }
+            Input::CallStart { id, tool_name } if self.is_streaming => {
+                self.builder.stream_call(&id, tool_name)
+            }
+            Input::Words { .. } | Input::CallStart { .. } => {}
+            Input::CallArguments(piece) => self.builder.stream_input(&piece),
+            Input::BlockEnd => self.builder.end_block(),
+            Input::Retry => self.builder.discard_draft(),
+            Input::ReplyStart(id) => {
+                self.before_reply();
+                self.is_streaming = true;
+                self.builder.begin_reply(None, &id);
+            }
+            Input::Line(line) => self.add_line(line),
+            Input::Sent(sent) => _ = self.sent.insert(sent.prompt.id.clone(), sent),
+            Input::Started(id) => self.start(&id),
+            Input::Dropped(id) => _ = self.sent.remove(&id),
+            Input::Init(init) => self.begin_turn(*init),
+            Input::Requesting => {
+                self.reports_requests = true;
+                self.decide(false);
+                self.announce_tasks();
+            }
+            Input::TaskEnded(task) => {
+                self.builder.end_task(&task);
+                self.unannounced.push(task);
+            }
+            Input::Result => self.end_turn(),
+            Input::Cleared => self.clear(),
+            Input::Rewound(prompt_id) => self.builder.remove_from(&prompt_id),
+            Input::InFlight(state, turns) => self.join(state, turns),
+            Input::TurnEnded(end) => self.close_turn(*end),
+            Input::ProcessEnded => {
+                self.end_turn();
+                self.sent.clear();
+                self.unannounced.clear();
+                self.builder.stop_all_calls();
+            }
+        }
+    }
+
+    fn add_line(&mut self, line: Line) {
+        match &line.content {
+            _ if line.parent.is_some() => {}
+            Content::CommandOutput { .. } | Content::Compaction { .. } => self.decide(true),
+            Content::Reply { .. } | Content::Error(_) => self.before_reply(),
+            Content::Interrupt => self.decide(false),
+            _ => {}
+        }
+        self.builder.add(line);
+    }
+
+    fn start(&mut self, id: &str) {
+        let Some(SentPrompt { prompt, may_be_command }) = self.sent.remove(id) else { return };
+        self.decide(false);
+        if may_be_command {
+            self.undecided = Some(prompt);
+        } else {
+            self.add_prompt(prompt);
+        }
+    }
+
+    fn add_prompt(&mut self, UserItem { id, text, attachments }: UserItem) {
+        let content =
+            if text.starts_with(REPAIR) { Content::Nothing } else { Content::Prompt { text, attachments } };
+        self.builder.add(Line { uuid: id, content, ..Line::default() });
+    }
+
+    fn add_unstored_prompt(&mut self, prompt: UserItem) {
+        let id = prompt.id.clone();
+        if !self.builder.has_seen(&id) {
+            self.add_prompt(prompt);
+            if let Some(place) = self.builder.items.find(&id) {
+                self.builder.items.mark_unstored(place);
+            }
+        }
+    }
+
+    fn decide(&mut self, is_command: bool) {
+        match self.undecided.take() {
+            Some(prompt) if is_command => {
+                let (name, arguments) = split_command(&prompt.text);
+                let content = Content::Command(markup::slash_command(name, arguments));
+                self.builder.add(Line { uuid: prompt.id, content, ..Line::default() });
+            }
+            Some(prompt) => self.add_prompt(prompt),
+            None => {}
+        }
+    }
+
+    fn begin_turn(&mut self, init: InitEvent) {
+        self.is_in_turn = true;
+        self.builder.session_id = Some(init.session_id);
+        if let Some(prompt) = &self.undecided
+            && init.slash_commands.iter().any(|name| name == split_command(&prompt.text).0)
+        {
+            self.decide(true);
+        }
+    }
+
+    fn before_reply(&mut self) {
+        self.decide(false);
+        if !self.reports_requests {
+            self.announce_tasks();
+        }
+    }
+
+    fn announce_tasks(&mut self) {
+        for task in std::mem::take(&mut self.unannounced) {
+            if self.builder.is_background_task(&task.task_id) {
+                self.builder.announce_task(&task);
+            }
+        }
+    }
+
+    fn end_turn(&mut self) {
+        self.decide(false);
+        self.is_in_turn = false;
+        self.is_streaming = false;
+        self.builder.end_turn();
+    }
+
+    /// The new conversation begins with the command that cleared the old one.
+    fn clear(&mut self) {
+        let mut builder = Builder::default();
+        builder.cost = Some(0.0);
+        self.replace(builder);
+        self.decide(true);
+    }
+
+    fn join(&mut self, state: InFlight, turns: Vec<UserItem>) {
+        for prompt in turns {
+            if state.started_prompts.contains(&prompt.id) {
+                self.add_prompt(prompt);
+            } else if !self.builder.has_seen(&prompt.id) {
+                self.sent.entry(prompt.id.clone()).or_insert(SentPrompt { prompt, may_be_command: false });
+            }
+        }
+        for (task, is_told) in state.task_ends {
+            self.recall_task(task_end(task), is_told);
+        }
+        self.builder.keep_only_tasks(&state.background_tasks);
+        self.is_in_turn = state.is_working;
+        if !state.is_working {
+            self.builder.end_turn();
+        }
+        if let Some(id) = state.reply_id {
+            self.is_streaming = true;
+            self.builder.begin_reply(None, &id);
+            self.builder.discard_draft();
+            self.builder.stream_words(&state.text, false);
+        }
+    }
+
+    /// Takes the end of a task that the transcript may have already.
+    fn recall_task(&mut self, task: TaskEnd, is_told: bool) {
+        let is_known = self.unannounced.iter().any(|known| known.task_id == task.task_id);
+        if is_known || !self.builder.awaits_end(&task.task_id) {
+            return;
+        }
+        self.builder.end_task(&task);
+        if is_told {
+            self.builder.announce_task(&task);
+        } else {
+            self.unannounced.push(task);
+        }
+    }
+
+    /// Shows what the CLI has not: a turn that failed without a word from it, or that an executor answered.
+    fn close_turn(&mut self, TurnEnd { prompt, answer, error }: TurnEnd) {
+        let id = prompt.id.clone();
+        self.sent.remove(&id);
+        if answer.is_some() || error.is_some() {
+            self.add_unstored_prompt(prompt);
+        }
+        if let Some(answer) = answer {
+            self.builder.add_unstored_answer(&id, answer);
+        }
+        if let Some(error) = error.filter(|_| self.builder.last_notice(NoticeKind::Error).is_none()) {
+            self.builder.add_unstored_error(&id, &error);
+        }
+    }
+}
+
+fn task_end(task: TaskNotificationEvent) -> TaskEnd {
+    TaskEnd { task_id: task.task_id, status: task.status, summary: task.message, report: None }
+}
+
+/// The name and the arguments.
+fn split_command(text: &str) -> (&str, &str) {
+    let text = text.strip_prefix('/').unwrap_or(text);
+    text.split_once(char::is_whitespace).unwrap_or((text, ""))
+}
