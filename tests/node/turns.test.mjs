@@ -118,7 +118,7 @@ test('a value that JSON would drop or change is refused by name', async (t) => {
     ['timeoutMs', { timeoutMs: Number.POSITIVE_INFINITY }],
     ['maxTurns', { maxTurns: 3n }],
     ['env', { env: new Map([['A', 'b']]) }],
-    ['allowedTools.1', { allowedTools: ['Read', undefined] }],
+    ['allowedTools[1]', { allowedTools: ['Read', undefined] }],
     ['settings.a.b', { settings: { z: {}, a: { b: Symbol() } } }],
     ['settings.self', { settings: circular }],
     ['systemPrompt', { systemPrompt: Promise.resolve('x') }],
