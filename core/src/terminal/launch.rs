@@ -19,6 +19,7 @@ const HEADLESS_FLAGS: &[&str] = &[
     "--verbose",
     "--include-partial-messages",
     "--include-hook-events",
+    "--forward-subagent-text",
     "--permission-prompt-tool",
     "--settings",
 ];
