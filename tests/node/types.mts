@@ -4,6 +4,7 @@ import {
   type ChatEvent,
   Claude,
   type Event,
+  type PermissionMode,
   type QueryResult,
   sdkTool,
   type TowlineError,
@@ -43,6 +44,7 @@ for await (const event of claude.stream('')) {
   if (event.type === 'tool_use' && event.toolName === 'Bash') typeOf(event.toolInput.command).is<string>()
   if (event.type === 'tool_use' && event.toolName === 'mcp__shop__stock')
     typeOf(event.toolInput.item).is<unknown>()
+  if (event.type === 'init') typeOf(event.permissionMode).is<PermissionMode>()
   if (event.type === 'session_state_changed') typeOf(event.state).is<'running' | 'requires_action' | 'idle'>()
   // @ts-expect-error: only some events have text
   event.text

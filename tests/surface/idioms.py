@@ -61,7 +61,7 @@ ONLY_IN: list[tuple[str, str, str]] = [
     ),
     (
         "Turn.account_info Turn.apply_flag_settings Turn.context_usage Turn.control Turn.mcp_server_status "
-        "Turn.plan_usage "
+        "Turn.initialization_result Turn.plan_usage Turn.read_mcp_resource Turn.reload_plugins Turn.reload_skills "
         "Turn.reconnect_mcp_server Turn.rewind_files Turn.session_id Turn.set_mcp_servers Turn.set_model "
         "Turn.set_permission_mode Turn.set_thinking Turn.stop_task Turn.supported_agents "
         "Turn.supported_commands Turn.supported_models Turn.toggle_mcp_server",

@@ -96,6 +96,10 @@ fn member(field: &Field, input: bool, modifiers: &str) -> String {
         Some(words) => words.iter().map(|word| format!("'{word}'")).collect::<Vec<_>>().join(" | "),
         // A handle's `sessionId` is null until its conversation begins.
         None if input && field.key == "resume" => "string | null".into(),
+        // These are strings in the core, so that a newer CLI's mode cannot fail a turn.
+        None if field.kind == Type::String && field.snake_name() == "permission_mode" => {
+            "PermissionMode".into()
+        }
         None => spell(&field.kind, input),
     };
     format!("{docs}  {modifiers}{}{mark}: {kind}{unset}\n", field.key)

@@ -950,7 +950,7 @@ export interface InitEvent {
   /** The model's full name. */
   model: string
   /** The permission mode. */
-  permissionMode: string
+  permissionMode: PermissionMode
   /** The tools that exist. */
   tools: Array<string>
   /** The MCP servers. */
@@ -977,7 +977,7 @@ export interface StatusEvent {
   /** `requesting` or `compacting`. Absent when that has ended. */
   status?: 'requesting' | 'compacting'
   /** The permission mode, if it changed. */
-  permissionMode?: string
+  permissionMode?: PermissionMode
 }
 
 /** The conversation became busy or idle. */
@@ -1666,7 +1666,7 @@ export type PreToolUseInput = ToolHookCall & {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1689,7 +1689,7 @@ export type PostToolUseInput = ToolHookCall & {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1714,7 +1714,7 @@ export type PostToolUseFailureInput = ToolHookCall & {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1735,7 +1735,7 @@ export interface PostToolBatchInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1756,7 +1756,7 @@ export type PermissionRequestInput = ToolHookCall & {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1779,7 +1779,7 @@ export type PermissionDeniedInput = ToolHookCall & {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1804,7 +1804,7 @@ export type PreSkillShellCommandInput = ToolHookCall & {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1825,7 +1825,7 @@ export interface UserPromptSubmitInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1852,7 +1852,7 @@ export interface UserPromptExpansionInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1879,7 +1879,7 @@ export interface MessageDisplayInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1904,7 +1904,7 @@ export interface NotificationInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1927,7 +1927,7 @@ export interface StopInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1950,7 +1950,7 @@ export interface StopFailureInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1973,7 +1973,7 @@ export interface InterruptInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -1992,7 +1992,7 @@ export interface SubagentStartInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2017,7 +2017,7 @@ export interface SubagentStopInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2040,7 +2040,7 @@ export interface SessionStartInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2061,7 +2061,7 @@ export interface SessionEndInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2082,7 +2082,7 @@ export interface SetupInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2105,7 +2105,7 @@ export interface PreCompactInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2128,7 +2128,7 @@ export interface PostCompactInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2153,7 +2153,7 @@ export interface PreModelSwitchInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2178,7 +2178,7 @@ export interface PostModelSwitchInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2201,7 +2201,7 @@ export interface TeammateIdleInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2226,7 +2226,7 @@ export interface TaskCreatedInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2251,7 +2251,7 @@ export interface TaskCompletedInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2278,7 +2278,7 @@ export interface ElicitationInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2303,7 +2303,7 @@ export interface ElicitationResultInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2326,7 +2326,7 @@ export interface ConfigChangeInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2351,7 +2351,7 @@ export interface InstructionsLoadedInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2372,7 +2372,7 @@ export interface WorktreeCreateInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2393,7 +2393,7 @@ export interface WorktreeRemoveInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2416,7 +2416,7 @@ export interface CwdChangedInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2439,7 +2439,7 @@ export interface FileChangedInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
@@ -2462,7 +2462,7 @@ export interface DirectoryAddedInput {
   /** The working directory. */
   cwd: string
   /** The permission mode. */
-  permission_mode?: string
+  permission_mode?: PermissionMode
   /** The subagent that the event is about or happens in. */
   agent_id?: string
   /** That subagent's kind. */
