@@ -25,7 +25,8 @@ NOT_HANDLES = {
         "SpawnedProcess SpawnOptions TerminalListeners"
     ),
     "bases, whose methods are compared on each handle that has them": (
-        "Controls ConversationControls Controllable Interruptible Prompting Answering Listenable"
+        "Controls ConversationControls Controllable Interruptible Prompting Answering Listenable "
+        "TimelineProviding"
     ),
     "Node's events answer themselves": "Answerable",
     "the parts of Swift's iteration": "FeedIterator Listeners LiveSequence",

@@ -4,6 +4,7 @@
 mod conversions;
 mod enums;
 mod identity;
+mod sdk_names;
 mod structs;
 
 use enums::{choice, errors, tagged, untagged};
@@ -43,6 +44,7 @@ pub fn emit(model: &Model) -> Vec<File> {
         file("bindings-swift/Sources/Towline/generated/Outputs.swift", outputs),
         file("bindings-swift/Sources/Towline/generated/Errors.swift", errors(model, &model.errors)),
         file("bindings-swift/Sources/Towline/generated/Hooks.swift", vec![hooks(model)]),
+        file("bindings-swift/Sources/Towline/generated/SdkNames.swift", vec![sdk_names::hints()]),
     ]
 }
 

@@ -190,6 +190,13 @@ private let failingGuards = [
         #expect(try await failure("Callback") { try await claude.query("none") }.cause is Boom)
     }
 
+    @Test func standardErrorReachesItsHandler() async throws {
+        let lines = Log<String>()
+        let options = Options.executable(fixture("deaf-cli")).stderr { await lines.add($0) }
+        _ = try await failure("CliExecution") { try await Rig().claude.query("hi", options: options) }
+        try await eventually { await lines.entries.contains { $0.contains("stopped listening") } }
+    }
+
     @Test func telemetryReachesItsHandlerWithoutThePrompt() async throws {
         let records = Log<TelemetryRecord>()
         let rig = try Rig(.call("Read", ["file_path": "none"]), .report) {
@@ -202,6 +209,7 @@ private let failingGuards = [
         }
         let all = await records.entries
         #expect(all.first { $0.kind == .turn }?.attributes["gen_ai.usage.input_tokens"] == 20)
+        #expect(all.first { $0.kind == .tool }?.parentSpanId == all.first { $0.kind == .turn }?.spanId)
         #expect(!"\(all)".contains("private words"))
     }
 }

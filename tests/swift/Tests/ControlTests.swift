@@ -36,6 +36,13 @@ import TowlineTesting
         #expect(try await !chat.supportedModels().isEmpty)
         #expect(try await chat.supportedAgents().contains { $0.name == "general-purpose" })
         #expect(try await chat.supportedCommands().contains { $0.name == "compact" })
+        #expect(try await chat.initializationResult().account.billing == .apiKey)
+        #expect(try await !chat.reloadPlugins().agents.isEmpty)
+        #expect(try await !chat.reloadSkills().isEmpty)
+        let unread = try await failure("Validation") {
+            try await chat.readMcpResource(server: "none", uri: "ui://a")
+        }
+        #expect(unread.field == "server")
         #expect(try await chat.control("mcp_status")["mcpServers"] == [])
         #expect(try rig.model.requests().isEmpty)
     }

@@ -93,7 +93,8 @@ fn of_string(model: &Model, field: &Field, is_input: bool) -> Option<Conversion>
 fn names_a_file(field: &Field) -> bool {
     let name = field.snake_name();
     let last_word = name.rsplit('_').next().unwrap_or_default();
-    let has_such_a_name = ["cwd", "path", "paths", "file", "directory", "executable"].contains(&last_word)
+    let has_such_a_name = ["cwd", "path", "paths", "file", "directory", "directories", "executable"]
+        .contains(&last_word)
         || ["files_changed", "changed_files", "install_location"].contains(&&*name);
     // A plugin finding's `path` leads to a field of a JSON document.
     has_such_a_name && !field.docs.starts_with("The field")

@@ -21,6 +21,7 @@ const HOST_OPTIONS: &[(&str, &str, &str)] = &[
     ("functions", "[Tool]", "Functions that Claude may call as tools."),
     ("hookCallbacks", "[Hook]", "Functions to run at hook events."),
     ("onTelemetry", "TelemetryCallback", "Receives a record for each process, turn and tool call."),
+    ("stderr", "StderrCallback", "Receives each line that the CLI writes to its standard error."),
     ("toolServers", "[String: [Tool]]", "Functions grouped as in-process MCP servers, by name."),
 ];
 

@@ -25,6 +25,9 @@ extension Decision {
     public static func deny(_ message: String? = nil, interrupt: Bool? = nil) -> Decision {
         .deny(Deny(message: message, interrupt: interrupt))
     }
+
+    /// Not now. The request is stored with the conversation, for ``Session/resolve(_:with:options:)`` to answer later.
+    public static func `defer`() -> Decision { .defer(Defer()) }
 }
 
 extension HookOutput {

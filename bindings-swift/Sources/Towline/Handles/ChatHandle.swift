@@ -36,6 +36,9 @@ public final class ChatHandle: Listenable, Interruptible, Answering {
         LiveSequence(feed: Feed { try feed.handle.get().open("subscribe") })
     }
 
+    /// The approvals, questions and plans that wait for an answer, including those from before it was resumed.
+    public func pending() async throws -> [PendingRequest] { try await feed.handle.get().request("pending") }
+
     /// Answers a request by its id. Like `allow` and `deny`, it returns false if the request no longer waits.
     @discardableResult
     public func answer(_ requestId: String, with decision: Decision) throws -> Bool {
@@ -112,3 +115,8 @@ extension ApprovalEvent: ChatRequest {}
 extension QuestionEvent: ChatRequest {}
 extension PlanEvent: ChatRequest {}
 extension ElicitationEvent: ChatRequest {}
+
+extension PendingRequest: ChatRequest {
+    /// The id to answer to. It never changes.
+    public var requestId: String { id }
+}

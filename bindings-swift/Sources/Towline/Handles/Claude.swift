@@ -76,6 +76,25 @@ public final class Session: Prompting, Interruptible {
         _promptTarget = _PromptTarget(host: host, handle: handle)
     }
 
+    /// The approvals, questions and plans that wait for an answer. It starts no process.
+    public func pending() async throws -> [PendingRequest] {
+        try await _promptTarget.handle.get().request("pending")
+    }
+
+    /// Answers a pending request, goes on with the turn that stopped for it, and gives that turn's result.
+    @discardableResult
+    public func resolve(_ requestId: String, with decision: Decision, options: Options = Options())
+        async throws
+        -> QueryResult
+    {
+        try Task.checkCancellation()
+        let turn = Feed<Nothing, QueryResult> {
+            try _promptTarget.open(
+                "resolve", ["requestId": requestId, "decision": decision], options: options)
+        }
+        return try await turn.value()
+    }
+
     /// Stops its turns, and returns when its process has exited.
     public func close() async { try? await _promptTarget.handle.get().close() }
 }

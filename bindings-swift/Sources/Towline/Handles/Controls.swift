@@ -84,6 +84,27 @@ extension Controllable {
     /// The commands and skills that the CLI offers.
     public func supportedCommands() async throws -> [CommandInfo] { try await ask("supportedCommands") }
 
+    /// All that the CLI reports when it starts. It costs no model call.
+    public func initializationResult() async throws -> InitializationResult {
+        try await ask("initializationResult")
+    }
+
+    /// Reads the skills from disk again, and gives them. On a client, every running process does.
+    @discardableResult
+    public func reloadSkills() async throws -> [CommandInfo] { try await ask("reloadSkills") }
+
+    /// Reads the plugins from disk again, and gives what is then on offer. On a client, every running process does.
+    @discardableResult
+    public func reloadPlugins() async throws -> ReloadedPlugins { try await ask("reloadPlugins") }
+
+    /// Reads a resource from an external MCP server. The CLI reads only those whose URI starts with `ui://`.
+    public func readMcpResource(server: String, uri: String) async throws -> [McpResourceContent] {
+        try await ask("readMcpResource", ["server": server, "uri": uri])
+    }
+
+    /// How much of the subscription's limits has been used. It costs no model call.
+    public func planUsage() async throws -> PlanUsage { try await ask("planUsage") }
+
     private func perform(_ method: String, _ params: Params) async throws {
         _ = try await ask(method, params) as Nothing
     }

@@ -51,7 +51,7 @@ public final class TerminalHarness: Sendable {
 public final class TerminalSession: Listenable, Answering {
     public typealias Element = Event
 
-    private let handle: Handle
+    let handle: Handle
     private let events = Locked<Feed<Event, Nothing>?>(nil)
 
     init(_ handle: Handle) { self.handle = handle }

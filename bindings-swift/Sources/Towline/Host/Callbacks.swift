@@ -4,6 +4,9 @@ public typealias PermissionCallback = @Sendable (PermissionRequest) async throws
 /// Receives one measurement.
 public typealias TelemetryCallback = @Sendable (TelemetryRecord) async -> Void
 
+/// Receives one line of the CLI's standard error.
+public typealias StderrCallback = @Sendable (String) async -> Void
+
 /// Answers prompts in place of the CLI, for unit tests or another back end.
 public protocol QueryExecutor: Sendable {
     /// Answers one prompt. Events passed to `emit` reach the turn's stream before its result.

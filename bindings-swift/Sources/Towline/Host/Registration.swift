@@ -16,11 +16,10 @@ struct Registration {
             callbacks.add("checkOutput", number { input, _ in check(input) })
         }
         if let receive = options.onTelemetry {
-            let function: Function = { input, _ in
-                await receive(try input.decode())
-                return nil
-            }
-            callbacks.add("onTelemetry", number(function))
+            callbacks.add("onTelemetry", number(listener: receive))
+        }
+        if let receive = options.stderr {
+            callbacks.add("stderr", number(listener: receive))
         }
         if let executor = options.executor {
             callbacks.add("executor", number { try await executor.execute($0.decode(), emit: $1.emit) })
@@ -56,6 +55,15 @@ struct Registration {
         counter.with { count in
             count += 1
             return count
+        }
+    }
+
+    /// A listener is a function that has no answer.
+    private mutating func number<Input: Decodable>(listener: @escaping @Sendable (Input) async -> Void) -> Int
+    {
+        number { input, _ in
+            await listener(try input.decode())
+            return nil
         }
     }
 

@@ -303,6 +303,8 @@ public struct Options: Codable, Sendable {
     public var hookCallbacks: [Hook]?
     /// Receives a record for each process, turn and tool call.
     public var onTelemetry: TelemetryCallback?
+    /// Receives each line that the CLI writes to its standard error.
+    public var stderr: StderrCallback?
     /// Functions grouped as in-process MCP servers, by name.
     public var toolServers: [String: [Tool]]?
     var checkOutput: OutputCheck?
@@ -546,6 +548,7 @@ public struct Options: Codable, Sendable {
         if functions != nil { names.append("functions") }
         if hookCallbacks != nil { names.append("hookCallbacks") }
         if onTelemetry != nil { names.append("onTelemetry") }
+        if stderr != nil { names.append("stderr") }
         if toolServers != nil { names.append("toolServers") }
         if checkOutput != nil { names.append("output") }
         return names
@@ -1678,6 +1681,16 @@ public struct Options: Codable, Sendable {
 
     /// Receives a record for each process, turn and tool call.
     public static func onTelemetry(_ value: TelemetryCallback?) -> Self { Self().onTelemetry(value) }
+
+    /// Receives each line that the CLI writes to its standard error.
+    public func stderr(_ stderr: StderrCallback?) -> Self {
+        var copy = self
+        copy.stderr = stderr
+        return copy
+    }
+
+    /// Receives each line that the CLI writes to its standard error.
+    public static func stderr(_ value: StderrCallback?) -> Self { Self().stderr(value) }
 
     /// Functions grouped as in-process MCP servers, by name.
     public func toolServers(_ toolServers: [String: [Tool]]?) -> Self {

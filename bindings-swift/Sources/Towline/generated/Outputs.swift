@@ -1440,17 +1440,21 @@ public struct GrantScope: Codable, Sendable, Hashable {
     /// Rules that would allow calls, such as `Bash(npm test *)`.
     public var rules: [String]
     /// Directories that would be added to the working directories.
-    public var directories: [String]
+    public var directories: [URL] {
+        get { _directories.map(Convert.fileURL) }
+        set { _directories = newValue.map { Convert.path($0) } }
+    }
+    private var _directories: [String]
     /// The mode that the conversation would go on in.
     public var permissionMode: PermissionMode?
 
     public init(
         rules: [String] = [],
-        directories: [String] = [],
+        directories: [(any PathConvertible)] = [],
         permissionMode: PermissionMode? = nil
     ) {
         self.rules = rules
-        self.directories = directories
+        self._directories = directories.map { Convert.path($0) }
         self.permissionMode = permissionMode
     }
 
@@ -1458,14 +1462,14 @@ public struct GrantScope: Codable, Sendable, Hashable {
 
     init(fields: FieldReader) throws {
         self.rules = try fields.required("rules")
-        self.directories = try fields.required("directories")
+        self._directories = try fields.required("directories")
         self.permissionMode = try fields.optional("permissionMode")
     }
 
     public func encode(to encoder: any Encoder) throws {
         var fields = FieldWriter(encoder)
         try fields.put("rules", self.rules)
-        try fields.put("directories", self.directories)
+        try fields.put("directories", self._directories)
         try fields.put("permissionMode", self.permissionMode)
     }
 }
