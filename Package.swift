@@ -15,11 +15,16 @@ let library: Target =
     ? .binaryTarget(name: "TowlineNativeFFI", path: framework)
     : .systemLibrary(name: "TowlineNativeFFI", path: "bindings-swift/Sources/TowlineNativeFFI")
 
+// Swift 6.0's Observation library for Linux names a symbol that nothing defines.
+let observationOnLinux = LinkerSetting.unsafeFlags(
+    ["-Xlinker", "--allow-shlib-undefined"], .when(platforms: [.linux]))
+
 let package = Package(
     name: "Towline",
     platforms: [.macOS(.v13)],
     products: [
         .library(name: "Towline", targets: ["Towline"]),
+        .library(name: "TowlineUI", targets: ["TowlineUI"]),
         .library(name: "TowlineTesting", targets: ["TowlineTesting"]),
     ],
     targets: [
@@ -28,9 +33,12 @@ let package = Package(
             name: "TowlineNative", dependencies: ["TowlineNativeFFI"],
             path: "bindings-swift/Sources/TowlineNative"),
         .target(name: "Towline", dependencies: ["TowlineNative"], path: "bindings-swift/Sources/Towline"),
+        .target(name: "TowlineUI", dependencies: ["Towline"], path: "bindings-swift/Sources/TowlineUI"),
         .target(
             name: "TowlineTesting", dependencies: ["Towline"], path: "bindings-swift/Sources/TowlineTesting"),
         .testTarget(
-            name: "TowlineTests", dependencies: ["Towline", "TowlineTesting"], path: "tests/swift/Tests"),
+            name: "TowlineTests", dependencies: ["Towline", "TowlineUI", "TowlineTesting"],
+            path: "tests/swift/Tests",
+            linkerSettings: [observationOnLinux]),
     ]
 )

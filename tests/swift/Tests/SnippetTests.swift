@@ -42,8 +42,7 @@ private struct Snippet {
         let snippets = try pages.filter { $0.pathExtension == "md" }.flatMap(Snippet.all)
         try #require(!snippets.isEmpty)
 
-        let scratch = files.temporaryDirectory.appendingPathComponent("snippets-\(UUID())")
-        try files.createDirectory(at: scratch, withIntermediateDirectories: true)
+        let scratch = try makeScratch()
         defer { try? files.removeItem(at: scratch) }
         let program = try await compile(snippets, in: scratch)
 
@@ -58,6 +57,37 @@ private struct Snippet {
         }
     }
 
+    @Test func theCompilerPointsFromAnOfficialNameToOurs() async throws {
+        let scratch = try makeScratch()
+        defer { try? FileManager.default.removeItem(at: scratch) }
+        let source = """
+            import Towline
+            _ = try Claude(options: .cliPath("claude"))
+            _ = Options.model("sonnet").tools([Tool("t", description: "t") { "" }])
+            """
+        try Data(source.utf8).write(to: scratch.appendingPathComponent("main.swift"))
+        let environment = ProcessInfo.processInfo.environment
+        let problem = try await run(
+            compiler + ["-typecheck", "main.swift"], in: scratch, environment, scratch: scratch)
+        #expect(problem?.contains("Use `executable`") == true)
+        #expect(problem?.contains("go in `functions`") == true)
+    }
+
+    private let built = repository.appendingPathComponent(".build/debug").path
+
+    private var compiler: [String] {
+        [
+            "/usr/bin/env", "swiftc", "-swift-version", "6", "-warnings-as-errors", "-I", "\(built)/Modules",
+            "-I", "\(repository.path)/bindings-swift/Sources/TowlineNativeFFI",
+        ]
+    }
+
+    private func makeScratch() throws -> URL {
+        let scratch = FileManager.default.temporaryDirectory.appendingPathComponent("snippets-\(UUID())")
+        try FileManager.default.createDirectory(at: scratch, withIntermediateDirectories: true)
+        return scratch
+    }
+
     /// Links against what `swift test` has just built.
     private func compile(_ snippets: [Snippet], in scratch: URL) async throws -> String {
         var sources = snippets.enumerated().map { ("snippet\($0).swift", $1.source(named: "snippet\($0)")) }
@@ -67,18 +97,14 @@ private struct Snippet {
         sources.append(("main.swift", calls.joined(separator: "\n")))
         for (name, text) in sources { try Data(text.utf8).write(to: scratch.appendingPathComponent(name)) }
 
-        let built = repository.appendingPathComponent(".build/debug").path
-        let objects = try ["Towline", "TowlineNative", "TowlineTesting"].flatMap { module in
+        let objects = try ["Towline", "TowlineNative", "TowlineUI", "TowlineTesting"].flatMap { module in
             let list = try Data(
                 contentsOf: URL(fileURLWithPath: "\(built)/\(module).build/output-file-map.json"))
             let outputs = try JSONDecoder().decode([String: [String: String]].self, from: list)
             return outputs.filter { !$0.key.isEmpty }.compactMap { $0.value["object"] }
         }
-        let command = [
-            "/usr/bin/env", "swiftc", "-swift-version", "6", "-warnings-as-errors", "-wmo", "-o", "snippets",
-            "-I", "\(built)/Modules", "-I", "\(repository.path)/bindings-swift/Sources/TowlineNativeFFI",
-            "-ltowline_swift",
-        ]
+        let command =
+            compiler + ["-wmo", "-o", "snippets", "-ltowline_swift", "-Xlinker", "--allow-shlib-undefined"]
         let environment = ProcessInfo.processInfo.environment
         let problem = try await run(
             command + sources.map(\.0) + objects, in: scratch, environment, scratch: scratch)

@@ -1,22 +1,31 @@
 import AppKit
-import ChatModel
 import SwiftUI
 import Towline
+import TowlineUI
 
 @main struct ChatApp: App {
-    @State private var model: ChatModel? = (try? Claude()).map { ChatModel(claude: $0) }
+    @State private var model: Result<ChatModel, any Error>
 
-    // `swift run` makes no app bundle, and without one the window would get no keyboard focus.
-    init() { NSApplication.shared.setActivationPolicy(.regular) }
+    init() {
+        // `swift run` makes no app bundle, and without one the window would get no keyboard focus.
+        NSApplication.shared.setActivationPolicy(.regular)
+        // The key makes each launch go on with the same conversation. Claude works in the current directory.
+        let folder = URL.currentDirectory()
+        let options = Options.cwd(folder).sessionKey("ChatApp \(folder.path)").permissionMode(.default)
+        let opened = Result { ChatModel(try Claude().chat(options: options), pageSize: 200) }
+        _model = State(initialValue: opened)
+    }
 
     var body: some Scene {
         Window("Towline chat", id: "chat") {
-            if let model { ChatView(model: model) } else { Text("Towline could not start.") }
+            switch model {
+            case .success(let model): ChatView(model: model)
+            case .failure(let error): Text(verbatim: error.localizedDescription)
+            }
         }
     }
 }
 
-/// `Text(verbatim:)` keeps the model's words from being read as Markdown.
 struct ChatView: View {
     @Bindable var model: ChatModel
 
@@ -24,44 +33,25 @@ struct ChatView: View {
         VStack {
             ScrollView {
                 LazyVStack(alignment: .leading, spacing: 10) {
-                    ForEach(model.lines) { line in
-                        Text(verbatim: line.text)
-                            .fontWeight(line.kind == .prompt ? .semibold : .regular)
-                            .foregroundStyle(color(of: line.kind))
-                            .textSelection(.enabled)
+                    if model.hasEarlier { Button("Show earlier messages") { model.loadEarlier() } }
+                    ForEach(model.items) { ItemView(item: $0) }
+                    ForEach(model.requests) { RequestView(request: $0, model: model) }
+                    ForEach(model.forms) { form in
+                        Button("Decline the form of \(form.serverName)") { model.deny(form) }
                     }
-                    ForEach(model.approvals, id: \.requestId) { call in approval(call) }
+                    ForEach(model.queued) { Text(verbatim: $0.text).foregroundStyle(.secondary) }
                 }
+                .textSelection(.enabled)
             }
             .defaultScrollAnchor(.bottom)
+            if let error = model.error { Text(verbatim: error.localizedDescription).foregroundStyle(.red) }
             HStack {
                 TextField("Ask Claude", text: $model.draft).onSubmit { model.send() }
                 Button("Send") { model.send() }.disabled(!model.canSend)
-                Button("Stop") { model.stop() }.disabled(!model.isWorking)
+                Button("Stop") { model.stop() }.disabled(model.status == .idle)
+                if let cost = model.cost { Text(verbatim: cost.formatted(.currency(code: "USD"))) }
             }
         }
         .padding()
-        .task { await model.run() }
-    }
-
-    private func approval(_ call: ApprovalEvent) -> some View {
-        let arguments = (try? JSONEncoder().encode(call.toolInput)) ?? Data()
-        return GroupBox {
-            Text(verbatim: String(decoding: arguments, as: UTF8.self)).monospaced()
-            HStack {
-                Button("Allow") { model.answer(call, allowed: true) }
-                Button("Deny") { model.answer(call, allowed: false) }
-            }
-        } label: {
-            Text(verbatim: "Allow \(call.toolName)?")
-        }
-    }
-
-    private func color(of kind: ChatModel.Line.Kind) -> Color {
-        switch kind {
-        case .prompt, .reply: .primary
-        case .note: .secondary
-        case .failure: .red
-        }
     }
 }
