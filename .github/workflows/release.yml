@@ -1,4 +1,4 @@
-# Builds every artefact for a tag such as v0.1.0, and keeps them with the run. It publishes nothing.
+# Builds every artefact for a tag such as v0.1.0, and keeps them with the run. It publishes only the Swift package.
 name: Release
 
 on:
@@ -14,6 +14,7 @@ defaults:
 
 env:
   RUSTUP_TOOLCHAIN: "1.95"
+  TOWLINE_DOWNLOAD_URL: ${{ github.server_url }}/${{ github.repository }}/releases/download/${{ github.ref_name }}
 
 jobs:
   test:
@@ -35,7 +36,7 @@ jobs:
             artefacts: wheel npm
           - platform: darwin-arm64
             runner: macos-15
-            artefacts: wheel npm xcframework
+            artefacts: wheel npm swift
           - platform: darwin-x64
             runner: macos-15-intel
             artefacts: wheel npm
@@ -72,3 +73,41 @@ jobs:
           name: towline-${{ matrix.platform }}
           path: dist/
           if-no-files-found: error
+
+  # Xcode takes a package from a repository's version tags, and this repository's tags hold the source package.
+  swift:
+    needs: [test, build]
+    runs-on: macos-15
+    timeout-minutes: 30
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/download-artifact@v5
+        with:
+          name: towline-darwin-arm64
+          path: dist
+      - name: Publish the xcframework
+        env:
+          GH_TOKEN: ${{ github.token }}
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --notes "See CHANGELOG.md." dist/*.xcframework.zip
+      - name: Publish the package
+        env:
+          TOKEN: ${{ secrets.SWIFT_PACKAGE_TOKEN }}
+        run: >-
+          bindings-swift/release/publish dist/TowlineSwift-*.tgz
+          "https://x-access-token:$TOKEN@github.com/$GITHUB_REPOSITORY-swift.git"
+
+  swift-example:
+    needs: swift
+    runs-on: macos-15
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - name: Build the example app against the published package
+        run: |
+          bindings-swift/release/example "https://github.com/$GITHUB_REPOSITORY-swift.git" \
+            "${GITHUB_REF_NAME#v}" "$RUNNER_TEMP/example"
+          cd "$RUNNER_TEMP/example"
+          swift build
+          xcodebuild -scheme ChatApp -destination platform=macOS build
