@@ -9,6 +9,7 @@ import type {
   Delivery,
   Deny,
   Event,
+  PendingRequest,
   Timeline,
   TimelineChange,
   TimelineOptions,
@@ -48,6 +49,9 @@ type WithAnswers<E> = E extends { type: infer K extends keyof Answers } ? E & An
 
 /** An event of a chat. Approvals, questions, plans and elicitations have methods that answer them. */
 export type ChatEvent = WithAnswers<Event>
+
+/** An open approval, question or plan of a chat, with the methods that answer it. */
+export type ChatRequest = WithAnswers<PendingRequest>
 
 /** The options of one message. */
 export interface SendOptions<T = unknown> extends QueryOptions<T> {
@@ -110,6 +114,14 @@ export class ChatHandle<S = unknown>
   /** Answers a request by its id. Gives false if it no longer waits, and throws if the answer could not take effect. */
   answer(requestId: string, decision: Decision): boolean {
     return this.scope.link.call('answer', { requestId, decision })
+  }
+
+  /** The approvals, questions and plans that wait for an answer, oldest first. It calls no model. */
+  async pending(): Promise<ChatRequest[]> {
+    const requests = await this.ask<PendingRequest[]>('pending')
+    const answer = (params: object): boolean => this.scope.link.call('answer', params)
+    for (const request of requests) makeAnswerable(request, answer)
+    return requests as ChatRequest[]
   }
 
   /** Calls `listener` with each later event of one type. If it throws or rejects, the event's turn stops and fails. */

@@ -33,7 +33,7 @@ export class Claude<S = unknown> extends Controls implements AsyncDisposable {
   /** Answers one prompt in a fresh conversation. */
   query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<QueryResult<T>>
   query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<QueryResult<T>> {
-    return answer(this.scope, prompt, options)
+    return answer(this.scope, 'query', { prompt }, options)
   }
 
   /** With a shape as `schema`, `structured` has the shape's fields. */

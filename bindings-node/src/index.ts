@@ -2,7 +2,7 @@
 
 export type { Job, Jobs, Outcome, ParallelOptions, ParallelStreamOptions } from './batch.js'
 export type * from './callbacks.js'
-export type { Answerable, ChatEvent, ChatHandle, ChatTurn, SendOptions } from './chat.js'
+export type { Answerable, ChatEvent, ChatHandle, ChatRequest, ChatTurn, SendOptions } from './chat.js'
 export { Claude } from './claude.js'
 export type { Commands, CommandsOptions, ScopeOptions } from './commands.js'
 export * from './constants.js'

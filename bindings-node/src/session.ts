@@ -1,5 +1,7 @@
 import { ConversationControls } from './controls.js'
 import type {
+  Decision,
+  PendingRequest,
   SessionMessage,
   SessionMessagesOptions,
   Timeline,
@@ -20,7 +22,7 @@ export class Session<S = unknown> extends ConversationControls implements AsyncD
   /** Sends a prompt and gives its answer. */
   query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<QueryResult<T>>
   query<T = S>(prompt: string, options?: QueryOptions<T>): Promise<QueryResult<T>> {
-    return answer(this.scope, prompt, options)
+    return answer(this.scope, 'query', { prompt }, options)
   }
 
   /** With a shape as `schema`, `structured` has the shape's fields. */
@@ -29,6 +31,16 @@ export class Session<S = unknown> extends ConversationControls implements AsyncD
   stream<T = S>(prompt: string, options?: QueryOptions<T>): StreamHandle<T>
   stream<T = S>(prompt: string, options?: QueryOptions<T>): StreamHandle<T> {
     return new StreamHandle(this.scope, prompt, options)
+  }
+
+  /** The approvals, questions and plans that wait for an answer, oldest first. It calls no model. */
+  pending(): Promise<PendingRequest[]> {
+    return this.ask('pending')
+  }
+
+  /** Answers an open request, and gives the result of the rest of its turn. */
+  resolve<T = S>(requestId: string, decision: Decision, options?: QueryOptions<T>): Promise<QueryResult<T>> {
+    return answer(this.scope, 'resolve', { requestId, decision }, options)
   }
 
   /** The conversation's stored messages, from before it was resumed too. It starts no process. */

@@ -28,12 +28,13 @@ export function reviveEvent(event: Event, link: Link): void {
 /** @internal Runs a turn whose events nobody reads. */
 export async function answer<T>(
   parent: Scope,
-  prompt: string,
+  method: 'query' | 'resolve',
+  params: object,
   given: QueryOptions | undefined,
 ): Promise<QueryResult<T>> {
   const { signal, ...options } = record(given, 'options')
   refuseAborted(signal)
-  const { link } = parent.open('query', options, () => ({ prompt }))
+  const { link } = parent.open(method, options, () => params)
   return parsed(await new Feed<never, QueryResult>(link, { signal }).finish(), link)
 }
 

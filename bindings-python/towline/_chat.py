@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, overload
 
 from . import _generated as types
 from ._call import start
-from ._controls import Closable, InConversation
+from ._controls import Closable, Requests
 from ._dual import Async, Blocking, Handle
 from ._feed import Loop, Reader
 from ._record import Inherited
@@ -81,7 +81,7 @@ class Answering(Handle):
         return self.answer(request, types.Deny(message, interrupt=interrupt))
 
 
-class _Chat(Answering, HasTimeline, InConversation, Closable):
+class _Chat(Answering, HasTimeline, Requests, Closable):
     def _send(
         self, prompt: str, delivery: Delivery | None, schema: object, options: Mapping[str, Any]
     ) -> Feed:

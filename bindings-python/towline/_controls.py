@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         McpServer,
         McpServerStatus,
         ModelInfo,
+        PendingRequest,
         PermissionMode,
         PlanUsage,
         ReloadedPlugins,
@@ -156,3 +157,10 @@ class InConversation(Controls):
     def interrupt(self) -> None:
         """Cuts the turn short, without waiting. Its result says `interrupted` and keeps the partial text."""
         self._feed.call("interrupt")
+
+
+class Requests(InConversation):
+    @dual
+    def pending(self) -> Answer[list[PendingRequest]]:
+        """The approvals, questions and plans that wait for an answer, oldest first. It calls no model."""
+        return many(self._feed.open("pending"), types.decode_pending_request)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, overload
 
 from . import _generated as types
 from ._call import start
-from ._controls import Closable, Controls, InConversation
+from ._controls import Closable, Controls, Requests
 from ._dual import Answer, Async, Blocking, dual
 from ._history import Listing, listing
 from ._record import Inherited
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._feed import Feed
-    from ._generated import QueryResult, SessionMessage, SessionMessagesOptions
+    from ._generated import Decision, PendingRequest, QueryResult, SessionMessage, SessionMessagesOptions
     from ._options import OptionsWithoutSchema
     from ._record import Structured
 
@@ -83,7 +83,14 @@ class AsyncPrompts(_Prompts, Async):
         return AsyncStreamHandle(self._prompt("stream", prompt, schema, options))
 
 
-class _Stored(InConversation, HasTimeline):
+class _Stored(Requests, HasTimeline):
+    def _resolve(
+        self, request: PendingRequest | str, decision: Decision, schema: object, options: Mapping[str, Any]
+    ) -> Feed:
+        request_id = getattr(request, "request_id", request)
+        given = with_schema(options, schema)
+        return start(self._feed, "resolve", given, kept=True, requestId=request_id, decision=decision)
+
     @dual
     def history(self, **options: Unpack[SessionMessagesOptions]) -> Answer[Listing[SessionMessage]]:
         """The conversation's stored messages, from before it was resumed too. It starts no process."""
@@ -99,6 +106,31 @@ class Session(Prompts, _Stored, Generic[Inherited]):
     """Turns in one conversation. Prompts from several threads queue."""
 
     _is_conversation = True
+
+    @overload
+    def resolve(
+        self,
+        request: PendingRequest | str,
+        decision: Decision,
+        *,
+        schema: None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> QueryResult[Inherited]: ...
+    @overload
+    def resolve(
+        self,
+        request: PendingRequest | str,
+        decision: Decision,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> QueryResult[Structured]: ...
+    def resolve(
+        self, request: PendingRequest | str, decision: Decision, *, schema: object = None, **options: Any
+    ) -> Any:
+        """Answers an open request, or its `request_id`, and gives the result of the rest of its turn."""
+        turn = self._resolve(request, decision, schema, options)
+        return read_result(turn, turn.value())
 
     if TYPE_CHECKING:
         # A turn with no schema of its own has the session's.
@@ -135,6 +167,31 @@ class AsyncSession(AsyncPrompts, _Stored, Generic[Inherited]):
     """Turns in one conversation. Prompts from several tasks queue."""
 
     _is_conversation = True
+
+    @overload
+    async def resolve(
+        self,
+        request: PendingRequest | str,
+        decision: Decision,
+        *,
+        schema: None = None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> QueryResult[Inherited]: ...
+    @overload
+    async def resolve(
+        self,
+        request: PendingRequest | str,
+        decision: Decision,
+        *,
+        schema: type[Structured] | Mapping[str, Any] | None,
+        **options: Unpack[OptionsWithoutSchema],
+    ) -> QueryResult[Structured]: ...
+    async def resolve(
+        self, request: PendingRequest | str, decision: Decision, *, schema: object = None, **options: Any
+    ) -> Any:
+        """Answers an open request, or its `request_id`, and gives the result of the rest of its turn."""
+        turn = self._resolve(request, decision, schema, options)
+        return read_result(turn, await turn.value_async())
 
     if TYPE_CHECKING:
         # A turn with no schema of its own has the session's.

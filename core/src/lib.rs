@@ -29,7 +29,6 @@
 
 #![warn(missing_debug_implementations)]
 
-#[allow(dead_code, unused_imports)]
 mod approvals;
 #[cfg(feature = "boundary")]
 #[doc(hidden)]

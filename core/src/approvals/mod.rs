@@ -15,7 +15,9 @@ pub(crate) use self::{
     markers::{close_calls, mark_to_run, prevent_running},
     reply::Call,
 };
-use crate::types::Result;
+use crate::types::{Error, Failure, Result};
+
+pub(crate) const ANSWERED_ELSEWHERE: &str = "answered_elsewhere";
 
 /// What a conversation's last reply still waits for.
 #[derive(Clone, Default)]
@@ -44,4 +46,10 @@ impl Unfinished {
         }
         Ok(Self { calls: reply.calls, requests, marked_call: reply.marked_call })
     }
+}
+
+/// The error of a turn whose request another handle has answered.
+pub(crate) fn answered_elsewhere() -> Error {
+    Error::SessionBusy(Failure::new("the request was answered elsewhere, and the turn went on there"))
+        .with(|failure| failure.code = Some(ANSWERED_ELSEWHERE.into()))
 }

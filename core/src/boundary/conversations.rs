@@ -91,6 +91,10 @@ impl Object for SessionObject {
                 let options = self.host.options(params)?;
                 Ok(turn(self.session.turn(params.get("prompt")?, options, method == "stream")))
             }
+            "resolve" => {
+                let options = self.host.options(params)?;
+                Ok(turn(self.session.resolving(params.get("requestId")?, params.get("decision")?, options)))
+            }
             _ => open_on(&self.session, method, params),
         }
     }
@@ -126,7 +130,9 @@ impl Object for Chat {
 
     fn call(&self, method: &str, params: &Params) -> Result<String> {
         match method {
-            "answer" => super::answers::answer(&self.chat.subscribers, params),
+            "answer" => super::answers::answer(&self.chat.subscribers, params, |id, decision| {
+                self.chat.answer(id, decision)
+            }),
             _ => call_on(method, self.chat.session_id(), || self.chat.interrupt()),
         }
     }
@@ -135,6 +141,7 @@ impl Object for Chat {
 fn open_on(session: &Session, method: &str, params: &Params) -> Result<Opened> {
     match method {
         "close" => Ok(Opened::task(session.close())),
+        "pending" => Ok(Opened::task(session.pending())),
         "history" => super::history::of_session(session, params),
         "timeline" => Ok(super::timeline::timeline(session.timeline_reader(params.spread("options")?))),
         "watch" => Ok(super::timeline::watch(session.watch(params.spread("options")?))),

@@ -110,7 +110,11 @@ impl Object for TerminalSession {
         match method {
             "info" => return json(&self.info()),
             "screen" => return json(&self.screen()),
-            "answer" => return super::answers::answer(self.subscribers(), params),
+            "answer" => {
+                return super::answers::answer(self.subscribers(), params, |id, decision| {
+                    self.subscribers().answer(id, decision)
+                });
+            }
             "interrupt" => self.interrupt(),
             "resize" => self.resize(params.get("columns")?, params.get("rows")?)?,
             "write" => {

@@ -10,7 +10,7 @@ use futures_util::{Stream, StreamExt, future::BoxFuture};
 use super::{
     attempt::{Request, Turn},
     controls::{Controls, HasTarget, Target},
-    conversation::Kind,
+    conversation::{Conversation, Kind},
     pending::Pending,
     registry::Registry,
     session::Session,
@@ -18,6 +18,7 @@ use super::{
 use crate::{
     driver::{EventFeed, Subscribers},
     feed::{Feed, Reader},
+    system::runtime::spawn,
     types::*,
 };
 
@@ -71,12 +72,24 @@ fn feed_that_may_be_left() -> EventFeed {
     feed
 }
 
+/// Begins a turn whenever a request is answered whose own turn was in another handle.
+async fn continue_answered_turns(conversation: Arc<Conversation>) {
+    let context = &conversation.context;
+    while context.closed.run_until_cancelled(context.continuation_ordered.notified()).await.is_some() {
+        let events = feed_that_may_be_left();
+        // Only the chat's readers see this turn.
+        events.abandon();
+        Turn::begin(&conversation, Request { events: Some(events), ..Request::default() });
+    }
+}
+
 impl ChatHandle {
     pub(super) fn open(registry: &Arc<Registry>, options: Options) -> Self {
         let subscribers = Arc::new(Subscribers::default());
         let feed = feed_that_may_be_left();
         subscribers.add(feed.clone());
         let session = Session::open(registry, Kind::Chat(subscribers.clone()), options);
+        spawn(continue_answered_turns(session.conversation.clone()));
         Self { session, events: ChatEvents(Reader::new(feed)), subscribers }
     }
 
@@ -88,7 +101,13 @@ impl ChatHandle {
     /// Sends a message, to queue or to steer the running turn.
     pub fn send_with(&self, prompt: impl Into<String>, delivery: Delivery, options: Options) -> PendingTurn {
         let events = feed_that_may_be_left();
-        let request = Request { prompt: prompt.into(), options, delivery, events: Some(events.clone()) };
+        let request = Request {
+            prompt: Some(prompt.into()),
+            options,
+            delivery,
+            events: Some(events.clone()),
+            resolution: None,
+        };
         let turn = Turn::begin(&self.session.conversation, request);
         PendingTurn { turn, reader: Reader::new(events), target: self.session.target.clone() }
     }
@@ -105,9 +124,17 @@ impl ChatHandle {
 
     /// Answers an approval, a question, a plan or an elicitation. Returns whether it was still waiting.
     ///
-    /// An answer that could not take effect is refused, and the request stays open.
+    /// An answer that could not take effect is refused, and the request stays open. A chat that resumes a conversation
+    /// and has not looked at it yet takes any id, and its events say what came of the answer.
     pub fn answer(&self, request_id: &str, decision: impl Into<Decision>) -> Result<bool> {
-        self.subscribers.answer(request_id, decision.into())
+        let decision = decision.into();
+        let was_open = self.subscribers.answer(request_id, decision.clone())?;
+        Ok(was_open || self.session.conversation.answer_unseen(request_id, decision))
+    }
+
+    /// The approvals, questions and plans that wait for an answer, oldest first. It calls no model.
+    pub fn pending(&self) -> Pending<Vec<PendingRequest>> {
+        self.session.pending()
     }
 
     /// Cuts the running turn short. Its result keeps the partial text, and queued messages still run.

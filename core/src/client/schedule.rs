@@ -69,7 +69,7 @@ impl ScheduledJob {
         let stop = registry.resources.closed.child_token();
         let begin_run = move || {
             let conversation = registry.open(Kind::Query { batch: None }, options.clone(), ambient.clone());
-            Turn::begin(&conversation, Request { prompt: prompt.clone(), ..Request::default() })
+            Turn::begin(&conversation, Request { prompt: Some(prompt.clone()), ..Request::default() })
         };
         let feed = Feed::optional();
         let stopped = CancellationToken::new();

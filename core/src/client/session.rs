@@ -55,7 +55,15 @@ impl Session {
 
     pub(crate) fn turn(&self, prompt: String, options: Options, streams: bool) -> StreamHandle {
         let events = streams.then(Feed::new);
-        let request = Request { prompt, options, events: events.clone(), ..Request::default() };
+        self.begin(Request { prompt: Some(prompt), options, events, ..Request::default() })
+    }
+
+    pub(crate) fn resolving(&self, request_id: String, decision: Decision, options: Options) -> StreamHandle {
+        self.begin(Request { resolution: Some((request_id, decision)), options, ..Request::default() })
+    }
+
+    fn begin(&self, request: Request) -> StreamHandle {
+        let events = request.events.clone();
         let turn = Turn::begin(&self.conversation, request);
         StreamHandle {
             reader: Reader::new(events.unwrap_or_else(|| turn.ending.clone())),
@@ -83,6 +91,26 @@ impl Session {
     /// [`stream`](Self::stream), with options for this turn.
     pub fn stream_with(&self, prompt: impl Into<String>, options: Options) -> StreamHandle {
         self.turn(prompt.into(), options, true)
+    }
+
+    /// The approvals, questions and plans that wait for an answer, oldest first. It calls no model.
+    pub fn pending(&self) -> Pending<Vec<PendingRequest>> {
+        Pending::spawn(self.conversation.pending())
+    }
+
+    /// Answers an open request, and goes on with its turn. Dropping the future cancels the turn.
+    pub async fn resolve(&self, request_id: &str, decision: impl Into<Decision>) -> Result<QueryResult> {
+        self.resolve_with(request_id, decision, Options::new()).await
+    }
+
+    /// [`resolve`](Self::resolve), with options for the rest of the turn.
+    pub async fn resolve_with(
+        &self,
+        request_id: &str,
+        decision: impl Into<Decision>,
+        options: Options,
+    ) -> Result<QueryResult> {
+        self.resolving(request_id.to_owned(), decision.into(), options).done().await
     }
 
     /// The conversation's id, once it is known.

@@ -1,9 +1,22 @@
 //! Refuses an answer to a request if part of it would have no effect.
 
+use std::sync::Arc;
+
+use super::subscribers::AnswerCheck;
 use crate::{
     launch::{Config, Setting},
     types::*,
 };
+
+/// The check for an answer that is given after the request has been put to a person.
+pub(crate) fn checker(request: Event, options: Arc<Options>) -> AnswerCheck {
+    Box::new(move |decision| match decision {
+        Decision::Defer(_) => {
+            Err(Error::invalid("decision", "the request is waiting already; allow it or deny it"))
+        }
+        decision => check(decision, &request, &options),
+    })
+}
 
 /// `request` is the event that describes the request to a chat.
 pub(super) fn check(decision: &Decision, request: &Event, options: &Options) -> Result<()> {

@@ -7,7 +7,7 @@ use std::sync::{
 
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Grants, Recorder, Subscribers};
+use super::{Asked, Grants, Recorder, Replay, Subscribers};
 use crate::{
     launch::Setting,
     protocol::Outcome,
@@ -25,6 +25,10 @@ pub(crate) struct Assignment {
     pub chat: Option<Arc<Subscribers>>,
     pub notices: Option<mpsc::UnboundedSender<Notice>>,
     pub grants: Grants,
+    /// Whether a request goes to the conversation, to be stored.
+    pub keeps_requests: bool,
+    /// The call that the process was started to take up.
+    pub replay: Option<Arc<Replay>>,
     /// While one request is served: the span of its tool call or its turn.
     pub span: Option<Span>,
     /// Present if the conversation is kept in a session store.
@@ -44,7 +48,7 @@ impl Assignment {
         self.span.as_ref().map(|span| Wait::begin(span, subject))
     }
 
-    pub(super) fn notify(&self, notice: Notice) {
+    pub(crate) fn notify(&self, notice: Notice) {
         if let Some(notices) = &self.notices {
             let _ = notices.send(notice);
         }
@@ -58,6 +62,15 @@ pub(crate) enum Notice {
     ModeChanged(PermissionMode),
     /// The host's answer to a request changed the conversation.
     Granted(Setting),
+    /// The process waits for an answer that may take longer than it lives.
+    Asked(Box<Asked>),
+    /// The process no longer waits for one of those answers.
+    StoppedWaiting,
+    /// A chat's reader has answered a stored request.
+    Answered {
+        request_id: String,
+        decision: Box<Decision>,
+    },
     /// A turn that Claude began itself has ended. Later events wait until `resume_reading` is dropped.
     UnpromptedTurn {
         outcome: Box<Outcome>,

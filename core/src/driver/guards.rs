@@ -1,4 +1,4 @@
-//! Permission requests, hooks and elicitations. Whatever goes wrong here, the answer is no.
+//! Permission requests and elicitations. Whatever goes wrong here, the answer is no.
 
 use std::sync::Arc;
 
@@ -12,13 +12,15 @@ use serde_json::{Value, json};
 use super::{
     Assignment, Notice, Subscribers, answers, grants,
     handle::Shared,
+    keeping::keep,
     requests::{PendingResponse, Response},
-    tools,
+    tools, warn,
 };
-use crate::{launch::full_name, protocol::without_nulls, types::*};
+use crate::{approvals::StoredRequest, launch::full_name, protocol::without_nulls, types::*};
 
-const FAILED: &str = "The host could not check this, so it is blocked.";
-const NOT_KEPT: &str = "This call needs an approval that cannot be waited for here, so it did not run.";
+pub(super) const FAILED: &str = "The host could not check this, so it is blocked.";
+pub(super) const NOT_KEPT: &str =
+    "This call needs an approval that cannot be waited for here, so it did not run.";
 
 pub(crate) fn permission(
     id: &str,
@@ -27,61 +29,129 @@ pub(crate) fn permission(
     context: CallContext,
 ) -> PendingResponse {
     restore_keys(&mut request, "input", &assignment.options);
-    let is_forced = matches!(request["decision_reason_type"].as_str(), Some("hook" | "rule"));
-    let Ok(mut request) = PermissionRequest::deserialize(without_nulls(request)) else {
+    let reason = request["decision_reason_type"].as_str().unwrap_or_default().to_owned();
+    let Ok(mut call) = PermissionRequest::deserialize(without_nulls(request)) else {
         return ready(Response::new(Ok(deny(FAILED, false)))).boxed();
     };
-    let is_function = find_function(&assignment.options, &request.tool_name).is_some();
-    request.grant_scope = grants::scope(&request, is_function && !is_forced);
-    let decision = decide(id, &request, is_forced, assignment, context);
-    let wait = assignment.wait_for("a person or the permission callback");
     let assignment = assignment.clone();
+    if let Some(replay) = assignment.replay.clone()
+        && let Some(stored) = replay.take_request(&call.tool_use_id)
+    {
+        // An ask rule outranks a hook.
+        let is_allowed_by_hook = !replay.is_answered && replay.is_allowed_by_hook() && reason == "hook";
+        return Box::pin(ask_again(stored, call, is_allowed_by_hook, assignment));
+    }
+    let is_forced = matches!(reason.as_str(), "hook" | "rule");
+    let is_function = find_function(&assignment.options, &call.tool_name).is_some();
+    call.grant_scope = grants::scope(&call, is_function && !is_forced);
+    let request = StoredRequest { request_id: id.to_owned(), call, is_forced, ..StoredRequest::default() };
+    let decision = decide(&request, &assignment, context);
+    let wait = assignment.wait_for("a person or the permission callback");
     Box::pin(async move {
         let _wait = wait;
-        match decision.await {
-            Ok(Decision::Allow(answer)) => Response::new(Ok(allow(answer, request, is_forced, &assignment))),
-            Ok(Decision::Deny(Deny { message, interrupt })) => {
-                let message = message.filter(|message| !message.is_empty());
-                let message = message.as_deref().unwrap_or("The user did not allow this.");
-                Response::new(Ok(deny(message, on(interrupt))))
-            }
-            Ok(Decision::Defer(_)) => Response::new(Ok(deny(NOT_KEPT, false))),
-            Err(cause) => Response {
-                guard_failure: Some(Error::callback("The permission callback", cause)),
-                ..Response::new(Ok(deny(FAILED, true)))
-            },
-        }
+        respond(decision.await, request, &assignment)
     })
 }
 
+/// The CLI asks about a request that an earlier process left open.
+async fn ask_again(
+    stored: StoredRequest,
+    call: PermissionRequest,
+    is_allowed_by_hook: bool,
+    assignment: Assignment,
+) -> Response {
+    let decision = keep(stored.clone(), is_allowed_by_hook.then(Decision::allow), &assignment).await;
+    if is_allowed_by_hook && decision == Some(Decision::allow()) {
+        // A hook's yes is not the approval that a tool with `needs_approval` waits for.
+        let mut input = Value::from(call.tool_input);
+        assignment.options.input_for_model(&call.tool_name, &mut input);
+        return Response::new(Ok(json!({"behavior": "allow", "updatedInput": input})));
+    }
+    respond(Ok(decision.unwrap_or_else(Decision::defer)), stored, &assignment)
+}
+
+fn respond(
+    decision: Result<Decision, CallbackError>,
+    request: StoredRequest,
+    assignment: &Assignment,
+) -> Response {
+    match decision {
+        Ok(Decision::Allow(answer)) => {
+            Response::new(Ok(allow(answer, request.call, request.is_forced, assignment)))
+        }
+        Ok(Decision::Deny(Deny { message, interrupt })) => {
+            let message = message.filter(|message| !message.is_empty());
+            let message = message.as_deref().unwrap_or("The user did not allow this.");
+            Response::new(Ok(deny(message, on(interrupt))))
+        }
+        Ok(Decision::Defer(_)) => Response {
+            tool_failure: Some(not_kept(&request.call.tool_name, &assignment.options)),
+            ..Response::new(Ok(deny(NOT_KEPT, false)))
+        },
+        Err(cause) => Response {
+            guard_failure: Some(Error::callback("The permission callback", cause)),
+            ..Response::new(Ok(deny(FAILED, true)))
+        },
+    }
+}
+
+/// Logs that a deferred call was denied, and gives the error for the turn's readers.
+pub(super) fn not_kept(tool_name: &str, options: &Options) -> Error {
+    let message = format!(
+        "A deferred call of {} was denied, because its request cannot be stored. That is so inside a subagent, \
+         with `no_session_persistence` or `bare`, and for a CLI that runs elsewhere.",
+        tool_name.escape_debug()
+    );
+    warn(&message, options);
+    Error::execution(message).with(|failure| failure.code = Some("request_not_kept".into()))
+}
+
 /// Finds who answers a request: an earlier grant, `can_use_tool` or a chat's reader.
+/// It gives `Defer` only for a request that could not be stored.
 fn decide(
-    id: &str,
-    request: &PermissionRequest,
-    is_forced: bool,
+    request: &StoredRequest,
     assignment: &Assignment,
     context: CallContext,
 ) -> BoxFuture<'static, Result<Decision, CallbackError>> {
-    if let Some(granted) = assignment.grants.answer(request, is_forced) {
+    if let Some(granted) = assignment.grants.answer(&request.call, request.is_forced) {
         return ready(Ok(granted.into())).boxed();
     }
-    let event = Event::from(PendingRequest::new(id, request));
-    let options = assignment.options.clone();
+    let event = Event::from(request.pending());
     let is_for_person = matches!(event, Event::Question(_) | Event::Plan(_));
+    let request = request.clone();
+    let assignment = assignment.clone();
     match (&assignment.options.can_use_tool, &assignment.chat) {
         (Some(callback), chat) if chat.is_none() || !is_for_person => {
-            let call = callback.call(request.clone(), context);
+            let call = callback.call(request.call.clone(), context);
             Box::pin(async move {
-                let decision = call.await?;
-                answers::check(&decision, &event, &options)?;
-                Ok(decision)
+                match call.await? {
+                    Decision::Defer(_) => wait_for_person(request, assignment).await,
+                    decision => {
+                        Ok(answers::check(&decision, &event, &assignment.options).map(|()| decision)?)
+                    }
+                }
             })
         }
-        (_, Some(chat)) => ask_chat(chat, id, event, options),
+        // A request that is not stored is published at once, in its place among the events.
+        (_, Some(chat)) if !assignment.keeps_requests => {
+            ask_chat(chat, &request.request_id, event, assignment.options.clone())
+        }
+        (_, Some(_)) => Box::pin(wait_for_person(request, assignment)),
         _ => {
-            let message = format!("{} needs permission, and no `can_use_tool` is set.", request.tool_name);
+            let message =
+                format!("{} needs permission, and no `can_use_tool` is set.", request.call.tool_name);
             ready(Ok(Decision::deny(message))).boxed()
         }
+    }
+}
+
+async fn wait_for_person(request: StoredRequest, assignment: Assignment) -> Result<Decision, CallbackError> {
+    match (keep(request.clone(), None, &assignment).await, &assignment.chat) {
+        (Some(decision), _) => Ok(decision),
+        (None, Some(chat)) => {
+            ask_chat(chat, &request.request_id, request.pending().into(), assignment.options.clone()).await
+        }
+        (None, None) => Ok(Decision::defer()),
     }
 }
 
@@ -91,8 +161,7 @@ fn ask_chat(
     event: Event,
     options: Arc<Options>,
 ) -> BoxFuture<'static, Result<Decision, CallbackError>> {
-    let asked = event.clone();
-    let check = Box::new(move |decision: &Decision| answers::check(decision, &asked, &options));
+    let check = answers::checker(event.clone(), options);
     let answered = chat.ask(id, event, check);
     let chat = chat.clone();
     let id = id.to_owned();
@@ -103,7 +172,7 @@ fn ask_chat(
     })
 }
 
-fn deny(message: &str, interrupt: bool) -> Value {
+pub(super) fn deny(message: &str, interrupt: bool) -> Value {
     json!({"behavior": "deny", "message": message, "interrupt": interrupt})
 }
 
@@ -136,7 +205,7 @@ fn allow(allow: Allow, request: PermissionRequest, is_forced: bool, assignment: 
 }
 
 /// A guard sees a call's input, which is under `key`, with the keys that the tool declared.
-fn restore_keys(call: &mut Value, key: &str, options: &Options) {
+pub(super) fn restore_keys(call: &mut Value, key: &str, options: &Options) {
     let tool_name = call["tool_name"].as_str().unwrap_or_default().to_owned();
     if let Some(input) = call.get_mut(key) {
         options.input_for_host(&tool_name, input);
@@ -183,75 +252,6 @@ pub(super) fn tool_call(
             json!({"mcp_response": {"jsonrpc": "2.0", "id": request["message"]["id"], "result": result}});
         Response { response: Ok(reply), interrupts: decision["interrupt"] == true, ..decided }
     })
-}
-
-pub(crate) fn hook(mut request: Value, assignment: &Assignment, context: CallContext) -> PendingResponse {
-    let index = request["callback_id"].as_str().and_then(|id| id.parse::<usize>().ok());
-    let Some(hook) = index.and_then(|index| assignment.options.hook_callbacks.as_ref()?.get(index)).cloned()
-    else {
-        // It was registered for a turn that has ended.
-        return ready(Response::new(Ok(json!({})))).boxed();
-    };
-    let options = assignment.options.clone();
-    let mut raw = request["input"].take();
-    restore_keys(&mut raw, "tool_input", &options);
-    for call in raw.get_mut("tool_calls").and_then(Value::as_array_mut).into_iter().flatten() {
-        restore_keys(call, "tool_input", &options);
-    }
-    let tool_name = raw["tool_name"].as_str().unwrap_or_default().to_owned();
-    Box::pin(async move {
-        match run_hook(&hook, raw, context).await {
-            Ok(mut output) => {
-                for place in ["/hookSpecificOutput/updatedInput", "/hookSpecificOutput/decision/updatedInput"]
-                {
-                    if let Some(input) = output.pointer_mut(place) {
-                        options.input_for_model(&tool_name, input);
-                    }
-                }
-                Response::new(Ok(output))
-            }
-            Err(cause) => Response {
-                guard_failure: Some(Error::callback(&format!("The {} hook", word(&hook.event)), cause)),
-                ..Response::new(Ok(blocking_output(hook.event)))
-            },
-        }
-    })
-}
-
-async fn run_hook(hook: &Hook, raw: Value, mut context: CallContext) -> Result<Value, CallbackError> {
-    let mut fields = JsonObject::deserialize(without_nulls(raw.clone()))?;
-    fields.insert("raw".into(), raw);
-    context.cancellation = context.cancellation.child_token();
-    let cancellation = context.cancellation.clone();
-    let call = hook.run.call(serde_json::from_value(fields.into())?, context);
-    let Ok(output) = tokio::time::timeout(hook.limit(), call).await else {
-        cancellation.cancel();
-        return Err(format!("it took longer than {}", humantime::format_duration(hook.limit())).into());
-    };
-    let mut output = json!(output?);
-    if let Some(specific) = output.get_mut("hookSpecificOutput").and_then(Value::as_object_mut) {
-        specific.retain(|key, _| key != "hookEventName");
-        if let Some(key) = specific.keys().find(|key| !hook.event.output_keys().contains(&key.as_str())) {
-            return Err(format!("the CLI would ignore {key} at this event").into());
-        }
-        specific.insert("hookEventName".into(), json!(hook.event));
-    }
-    Ok(output)
-}
-
-fn blocking_output(event: HookEvent) -> Value {
-    let mut output = json!({"continue": false, "stopReason": FAILED});
-    if event.output_keys().contains(&"permissionDecision") {
-        output["hookSpecificOutput"] =
-            json!({"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": FAILED});
-    } else if event == HookEvent::PermissionRequest {
-        output["hookSpecificOutput"] = json!({"hookEventName": event, "decision": deny(FAILED, true)});
-    } else if !matches!(event, HookEvent::Stop | HookEvent::SubagentStop) {
-        // Blocking a stop would make Claude go on.
-        output["decision"] = json!("block");
-        output["reason"] = json!(FAILED);
-    }
-    output
 }
 
 pub(super) fn elicitation(id: &str, request: Value, assignment: &Assignment) -> PendingResponse {

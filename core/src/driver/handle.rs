@@ -41,7 +41,8 @@ pub(super) enum Command {
     Assign(Assignment),
     Prompt {
         submission: Submission,
-        message: Value,
+        /// With none, the turn is the marked call of a replay.
+        message: Option<Value>,
         subscribers: Option<Arc<Subscribers>>,
         call_site: Option<CallSite>,
         span: Option<Span>,
@@ -52,6 +53,11 @@ pub(super) enum Command {
     ReportInFlight(oneshot::Sender<Option<String>>),
     /// What the conversation had used before this process began.
     StartingTotals(Totals),
+    /// What the conversation has used by now, in the middle of a turn.
+    RunningTotals(Totals),
+    /// How many of the open requests the conversation has stored.
+    KeptRequests(usize),
+    AwaitMarkedCall(oneshot::Sender<bool>),
     /// The mode that the process began in.
     StartingMode(Option<PermissionMode>),
     Control {
@@ -82,6 +88,8 @@ pub(super) struct Activity {
     pub has_background_work: bool,
     /// No turn, background work or open request.
     pub is_quiet: bool,
+    /// The turn waits for stored requests, and for nothing else.
+    pub is_only_waiting: bool,
     pub respondent: Respondent,
     /// The request or the tool call that the CLI is waiting for, in words.
     pub waiting_for: Option<Arc<str>>,
@@ -100,6 +108,8 @@ pub(super) struct Shared {
     pub has_used_shell: AtomicBool,
     /// Whether skills or plugins were read again, so that the answer to `initialize` is out of date.
     pub has_reloaded: AtomicBool,
+    /// Whether the CLI waits for a stored request. Any result for that call would close the request.
+    pub has_kept_requests: AtomicBool,
     pub tree: Option<Arc<Tree>>,
     /// What commands get as `TRACEPARENT`, once any turn has set it.
     pub traceparent: Mutex<Option<String>>,
@@ -115,6 +125,7 @@ impl Shared {
             has_called_tools: AtomicBool::new(false),
             has_used_shell: AtomicBool::new(false),
             has_reloaded: AtomicBool::new(false),
+            has_kept_requests: AtomicBool::new(false),
             tree,
             traceparent: Mutex::default(),
         })
@@ -158,6 +169,10 @@ impl DriverHandle {
         self.shared.session_id.lock().clone()
     }
 
+    pub fn name_session(&self, id: Option<String>) {
+        *self.shared.session_id.lock() = id;
+    }
+
     pub fn is_alive(&self) -> bool {
         self.shared.end.get().is_none() && !self.shared.stop.is_cancelled()
     }
@@ -176,6 +191,20 @@ impl DriverHandle {
 
     pub fn has_called_tools(&self) -> bool {
         self.shared.has_called_tools.load(Ordering::Relaxed)
+    }
+
+    pub fn has_background_work(&self) -> bool {
+        self.activity.borrow().has_background_work
+    }
+
+    /// Whether the CLI waits for a stored request, or did so when it ended.
+    pub fn has_kept_requests(&self) -> bool {
+        self.shared.has_kept_requests.load(Ordering::Relaxed)
+    }
+
+    pub fn set_kept_requests(&self, count: usize) {
+        self.shared.has_kept_requests.store(count > 0, Ordering::Relaxed);
+        self.send(Command::KeptRequests(count));
     }
 
     /// Whether a command has run since the last call of this method.
@@ -198,16 +227,18 @@ impl DriverHandle {
     }
 
     /// Sends a prompt whose UUID is in `submission`. Returns its key, for `interrupt`, and its answer.
+    ///
+    /// Without a prompt, it lets the marked call of a replay go.
     pub fn prompt(
         &self,
-        prompt: &Prompt,
+        prompt: Option<&Prompt>,
         submission: Submission,
         delivery: Delivery,
         subscribers: Option<Arc<Subscribers>>,
         call_site: Option<CallSite>,
         span: Option<Span>,
     ) -> (u64, impl Future<Output = Answer> + use<>) {
-        let message = prompt.message(&submission.id, delivery);
+        let message = prompt.map(|prompt| prompt.message(&submission.id, delivery));
         self.submit(message, submission, subscribers, call_site, span)
     }
 
@@ -222,12 +253,19 @@ impl DriverHandle {
         if !calls_model {
             message["shouldQuery"] = false.into();
         }
-        self.submit(message, Submission { id: id.to_owned(), ..Submission::default() }, None, None, None).1
+        self.submit(
+            Some(message),
+            Submission { id: id.to_owned(), ..Submission::default() },
+            None,
+            None,
+            None,
+        )
+        .1
     }
 
     fn submit(
         &self,
-        message: Value,
+        message: Option<Value>,
         mut submission: Submission,
         subscribers: Option<Arc<Subscribers>>,
         call_site: Option<CallSite>,
@@ -244,6 +282,31 @@ impl DriverHandle {
             resume_reading: None,
         };
         (key, async move { answered.await.unwrap_or_else(lost) })
+    }
+
+    /// In a replay: resolves to true once the CLI waits at the marked call, and to false if it has no such tool.
+    pub async fn reach_marked_call(&self) -> Result<bool> {
+        let (reply, replied) = oneshot::channel();
+        self.send(Command::AwaitMarkedCall(reply));
+        match timeout(self.control_limit, replied).await {
+            Ok(reply) => reply.map_err(|_| self.end()),
+            Err(_) => {
+                Err(Error::timed_out("Claude Code did not take up the call within", self.control_limit))
+            }
+        }
+    }
+
+    /// What the conversation has used so far.
+    pub(super) async fn totals(&self) -> Result<Totals> {
+        let usage = self.request(json!({"subtype": "get_usage", "skip_behaviors": true})).await?;
+        Ok(Totals::read(&usage.unwrap_or_default()["session"], "model_usage"))
+    }
+
+    /// A turn that is ended with its process has no result, so this finds out what it has cost until now.
+    pub async fn count_running_turn(&self) -> Result<()> {
+        self.send(Command::RunningTotals(self.totals().await?));
+        // The driver takes its commands in order, so it has the totals once it has passed this one on.
+        self.hooks_listing().await.map(drop)
     }
 
     /// Interrupts one prompt, or whatever is running.
@@ -343,6 +406,11 @@ impl DriverHandle {
 
     pub async fn quiet(&self) {
         self.wait_for(|activity| activity.is_quiet).await;
+    }
+
+    /// Resolves when the turn waits only for stored requests. With `spares_background`, there is no background work either.
+    pub async fn only_waiting(&self, spares_background: bool) {
+        self.wait_for(|now| now.is_only_waiting && !(spares_background && now.has_background_work)).await;
     }
 
     pub async fn gone(&self) {

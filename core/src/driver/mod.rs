@@ -1,7 +1,7 @@
 //! One running CLI: how it is started, the task that drives it, and the handle that talks to that task.
 
 pub(crate) mod account;
-mod answers;
+pub(crate) mod answers;
 mod assignment;
 mod background;
 mod diagnose;
@@ -9,10 +9,13 @@ mod gate;
 mod grants;
 pub(crate) mod guards;
 mod handle;
+pub(crate) mod hooks;
+mod keeping;
 mod modes;
 mod offer;
 mod plan;
 mod readiness;
+mod replay;
 pub(crate) mod requests;
 pub(crate) mod running;
 pub(crate) mod shell;
@@ -30,7 +33,9 @@ pub(crate) use self::{
     gate::Recorder,
     grants::Grants,
     handle::{Answer, DriverHandle, Respondent},
+    keeping::Asked,
     plan::{Plan, PlanInputs, wanted_live},
+    replay::Replay,
     start::{Start, is_old},
     subscribers::{EventFeed, Subscribers, USUAL_WEIGHT},
     sync::Refusals,

@@ -10,7 +10,7 @@ use futures_util::{
 use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
-use super::{Assignment, Respondent, Subscribers, gate::Gate, guards, handle::Shared};
+use super::{Assignment, Respondent, Subscribers, gate::Gate, guards, handle::Shared, hooks};
 use crate::types::{CallContext, CallSite, Error};
 
 pub(crate) struct Response {
@@ -84,7 +84,7 @@ impl Requests {
         let gate = Gate::of(&request, assignment);
         let mut response = match request["subtype"].as_str().unwrap_or_default() {
             "can_use_tool" => guards::permission(&id, request, assignment, context),
-            "hook_callback" => guards::hook(request, assignment, context),
+            "hook_callback" => hooks::hook(request, assignment, context),
             "elicitation" => guards::elicitation(&id, request, assignment),
             "mcp_message" => guards::tool_call(&id, request, assignment, process, context),
             other => ready(Response::new(Err(format!("Towline does not handle {other} requests")))).boxed(),
@@ -125,8 +125,16 @@ impl Requests {
         self.open.extract_if(.., |request| request.rpc == *rpc).for_each(OpenRequest::cancel);
     }
 
+    pub fn count(&self) -> usize {
+        self.open.len()
+    }
+
+    /// For when the process has ended. A request that the conversation has stored stays open.
     pub fn cancel_all(&mut self) {
-        self.open.drain(..).for_each(OpenRequest::cancel);
+        for mut request in self.open.drain(..) {
+            request.chat.take_if(|chat| chat.is_kept(&request.id));
+            request.cancel();
+        }
     }
 }
 

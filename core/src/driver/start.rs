@@ -18,7 +18,6 @@ use super::{
 use crate::{
     launch::{Launch, Live, check_version},
     process::Process,
-    protocol::Totals,
     system::runtime::{PerProcess, read_files},
     types::*,
 };
@@ -196,16 +195,15 @@ impl Start {
         if !self.resumes() {
             return Ok(());
         }
-        // A CLI this old reports only running totals, so the first turn needs those from before it.
-        if is_old(info) {
-            let usage = driver.request(json!({"subtype": "get_usage"})).await?.unwrap_or_default();
-            driver.send(Command::StartingTotals(Totals::read(&usage["session"], "model_usage")));
+        // The first turn needs the totals from before it if it may end with no result, and on a CLI that reports only totals.
+        let may_ask = self.launch.args.iter().any(|arg| arg == "--permission-prompt-tool=stdio");
+        if is_old(info) || may_ask {
+            driver.send(Command::StartingTotals(driver.totals().await?));
         }
         // A conversation that was picked by name or by age has to be locked before any prompt, which takes its id.
         let is_by_id = |flag: &String| flag.strip_prefix("--resume=").is_some_and(id::is_valid_session_id);
         if !self.origin.iter().any(is_by_id) {
-            let id = driver.status("Session ID").await?;
-            *driver.shared.session_id.lock() = id;
+            driver.name_session(driver.status("Session ID").await?);
         }
         Ok(())
     }

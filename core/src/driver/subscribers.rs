@@ -51,11 +51,12 @@ impl Backlog for Event {
 }
 
 /// Says why an answer cannot take effect.
-pub(super) type AnswerCheck = Box<dyn Fn(&Decision) -> Result<()> + Send>;
+pub(crate) type AnswerCheck = Box<dyn Fn(&Decision) -> Result<()> + Send>;
 
 struct OpenQuestion {
-    #[cfg(feature = "boundary")]
     event: Event,
+    /// Whether the conversation has stored it, so that it outlives its process.
+    is_kept: bool,
     check: AnswerCheck,
     answer: oneshot::Sender<Decision>,
 }
@@ -152,19 +153,35 @@ impl Subscribers {
         event: Event,
         check: AnswerCheck,
     ) -> oneshot::Receiver<Decision> {
-        let (answer, answered) = oneshot::channel();
-        let question = OpenQuestion {
-            #[cfg(feature = "boundary")]
-            event: event.clone(),
-            check,
-            answer,
-        };
-        let mut questions = self.questions.lock();
-        questions.insert(request_id.to_owned(), question);
-        self.timeline.request_opened(&event);
-        drop(questions);
+        let answered = self.accept_answer(request_id, event.clone(), check, false);
         self.publish(event);
         answered
+    }
+
+    /// Like `ask`, but the readers get no event.
+    pub fn accept_answer(
+        &self,
+        request_id: &str,
+        event: Event,
+        check: AnswerCheck,
+        is_kept: bool,
+    ) -> oneshot::Receiver<Decision> {
+        let (answer, answered) = oneshot::channel();
+        let mut questions = self.questions.lock();
+        self.timeline.request_opened(&event);
+        questions.insert(request_id.to_owned(), OpenQuestion { event, is_kept, check, answer });
+        answered
+    }
+
+    pub fn is_kept(&self, request_id: &str) -> bool {
+        self.questions.lock().get(request_id).is_some_and(|question| question.is_kept)
+    }
+
+    /// The open approvals, questions and plans that last only as long as their process.
+    pub fn requests_not_kept(&self) -> Vec<PendingRequest> {
+        let questions = self.questions.lock();
+        let events = questions.values().filter(|question| !question.is_kept).map(|question| &question.event);
+        events.filter_map(PendingRequest::from_event).collect()
     }
 
     #[cfg(feature = "terminal")]
@@ -192,10 +209,18 @@ impl Subscribers {
         self.questions.lock().get(request_id).map(|question| question.event.clone())
     }
 
+    /// Takes no more answers to a question. Returns whether it was still open.
+    pub fn forget(&self, request_id: &str) -> bool {
+        let was_open = self.questions.lock().remove(request_id).is_some();
+        if was_open {
+            self.timeline.request_closed(request_id);
+        }
+        was_open
+    }
+
     /// Tells the readers, if the question is still open.
     pub fn withdraw(&self, request_id: &str) {
-        if self.questions.lock().remove(request_id).is_some() {
-            self.timeline.request_closed(request_id);
+        if self.forget(request_id) {
             self.publish(Event::RequestCancelled(RequestCancelledEvent { request_id: request_id.into() }));
         }
     }

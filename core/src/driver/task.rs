@@ -5,10 +5,11 @@ mod cli_model;
 mod outputs;
 #[cfg(test)]
 mod properties;
+mod replay;
 
 use std::{
     collections::{HashMap, VecDeque},
-    sync::Arc,
+    sync::{Arc, atomic::Ordering},
     time::Duration,
 };
 
@@ -21,10 +22,11 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
+use self::replay::Replaying;
 use super::{
     Answer, Assignment, DriverHandle, EventFeed, Subscribers, USUAL_WEIGHT,
     background::Background,
-    handle::{Activity, Command, Facts, Shared},
+    handle::{Activity, Command, Facts, Respondent, Shared},
     modes::ModeReports,
     requests::{Requests, Response},
     running::Registration,
@@ -53,6 +55,8 @@ struct OpenPrompt {
     key: u64,
     subscribers: Option<Arc<Subscribers>>,
     call_site: Option<CallSite>,
+    /// Whether it only takes up a turn that an earlier process began.
+    is_continuation: bool,
     answer: oneshot::Sender<Answer>,
 }
 
@@ -65,6 +69,10 @@ struct OpenToolCall {
     /// The key of the prompt that it belongs to.
     prompt: Option<u64>,
     subject: Arc<str>,
+    tool_name: String,
+    is_in_subagent: bool,
+    /// Whether it has started a subagent or a command, which a new process could not take up.
+    has_task: bool,
 }
 
 struct Driver {
@@ -76,6 +84,9 @@ struct Driver {
     prompts: Vec<OpenPrompt>,
     controls: HashMap<String, OpenControl>,
     requests: Requests,
+    /// How many of the open requests the conversation has stored.
+    kept_requests: usize,
+    replaying: Option<Replaying>,
     tool_calls: HashMap<String, OpenToolCall>,
     spans: Spans,
     /// While a chat's result is being published, the events after it wait until this resolves.
@@ -141,6 +152,8 @@ impl Driver {
             prompts: Vec::new(),
             controls: HashMap::new(),
             requests: Requests::default(),
+            kept_requests: 0,
+            replaying: None,
             paused_until: None,
             postponed: VecDeque::new(),
             tool_calls: HashMap::new(),
@@ -169,8 +182,9 @@ impl Driver {
         let mut failure = None;
         let cause = match self.serve(&mut lines, &mut output, &mut exit, &mut inbox, report).await {
             Ending::Stopped(cause) => {
-                // Where no signal can ask the process to end, a request does.
-                if tree.is_none() || cfg!(windows) {
+                // Where no signal can ask the process to end, a request does. It would give a waiting call a result.
+                let has_kept_requests = self.shared.has_kept_requests.load(Ordering::Relaxed);
+                if (tree.is_none() || cfg!(windows)) && !has_kept_requests {
                     self.write(&json!({"type": "control_request", "request_id": "end", "request": {"subtype": "end_session"}}));
                 }
                 cause
@@ -337,7 +351,11 @@ impl Driver {
             is_working: self.machine.is_working(),
             has_background_work: self.background.has_work(),
             is_quiet: self.machine.is_quiet() && !has_open_requests && !self.background.has_work(),
-            respondent: self.requests.respondent(),
+            is_only_waiting: self.kept_requests > 0
+                && self.kept_requests == self.requests.count()
+                && !self.machine.has_unstarted_prompts()
+                && self.tool_calls.values().all(|call| !call.has_task),
+            respondent: if self.kept_requests > 0 { Respondent::Person } else { self.requests.respondent() },
             waiting_for: self.requests.oldest().or_else(running_tool),
             is_gone: false,
         };
@@ -348,7 +366,10 @@ impl Driver {
 
     fn handle(&mut self, command: Command) {
         match command {
-            Command::Assign(assignment) => {
+            Command::Assign(mut assignment) => {
+                if let Some(replay) = assignment.replay.take() {
+                    self.replaying = Some(Replaying::new(replay));
+                }
                 self.machine.includes_raw = on(assignment.options.include_raw);
                 self.machine.includes_subagent_text = on(assignment.options.forward_subagent_text);
                 self.machine.hides_hook_events = !on(assignment.options.include_hook_events);
@@ -361,9 +382,22 @@ impl Driver {
             }
             Command::Prompt { submission, message, subscribers, call_site, span, answer } => {
                 self.spans.begin_prompt(submission.key, span);
-                self.prompts.push(OpenPrompt { key: submission.key, subscribers, call_site, answer });
-                self.assignment.timeline.sent(&message);
-                self.machine.submit(submission, message);
+                let key = submission.key;
+                let is_continuation =
+                    message.as_ref().is_none_or(|message| message["message"]["content"] == json!([]));
+                self.prompts.push(OpenPrompt { key, subscribers, call_site, is_continuation, answer });
+                match message {
+                    Some(message) => {
+                        if !is_continuation {
+                            self.assignment.timeline.sent(&message);
+                        }
+                        self.machine.submit(submission, message);
+                    }
+                    None => {
+                        self.machine.adopt(submission);
+                        self.release_marked_call(key);
+                    }
+                }
             }
             Command::ReportInFlight(reply) => {
                 let in_flight = self.machine.in_flight();
@@ -375,6 +409,9 @@ impl Driver {
                 self.machine.interrupt(key, None);
             }
             Command::StartingTotals(totals) => self.machine.totals = totals,
+            Command::RunningTotals(totals) => self.machine.running_totals = Some(totals),
+            Command::KeptRequests(count) => self.kept_requests = count,
+            Command::AwaitMarkedCall(reply) => self.await_marked_call(reply),
             Command::StartingMode(mode) => self.modes.current = mode,
             Command::Control { request, sets_mode, reply } => {
                 if let Some((mode, is_visible)) = sets_mode {

@@ -9,6 +9,9 @@ use crate::types::{Options, on, word};
 
 pub(crate) type Environment = BTreeMap<OsString, OsString>;
 
+/// Without this, a resume runs a deferred call by itself, if the rules of the moment allow it.
+pub(crate) const NO_DEFERRED_RESUME: &str = "CLAUDE_CODE_DISABLE_DEFERRED_TOOL_RESUME";
+
 /// What a Claude Code that runs the host has told its children about itself.
 const PARENT_MARKERS: &[&str] = &[
     "AI_AGENT",
@@ -76,6 +79,7 @@ pub(super) fn changes(options: &Options) -> BTreeMap<String, Option<String>> {
     let switch = |enabled: bool| enabled.then(|| "1".to_owned());
     let own = [
         ("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", switch(true)),
+        (NO_DEFERRED_RESUME, switch(options.can_keep_requests())),
         ("CLAUDE_CODE_STARTUP_FAILURE_RESULTS", switch(true)),
         ("CLAUDE_CODE_NO_MODEL_FALLBACK", switch(options.fallback_model.is_none())),
         ("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING", switch(on(options.enable_file_checkpointing))),

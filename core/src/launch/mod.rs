@@ -26,7 +26,7 @@ pub(crate) use self::prompt::mention_marks;
 pub(crate) use self::{
     args::{deny_rules, origin_args},
     config::{Config, Setting},
-    environment::{Ambient, Environment},
+    environment::{Ambient, Environment, NO_DEFERRED_RESUME},
     layers::{LayerId, Layers},
     live::{Live, Part},
     prompt::Prompt,

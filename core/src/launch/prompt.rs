@@ -48,6 +48,11 @@ impl Prompt {
         Self { literal: could_be_acted_on(&text), content: text.into(), origin: None }
     }
 
+    /// Has the model go on from the conversation as it is. The CLI neither stores nor sends it.
+    pub fn empty() -> Self {
+        Self { content: json!([]), literal: false, origin: None }
+    }
+
     pub fn command(command: &str) -> Self {
         Self { content: command.into(), literal: false, origin: None }
     }

@@ -45,7 +45,23 @@ pub(crate) struct Outcome {
     pub last_message_id: Option<String>,
 }
 
+/// The `stop_reason` of a turn that has stopped for a request.
+const DEFERRED: &str = "tool_deferred";
+
 impl Outcome {
+    /// Whether a hook has ended the turn by deferring a call.
+    pub fn is_deferred(&self) -> bool {
+        self.error.is_none() && self.result.stop_reason.as_deref() == Some(DEFERRED)
+    }
+
+    /// Makes this the outcome of a turn that goes on once these requests are answered.
+    pub fn stop_for(&mut self, requests: Vec<PendingRequest>) {
+        self.error = None;
+        self.result.interrupted = false;
+        self.result.stop_reason = Some(DEFERRED.into());
+        self.result.pending = requests;
+    }
+
     pub fn into_result(self) -> Result<QueryResult> {
         match self.error {
             Some(error) => Err(error.after(&self.result)),
@@ -120,6 +136,8 @@ pub(crate) struct Machine {
     pub reports_replies: bool,
     /// As of the last result. A resumed conversation's are unknown until then.
     pub totals: results::Totals,
+    /// As of a moment in the running turn, for when that turn gets no result.
+    pub running_totals: Option<results::Totals>,
     /// Why the CLI refused to start, if it said so.
     pub refusal: Option<Error>,
     outputs: VecDeque<Output>,
@@ -181,6 +199,17 @@ impl Machine {
     pub fn submit(&mut self, submission: Submission, message: Value) {
         self.turns.push(Turn::new(submission));
         self.outputs.push_back(Output::Write(message));
+    }
+
+    /// Makes the work that the CLI has begun by itself the turn of this submission.
+    pub fn adopt(&mut self, submission: Submission) {
+        self.turns.push(Turn { has_called_tools: true, ..Turn::new(submission) });
+        self.start(self.turns.len() - 1);
+    }
+
+    /// Whether ending the process would lose a prompt that the conversation does not hold yet.
+    pub fn has_unstarted_prompts(&self) -> bool {
+        self.turns.len() > 1 || self.turns.iter().any(|turn| turn.stage == Stage::Sent)
     }
 
     /// Answers one of the CLI's requests.

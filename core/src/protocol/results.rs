@@ -23,6 +23,17 @@ impl Totals {
         let models = report[by_model].as_object().filter(|models| !models.is_empty());
         Self { cost: report["total_cost_usd"].as_f64(), usage: models.map(sum) }
     }
+
+    /// A result that holds only what was used between `earlier` and these totals.
+    pub(super) fn since(self, earlier: Self) -> QueryResult {
+        let usage = earlier.usage.zip(self.usage).and_then(|(before, after)| growth(before, after));
+        QueryResult {
+            cost: self.cost.zip(earlier.cost).map(|(total, before)| (total - before).max(0.0)),
+            session_cost: self.cost,
+            usage: usage.unwrap_or_default(),
+            ..QueryResult::default()
+        }
+    }
 }
 
 fn sum(models: &JsonObject) -> Usage {

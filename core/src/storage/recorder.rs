@@ -81,7 +81,6 @@ impl StoreSync {
     }
 
     /// Stores what the files have now, and keeps the claim. It fails if the claim was lost.
-    #[allow(dead_code)]
     pub async fn save_now(&self) -> Result<()> {
         self.with_mirror(|mirror, place, _| mirror.save(Source::RUNNING, Then::Confirm(&place.terms)))
             .await

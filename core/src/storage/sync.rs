@@ -2,7 +2,7 @@
 //!
 //! This file has the handle and what happens before a turn. `recorder` has what happens during it and at its end.
 
-use std::{sync::Arc, time::Duration};
+use std::{path::Path, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
 use tokio::{sync::Notify, time::Instant};
@@ -120,11 +120,11 @@ impl StoreSync {
     }
 
     /// Claims and loads a conversation that has no process.
-    #[allow(dead_code)]
-    pub async fn load(&self, session_id: &str, options: &Options) -> Result<SessionLock> {
-        let directory = self.place().map(|place| place.config_dir.clone());
-        let lock = SessionLock::acquire(directory.as_deref(), session_id, options.startup_limit()).await?;
-        self.want_claim();
+    pub async fn load(&self, config_dir: &Path, session_id: &str, options: &Options) -> Result<SessionLock> {
+        let lock = SessionLock::acquire(Some(config_dir), session_id, options.startup_limit()).await?;
+        if self.place().is_some() {
+            self.want_claim();
+        }
         self.load_locked(lock, options).await
     }
 
@@ -221,7 +221,6 @@ impl StoreSync {
     }
 
     /// What the store has of a file in the session's folder. It needs no claim and no lock, and changes nothing.
-    #[allow(dead_code)]
     pub async fn stored_file(&self, session_id: &str, name: &str) -> Result<Option<Vec<u8>>> {
         let Some(place) = self.place() else { return Ok(None) };
         let id = session_id.to_owned();

@@ -20,7 +20,7 @@ use crate::{
 };
 
 /// Another process may be just closing the conversation.
-const HANDOVER: Duration = Duration::from_secs(1);
+const HANDOVER: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 struct Registry {
@@ -70,8 +70,14 @@ impl Drop for Waiter {
 pub(crate) struct SessionLock {
     pub id: String,
     entry: Arc<Entry>,
-    directory: Option<PathBuf>,
+    byte: Option<LockedByte>,
     _held: OwnedMutexGuard<()>,
+}
+
+/// One byte of a config directory's lock file, which is locked until this is dropped.
+struct LockedByte {
+    directory: PathBuf,
+    offset: u64,
 }
 
 impl SessionLock {
@@ -79,8 +85,8 @@ impl SessionLock {
     pub fn try_acquire(config_dir: Option<&Path>, id: &str) -> Result<Self> {
         let (directory, entry) = entry(config_dir, id);
         let held = entry.holder.clone().try_lock_owned().map_err(|_| busy(id, "another handle"))?;
-        let directory = lock_byte(directory, id)?;
-        Ok(Self { id: id.into(), entry, directory, _held: held })
+        let byte = lock_byte(directory, id, byte_of(id))?;
+        Ok(Self { id: id.into(), entry, byte, _held: held })
     }
 
     /// Waits up to `patience` for a holder in this process.
@@ -91,11 +97,26 @@ impl SessionLock {
         drop(waiting);
         let held = held.map_err(|_| busy(id, "another handle"))?;
         let deadline = tokio::time::Instant::now() + HANDOVER;
+        let mut notice = None;
         loop {
-            match lock_byte(directory.clone(), id) {
-                Ok(directory) => return Ok(Self { id: id.into(), entry, directory, _held: held }),
+            match lock_byte(directory.clone(), id, byte_of(id)) {
+                Ok(byte) => return Ok(Self { id: id.into(), entry, byte, _held: held }),
                 Err(error) if tokio::time::Instant::now() > deadline => return Err(error),
-                Err(_) => tokio::time::sleep(Duration::from_millis(25)).await,
+                Err(_) => {
+                    notice = notice.or_else(|| lock_byte(directory.clone(), id, notice_byte_of(id)).ok());
+                    tokio::time::sleep(Duration::from_millis(25)).await;
+                }
+            }
+        }
+    }
+
+    /// Resolves when another process waits for this conversation. A lock wakes nobody, so it looks from time to time.
+    pub fn wanted_by_another_process(&self) -> impl Future<Output = ()> + use<> {
+        let directory = self.byte.as_ref().map(|byte| byte.directory.clone());
+        let id = self.id.clone();
+        async move {
+            while lock_byte(directory.clone(), &id, notice_byte_of(&id)).is_ok() {
+                tokio::time::sleep(HANDOVER / 10).await;
             }
         }
     }
@@ -107,12 +128,11 @@ impl SessionLock {
     }
 }
 
-impl Drop for SessionLock {
+impl Drop for LockedByte {
     fn drop(&mut self) {
-        let Some(directory) = &self.directory else { return };
         let files = &mut REGISTRY.get().lock().files;
-        if let Some((file, holders)) = files.get_mut(directory) {
-            let _ = set_byte(file, byte_of(&self.id), false);
+        if let Some((file, holders)) = files.get_mut(&self.directory) {
+            let _ = set_byte(file, self.offset, false);
             *holders -= 1;
         }
         files.retain(|_, (_, holders)| *holders > 0);
@@ -137,8 +157,8 @@ fn entry(config_dir: Option<&Path>, id: &str) -> (Option<PathBuf>, Arc<Entry>) {
     (directory, entry)
 }
 
-/// Returns the directory if a byte was locked there. Where nothing can be written, there is no transcript to guard.
-fn lock_byte(directory: Option<PathBuf>, id: &str) -> Result<Option<PathBuf>> {
+/// Where nothing can be written, there is no transcript to guard, and nothing is locked.
+fn lock_byte(directory: Option<PathBuf>, id: &str, offset: u64) -> Result<Option<LockedByte>> {
     let Some(directory) = directory else { return Ok(None) };
     let files = &mut REGISTRY.get().lock().files;
     let open =
@@ -146,13 +166,13 @@ fn lock_byte(directory: Option<PathBuf>, id: &str) -> Result<Option<PathBuf>> {
     let Some((file, holders)) = files.remove(&directory).or_else(|| Some((open()?, 0))) else {
         return Ok(None);
     };
-    let locked = set_byte(&file, byte_of(id), true);
+    let locked = set_byte(&file, offset, true);
     let holders = holders + usize::from(locked.is_ok());
     if holders > 0 {
         files.insert(directory.clone(), (file, holders));
     }
     match locked {
-        Ok(()) => Ok(Some(directory)),
+        Ok(()) => Ok(Some(LockedByte { directory, offset })),
         Err(TryLockError::WouldBlock) => Err(busy(id, "another process")),
         Err(_) => Ok(None),
     }
@@ -161,6 +181,11 @@ fn lock_byte(directory: Option<PathBuf>, id: &str) -> Result<Option<PathBuf>> {
 fn byte_of(id: &str) -> u64 {
     let (high, low) = id.parse::<uuid::Uuid>().unwrap_or_default().as_u64_pair();
     (high ^ low) >> 2
+}
+
+/// The byte that a process locks to show that it waits for the conversation.
+fn notice_byte_of(id: &str) -> u64 {
+    byte_of(id) ^ 1
 }
 
 #[cfg(unix)]

@@ -14,7 +14,7 @@ use super::{
     permission_hooks::{self, PermissionHooks},
 };
 use crate::{
-    driver::{Assignment, guards},
+    driver::{Assignment, guards, hooks},
     system::runtime::when,
     types::*,
 };
@@ -264,8 +264,7 @@ impl Asks {
         }
         let context = self.context(&call.input);
         let cancellation = context.cancellation.clone();
-        let running =
-            guards::hook(json!({"callback_id": call.key, "input": call.input}), &self.host, context);
+        let running = hooks::hook(json!({"callback_id": call.key, "input": call.input}), &self.host, context);
         self.serve(cancellation, async move {
             let served = running.await;
             if let Ok(output) = served.response {

@@ -193,6 +193,15 @@ impl PendingRequest {
         }
     }
 
+    pub(crate) fn from_event(event: &Event) -> Option<Self> {
+        match event.clone() {
+            Event::Approval(request) => Some(Self::Approval(request)),
+            Event::Question(request) => Some(Self::Question(request)),
+            Event::Plan(request) => Some(Self::Plan(request)),
+            _ => None,
+        }
+    }
+
     /// The id to answer to. It never changes.
     pub fn request_id(&self) -> &str {
         match self {

@@ -29,12 +29,12 @@ async fn many_conversations_share_few_processes() {
 }
 
 #[tokio::test]
-async fn background_work_and_an_open_approval_keep_their_process() {
+async fn background_work_and_an_approval_that_cannot_be_stored_keep_their_process() {
     let wait = "until [ -e go ]; do sleep 0.05; done";
     let script = json!([
         call("as a task", "Bash", json!({"command": wait, "run_in_background": true})),
         bash("detached", &format!("nohup sh -c '{wait}' >/dev/null 2>&1 &")),
-        call("ask me first", "Write", json!({"file_path": "a", "content": ""})),
+        call("ask me first", "Read", json!({"file_path": "/etc/passwd"})),
         always("ok"),
     ]);
     let lab = Lab::with(
@@ -43,7 +43,8 @@ async fn background_work_and_an_open_approval_keep_their_process() {
     );
     for prompt in ["as a task", "detached", "ask me first"] {
         let _ = std::fs::remove_file(lab.path("go"));
-        let mut chat = lab.claude.chat();
+        let is_bare = prompt == "ask me first";
+        let mut chat = lab.claude.chat_with(Options::new().bare(is_bare).permission_mode(PermissionMode::Default));
         chat.send(prompt);
         let event = next(&mut chat, if prompt == "ask me first" { "approval" } else { "result" }).await;
         let holder = lab.clis();

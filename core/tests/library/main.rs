@@ -1,6 +1,7 @@
 //! Behaviour on the real CLI, with the scripted model behind it.
 
 mod answers;
+mod approvals;
 mod back_ends;
 mod batches;
 mod call_context;

@@ -37,19 +37,30 @@ impl Exchange<'_> {
         id: &str,
         delivery: Delivery,
     ) -> Answer {
-        let mut first = self.send(driver, prompt, id, delivery).await;
+        let mut first = self.send(driver, Some(prompt), id, delivery).await;
         let Some(problem) = self.check(&mut first.outcome, true).await else { return first };
         drop(first.resume_reading);
         let repair = format!("{REPAIR}{problem}\nCall the StructuredOutput tool with a corrected answer.");
         let repair_id = uuid::Uuid::new_v4().to_string();
-        let mut second = self.send(driver, &Prompt::literal(repair), &repair_id, Delivery::Queue).await;
+        let mut second = self.send(driver, Some(&Prompt::literal(repair)), &repair_id, Delivery::Queue).await;
         self.check_finally(&mut second.outcome, true).await;
         second.outcome.result.absorb(QueryResult { structured: None, ..first.outcome.result });
         second.outcome.has_called_tools |= first.outcome.has_called_tools;
         second
     }
 
-    async fn send(&self, driver: &DriverHandle, prompt: &Prompt, id: &str, delivery: Delivery) -> Answer {
+    /// Lets the marked call of a replay run. The model hears nothing of it yet.
+    pub async fn replay(&self, driver: &DriverHandle) -> Answer {
+        self.send(driver, None, &uuid::Uuid::new_v4().to_string(), Delivery::Queue).await
+    }
+
+    async fn send(
+        &self,
+        driver: &DriverHandle,
+        prompt: Option<&Prompt>,
+        id: &str,
+        delivery: Delivery,
+    ) -> Answer {
         let is_chat = self.halt.conversation.context.chat().is_some();
         let submission = Submission {
             id: id.to_owned(),
@@ -74,7 +85,10 @@ impl Exchange<'_> {
             answer = &mut answer => return answer,
             stop = self.halt.wait() => stop,
         };
-        driver.interrupt(Some(key));
+        // Closing ends the process. An interrupt would end a stored request too.
+        if !(driver.has_kept_requests() && self.halt.conversation.context.closed.is_cancelled()) {
+            driver.interrupt(Some(key));
+        }
         let mut answer = answer.await;
         answer.outcome.error = stop.or(answer.outcome.error);
         answer
@@ -155,7 +169,7 @@ impl Exchange<'_> {
         if let Some(gave_up) = outcome.error.take_if(|error| matches!(error, Error::Output(_))) {
             return Some(gave_up.message.clone());
         }
-        if outcome.error.is_some() || outcome.result.interrupted {
+        if outcome.error.is_some() || outcome.result.interrupted || outcome.is_deferred() {
             return None;
         }
         let read = match answer {

@@ -2,6 +2,7 @@
 
 use std::{sync::Arc, time::Duration};
 
+use futures_util::FutureExt;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
@@ -33,6 +34,10 @@ impl Halt {
             error = self.failure() => Some(error),
             () = self.interrupt.cancelled() => None,
         }
+    }
+
+    pub fn is_due(&self) -> bool {
+        self.wait().now_or_never().is_some()
     }
 
     /// Like `wait`, but an interrupt does not count.

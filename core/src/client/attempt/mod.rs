@@ -1,5 +1,6 @@
 //! One turn, from its place in the queue to its result: time limit, budget and retries.
 
+mod approvals;
 mod exchange;
 mod halt;
 mod retry;
@@ -23,7 +24,10 @@ use crate::{
 
 #[derive(Default)]
 pub(super) struct Request {
-    pub prompt: String,
+    /// With none, the turn takes up a request that has been answered.
+    pub prompt: Option<String>,
+    /// That request's id and its answer, unless the conversation has them already.
+    pub resolution: Option<(String, Decision)>,
     pub options: Options,
     pub delivery: Delivery,
     /// The feed for the turn's events, if they are wanted. It ends with the turn's result.
@@ -51,14 +55,14 @@ impl Turn {
             interrupt: CancellationToken::new(),
             cancel: CancellationToken::new(),
         };
-        let Request { prompt, mut options, delivery, events } = request;
+        let Request { prompt, resolution, mut options, delivery, events } = request;
         let base = conversation.snapshot().base;
         // A query's one turn is the call that opened it.
         let needs_context = options.has_callbacks() || base.options.has_callbacks() || is_subscribed();
         if !conversation.context.is_query() && needs_context {
             options = options.capture_call_site();
         }
-        let turn_span = TurnSpan::begin(Some(&prompt), &options, &base.options);
+        let turn_span = TurnSpan::begin(prompt.as_deref(), &options, &base.options);
         options.tracer = None;
         let call_site = options.call_site.take();
         let halt = Halt {
@@ -72,10 +76,10 @@ impl Turn {
         let subscribers = events
             .clone()
             .map(|feed| Arc::new(Subscribers::of_turn(feed, conversation.context.chat().cloned())));
-        if !conversation.context.is_query() {
-            conversation.context.timeline.turn_queued(&turn.id, &prompt);
+        if let Some(prompt) = prompt.as_ref().filter(|_| !conversation.context.is_query()) {
+            conversation.context.timeline.turn_queued(&turn.id, prompt);
         }
-        let run = Run { id: turn.id.clone(), prompt, delivery, halt, subscribers, call_site };
+        let run = Run { id: turn.id.clone(), prompt, resolution, delivery, halt, subscribers, call_site };
         let unfinished = conversation.context.unfinished_turns.join();
         let work = run.start(options, events, turn.ending.clone());
         spawn(conversation.context.resources.work.track_future(async move {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 
 use super::{
+    approvals::REQUEST_OPEN,
     exchange::{Exchange, unanswered},
     halt::{Halt, Stop},
     retry,
@@ -13,7 +14,7 @@ use crate::{
     client::{
         budget::Reservation,
         checkpoints::Checkpoint,
-        conversation::{Admission, Connection, Conversation, Kind, Ticket},
+        conversation::{Admission, Connection, Conversation, Kind, Next, Stage, Ticket},
     },
     driver::{Answer, DriverHandle, EventFeed, Subscribers, USUAL_WEIGHT},
     launch::{Launch, Prompt, validate_steering, validate_turn},
@@ -24,7 +25,9 @@ use crate::{
 
 pub(super) struct Run {
     pub id: String,
-    pub prompt: String,
+    /// With none, the turn takes up a request that has been answered.
+    pub prompt: Option<String>,
+    pub resolution: Option<(String, Decision)>,
     pub delivery: Delivery,
     pub halt: Halt,
     pub subscribers: Option<Arc<Subscribers>>,
@@ -34,14 +37,25 @@ pub(super) struct Run {
 
 /// How a prompt reaches the CLI.
 enum Route {
-    Queue(Ticket),
+    /// In a chat it keeps its options, to queue again if it finds a request open.
+    Queue(Ticket, Option<Box<Options>>),
     /// It joins the running turn, whose process and settings stay as they are.
     Steer(DriverHandle, Box<Options>),
     Refused(Error),
 }
 
+/// What a process is given to do.
+pub(super) enum Work<'a> {
+    /// A prompt, with its UUID.
+    Prompt(&'a Prompt, &'a str),
+    /// The marked call of a replay.
+    Replay,
+    /// The rest of a turn whose calls now have their results.
+    Continue,
+}
+
 impl Run {
-    fn conversation(&self) -> &Arc<Conversation> {
+    pub fn conversation(&self) -> &Arc<Conversation> {
         &self.halt.conversation
     }
 
@@ -57,14 +71,14 @@ impl Run {
         async move {
             let mut options = Arc::new(self.conversation().snapshot().base.options.clone());
             let answer = match &mut route {
-                Route::Queue(ticket) => self.wait_and_run(ticket, &mut options).await,
+                Route::Queue(ticket, own) => self.wait_and_run(ticket, own.as_deref(), &mut options).await,
                 Route::Steer(driver, own) => Box::pin(self.steer(driver, options.merged(own))).await,
                 Route::Refused(error) => Err(Some(error.clone())),
             };
             let Answer { mut outcome, resume_reading } =
                 answer.unwrap_or_else(|stop| unanswered(stop, Some(0.0)));
             self.complete(&mut outcome, &options).await;
-            if let Route::Queue(ticket) = &route {
+            if let Route::Queue(ticket, _) = &route {
                 self.wait_for_owner(ticket.finish(outcome.error.is_none() && !outcome.result.interrupted))
                     .await;
             }
@@ -96,35 +110,60 @@ impl Run {
                 "a callback cannot prompt the session that is waiting for it; use another session or `query`";
             return Err(Error::SessionBusy(Failure::new(message)));
         }
-        if let Some(driver) =
-            conversation.driver().filter(|driver| self.delivery != Delivery::Queue && driver.has_prompts())
-        {
+        // A process that waits for a person may be given up, and a message inside it would be lost.
+        let joins_turn = |driver: &DriverHandle| match self.delivery {
+            Delivery::Queue => false,
+            Delivery::Steer => driver.has_prompts() && !driver.has_kept_requests(),
+            Delivery::Now => driver.has_prompts(),
+        };
+        if let Some(driver) = conversation.driver().filter(joins_turn) {
             validate_steering(&options)?;
             return Ok(Route::Steer(driver, Box::new(options)));
         }
-        Ok(Route::Queue(conversation.enqueue(options, self.delivery, self.halt.interrupt.clone())))
+        if self.delivery == Delivery::Now && conversation.snapshot().is_waiting {
+            conversation.interrupt();
+        }
+        let kept = conversation.context.chat().map(|_| Box::new(options.clone()));
+        let interrupt = self.halt.interrupt.clone();
+        Ok(Route::Queue(conversation.enqueue(self.prompt.is_some(), options, self.delivery, interrupt), kept))
     }
 
     /// A turn that is over time does not wait. The owner still does the operation before it starts the next turn.
-    async fn wait_for_owner(&self, operation: impl Future<Output = Result<()>>) {
+    pub async fn wait_for_owner(&self, operation: impl Future<Output = Result<()>>) {
         tokio::select! {
             _ = operation => {}
             _ = self.halt.failure() => {}
         }
     }
 
-    async fn wait_and_run(&self, ticket: &mut Ticket, options: &mut Arc<Options>) -> Result<Answer, Stop> {
-        let admission = self.halt.guard("the earlier turns of its conversation", ticket.admission()).await?;
-        options.clone_from(&admission.options);
-        Box::pin(self.attempts(ticket, &admission)).await
+    async fn wait_and_run(
+        &self,
+        ticket: &mut Ticket,
+        own_options: Option<&Options>,
+        options: &mut Arc<Options>,
+    ) -> Result<Answer, Stop> {
+        loop {
+            let subject = "the earlier turns of its conversation, or the answer to a request of theirs";
+            let admission = self.halt.guard(subject, ticket.admission()).await?;
+            options.clone_from(&admission.options);
+            let answer = Box::pin(self.attempts(ticket, &admission)).await?;
+            let code = answer.outcome.error.as_ref().and_then(|error| error.code.as_deref());
+            match own_options {
+                Some(own) if code == Some(REQUEST_OPEN) => {
+                    ticket.requeue(own.clone(), self.delivery, self.halt.interrupt.clone());
+                }
+                _ => return Ok(answer),
+            }
+        }
     }
 
     async fn build_prompt(&self, options: &Arc<Options>) -> Result<Prompt> {
         let directory = self.conversation().context.ambient.directory(options);
+        let text = self.prompt.as_deref().unwrap_or_default();
         if options.attachments.is_none() {
-            return Prompt::new(&self.prompt, options, &directory);
+            return Prompt::new(text, options, &directory);
         }
-        let text = self.prompt.clone();
+        let text = text.to_owned();
         let options = options.clone();
         read_files(move || Prompt::new(&text, &options, &directory)).await
     }
@@ -161,22 +200,20 @@ impl Run {
 
     async fn attempts(&self, ticket: &Ticket, admission: &Admission) -> Result<Answer, Stop> {
         let options = &admission.options;
-        let prompt = self.build_prompt(options).await?;
+        let prompt = match self.prompt {
+            Some(_) => Some(self.build_prompt(options).await?),
+            None => None,
+        };
         // The CLI ignores a prompt whose UUID it has seen, so only the first attempt has the turn's.
         let mut prompt_id = self.id.clone();
         let mut earlier: Option<Outcome> = None;
         let mut attempt = 0;
         loop {
             attempt += 1;
-            if options.session_store.is_some() {
-                self.conversation().context.store.begin_turn();
-            }
-            let (mut answer, launch) = match self.attempt(ticket, &prompt, &prompt_id).await {
-                Ok(answered) => answered,
-                Err(stop) => (unanswered(stop, Some(0.0)), None),
-            };
-            let is_halted = self.halt.wait().now_or_never().is_some();
-            let retry = retry::plan(&answer.outcome, attempt, options).filter(|_| !is_halted);
+            let (mut answer, launch) = self.converse(ticket, prompt.as_ref(), &prompt_id).await;
+            // Without a prompt there is nothing to send again.
+            let may_retry = prompt.is_some() && !self.halt.is_due();
+            let retry = retry::plan(&answer.outcome, attempt, options).filter(|_| may_retry);
             if retry.is_none() && !self.conversation().context.is_query() {
                 self.wait_for_owner(ticket.end_options(&answer.outcome.result)).await;
             }
@@ -188,7 +225,7 @@ impl Run {
                 answer.outcome.has_called_tools |= follows_tools;
             }
             let Some((delay, event)) = retry else {
-                if launch.is_some() && !follows_tools {
+                if launch.is_some() && prompt.is_some() && !follows_tools {
                     self.record_checkpoint(&answer.outcome.result, &prompt_id, admission.is_first, options);
                 }
                 return Ok(answer);
@@ -208,23 +245,31 @@ impl Run {
         }
     }
 
-    /// Gives the answer, and how its process was launched, unless an executor gave it.
-    async fn attempt(
-        &self,
-        ticket: &Ticket,
-        prompt: &Prompt,
-        prompt_id: &str,
-    ) -> Result<(Answer, Option<Launch>), Stop> {
+    pub async fn connect(&self, ticket: &Ticket, stage: Stage) -> Result<Next, Stop> {
         let conversation = self.conversation();
         conversation.context.resources.budget.check()?;
+        if conversation.snapshot().effective.options.session_store.is_some() {
+            conversation.context.store.begin_turn();
+        }
         // The process comes before the reservation, so that whoever holds a reservation can run.
-        let connecting = ticket.connect(&self.halt.progress);
-        let Connection { plan, options, driver } = self.halt.guard("a control to finish", connecting).await?;
+        self.halt.guard("a control to finish", ticket.connect(stage, &self.halt.progress)).await
+    }
+
+    /// Gives the answer, and how its process was launched, unless an executor gave it.
+    pub async fn attempt(
+        &self,
+        connection: Connection,
+        work: Work<'_>,
+    ) -> Result<(Answer, Option<Launch>), Stop> {
+        let conversation = self.conversation();
+        let Connection { plan, options, driver } = connection;
         if let Some(driver) = &driver {
             driver.check_billing(&options)?;
             let pricing = conversation.context.resources.budget.check_model(driver, &options);
             self.halt.guard("Claude Code to name its model", pricing).await?;
-            if let Some(result) = self.follow_earlier_attempts(driver, prompt_id, &options).await? {
+            if let Work::Prompt(_, prompt_id) = work
+                && let Some(result) = self.follow_earlier_attempts(driver, prompt_id, &options).await?
+            {
                 let outcome = Outcome { result, ..Outcome::default() };
                 return Ok((Answer { outcome, resume_reading: None }, None));
             }
@@ -240,14 +285,30 @@ impl Run {
                     let for_any_call = Arc::new(options.without_call_site());
                     conversation.context.resources.pool.refill_soon(&plan.start, &for_any_call)
                 });
+                let working = async {
+                    match work {
+                        Work::Prompt(prompt, id) => {
+                            exchange.with_cli(driver, prompt, id, self.delivery).await
+                        }
+                        Work::Replay => Box::pin(exchange.replay(driver)).await,
+                        Work::Continue => {
+                            let id = uuid::Uuid::new_v4().to_string();
+                            Box::pin(exchange.with_cli(driver, &Prompt::empty(), &id, Delivery::Queue)).await
+                        }
+                    }
+                };
                 tokio::select! {
                     biased;
-                    answer = exchange.with_cli(driver, prompt, prompt_id, self.delivery) => answer,
+                    answer = working => answer,
                     never = reservation.pause_for_people(driver) => match never {},
                     never = self.stop_if_claim_is_lost(driver) => match never {},
                 }
             }
-            (None, Some(executor)) => exchange.with_executor(executor, &self.prompt, &plan.start).await,
+            (None, Some(executor)) => {
+                exchange
+                    .with_executor(executor, self.prompt.as_deref().unwrap_or_default(), &plan.start)
+                    .await
+            }
             (None, None) => unreachable!("only an executor stands in for a process"),
         };
         conversation.add_spending(&mut answer.outcome.result, stored_cost.await);

@@ -195,7 +195,7 @@ impl Runner {
     async fn ask(&self, job: Job) -> Result<QueryResult> {
         let kind = Kind::Query { batch: Some(self.used_processes.clone()) };
         let conversation = self.registry.open(kind, self.options.merged(&job.options), self.ambient.clone());
-        let request = Request { prompt: job.prompt, ..Request::default() };
+        let request = Request { prompt: Some(job.prompt), ..Request::default() };
         let turn = as_caller(self.caller, || Turn::begin(&conversation, request));
         turn.result_or_cancel(&self.cancel).await
     }

@@ -22,6 +22,10 @@ impl Owner {
     pub fn set_process(&mut self, process: Option<PooledProcess>) {
         self.process = process;
         self.is_process_stale = false;
+        for request in &mut self.requests.open {
+            request.process = None;
+            self.snapshot.send_modify(|snapshot| snapshot.is_waiting &= request.answer.is_none());
+        }
         self.snapshot.send_modify(|snapshot| {
             snapshot.driver = self.process.as_ref().map(|process| process.driver.clone());
             snapshot.session_id.clone_from(&self.memory.session_id);
@@ -87,10 +91,7 @@ impl Owner {
 
     async fn try_to_connect(&mut self, request: &ConnectRequest) -> Result<Connection> {
         request.progress.wait_for("Claude Code to start");
-        let mut plan = self.plan().await?;
-        if self.locate_origin(&plan.start.launch).await? {
-            plan = self.plan().await?;
-        }
+        let plan = self.located_plan().await?;
         if self.options().executor.is_some() {
             return Ok(Connection { plan, options: self.options(), driver: None });
         }
@@ -125,6 +126,12 @@ impl Owner {
         let options = self.options();
         self.wait(driver.check_that_hooks_run(&options)).await?;
         Ok(Connection { plan, options, driver: Some(driver) })
+    }
+
+    /// The plan, with what the stored conversation adds to the options.
+    pub async fn located_plan(&mut self) -> Result<Plan> {
+        let plan = self.plan().await?;
+        if self.locate_origin(&plan.start.launch).await? { self.plan().await } else { Ok(plan) }
     }
 
     async fn plan(&mut self) -> Result<Plan> {
@@ -207,11 +214,18 @@ impl Owner {
             start.live.model = None;
         }
         start.live.permission_mode = start.live.permission_mode.or(self.memory.default_mode);
-        let shell_plugin = self.add_shell_plugin(&mut start).await;
+        let planned = start.launch.clone();
+        let mut shell_plugin = None;
+        match self.replay.clone() {
+            Some(replay) => self.memory.shell_script = self.prepare_replay(&mut start, &replay).await?,
+            None => shell_plugin = self.add_shell_plugin(&mut start).await,
+        }
         let mut process = match self.acquire(start.clone(), request).await {
             // The first process ended before it had stored anything, so the conversation is opened as at first.
             Err(Error::SessionNotFound(_))
-                if !self.memory.has_transcript && self.memory.session_id.take().is_some() =>
+                if self.replay.is_none()
+                    && !self.memory.has_transcript
+                    && self.memory.session_id.take().is_some() =>
             {
                 let start = self.plan().await?.start;
                 self.acquire(start, request).await?
@@ -223,8 +237,19 @@ impl Owner {
             process.live.model.get_or_insert_default();
         }
         self.memory.default_mode = self.memory.default_mode.or(process.driver.facts.default_mode);
+        // A replay's call runs before the CLI has named the conversation.
+        if self.replay.is_some() {
+            process.driver.name_session(self.memory.session_id.clone().or_else(|| self.options().known_id()));
+        }
         let session_id = process.driver.session_id();
+        let unfinished = std::mem::take(&mut process.unfinished);
+        if let Some(replay) = &self.replay {
+            self.requests.begin_replay(&replay.call, &unfinished.calls);
+            // What the replay has added does nothing afterwards, so later turns can use the process.
+            Arc::make_mut(&mut process.start).launch = planned;
+        }
         self.set_process(Some(process));
+        self.adopt_requests(unfinished.requests);
         if let Some(id) = session_id {
             self.learn_session_id(id);
         }
@@ -238,7 +263,7 @@ impl Owner {
     }
 
     async fn acquire(&mut self, start: Start, request: &ConnectRequest) -> Result<PooledProcess> {
-        let assignment = self.assignment();
+        let assignment = Assignment { replay: self.replay.clone(), ..self.assignment() };
         let wanted = ProcessRequest {
             start,
             session_id: self.memory.session_id.clone().or_else(|| assignment.options.known_id()),

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use tokio::sync::oneshot;
+use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 
 use super::total_cost::TotalCost;
 use crate::{
     client::{pool::WarmPool, progress::Progress, resources::Resources},
-    driver::{DriverHandle, Plan, Subscribers},
+    driver::{Asked, DriverHandle, Plan, Replay, Subscribers},
     launch::{Ambient, Config, LayerId, Setting},
     storage::StoreSync,
     system::lock::{Waiter, Waiters},
@@ -39,6 +39,8 @@ pub(in crate::client) struct Context {
     pub callers: Waiters,
     /// The turns that have not published their end yet.
     pub unfinished_turns: Waiters,
+    /// Tells a chat to begin a turn for an answer that no turn waits for.
+    pub continuation_ordered: Notify,
 }
 
 impl Context {
@@ -69,6 +71,10 @@ pub(in crate::client) struct Snapshot {
     pub driver: Option<DriverHandle>,
     pub session_id: Option<String>,
     pub total_cost: TotalCost,
+    /// Whether there are open requests, and none has an answer yet.
+    pub is_waiting: bool,
+    /// Whether the stored conversation has been looked at for open requests.
+    pub knows_requests: bool,
 }
 
 pub(super) type ReplyTo<T> = oneshot::Sender<Result<T>>;
@@ -77,6 +83,8 @@ pub(super) enum OwnerMessage {
     Enqueue(LayerId, Box<QueuedTurn>),
     /// The turn has published its end, so the next one may start.
     Leave(LayerId),
+    /// The running turn goes back to its place in the queue, until the open requests are answered.
+    Requeue(LayerId, Box<QueuedTurn>),
     Interrupt,
     /// An executor has named the conversation.
     SessionId(String),
@@ -99,7 +107,24 @@ pub(super) enum Operation {
     /// The running turn needs a process.
     Connect {
         request: ConnectRequest,
-        reply: ReplyTo<Connection>,
+        stage: Stage,
+        reply: ReplyTo<Next>,
+    },
+    KeepRequest(Box<Asked>),
+    /// A hook has deferred a call of a turn that Claude began itself.
+    KeepDeferredCall,
+    DeliverAnswers,
+    DropAbandonedRequests,
+    WithdrawRequests {
+        reply: ReplyTo<()>,
+    },
+    ListRequests {
+        reply: ReplyTo<Vec<PendingRequest>>,
+    },
+    /// A chat's answer to a request that it has not seen.
+    AnswerUnseen {
+        request_id: String,
+        decision: Box<Decision>,
     },
     /// A control needs a process to ask.
     Inspect {
@@ -135,6 +160,8 @@ pub(super) enum Operation {
 }
 
 pub(super) struct QueuedTurn {
+    /// Without a prompt, the turn takes up a request that has been answered.
+    pub has_prompt: bool,
     pub options: Options,
     pub delivery: Delivery,
     pub interrupt: CancellationToken,
@@ -153,6 +180,31 @@ pub(super) struct ConnectRequest {
     /// Cancelled when nobody waits for the process any more.
     pub abandoned: CancellationToken,
     pub progress: Progress,
+}
+
+/// How far the running turn has come.
+pub(in crate::client) enum Stage {
+    /// It has not sent its prompt.
+    Unsent,
+    /// It has no prompt, and brings the answer to the request with this id.
+    Answering(String, Decision),
+    /// Its process has ended while it waited for an answer.
+    Suspended,
+    /// A hook has deferred one of its calls.
+    Deferred,
+    /// A call that had been left waiting now has its result.
+    Replayed(Arc<Replay>),
+}
+
+/// What the running turn has to do next.
+pub(in crate::client) enum Next {
+    Prompt(Connection),
+    /// The process holds a call that had been left waiting.
+    Replay(Connection, Arc<Replay>),
+    Wait {
+        requests: Vec<PendingRequest>,
+        is_from_hook: bool,
+    },
 }
 
 pub(in crate::client) struct Connection {

@@ -1,19 +1,25 @@
 //! One conversation across its processes. A task owns its state, and handles send that task messages.
 
+mod asking;
 mod connect;
 mod messages;
 mod origin;
 mod owner;
+mod replaying;
+mod requests;
 mod settings;
 mod total_cost;
 mod turns;
+mod waiting;
 
 use std::sync::Arc;
 
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
-pub(super) use self::messages::{Admission, Connection, Context, Inspection, Kind, Snapshot, closed};
+pub(super) use self::messages::{
+    Admission, Connection, Context, Inspection, Kind, Next, Snapshot, Stage, closed,
+};
 use self::{
     messages::{ConnectRequest, Operation, OwnerMessage, QueuedTurn, ReplyTo},
     owner::Owner,
@@ -57,6 +63,7 @@ impl Conversation {
             closed: resources.closed.child_token(),
             callers: Default::default(),
             unfinished_turns: Default::default(),
+            continuation_ordered: Default::default(),
         });
         let (inbox, messages) = mpsc::unbounded_channel();
         let owner = Owner::new(context.clone(), config, defect, messages);
@@ -98,14 +105,39 @@ impl Conversation {
     /// Takes a place in the queue of turns.
     pub(super) fn enqueue(
         self: &Arc<Self>,
+        has_prompt: bool,
         options: Options,
         delivery: Delivery,
         interrupt: CancellationToken,
     ) -> Ticket {
         let id = LayerId::new();
         let (admit, admitted) = oneshot::channel();
-        self.send(OwnerMessage::Enqueue(id, Box::new(QueuedTurn { options, delivery, interrupt, admit })));
+        let turn = QueuedTurn { has_prompt, options, delivery, interrupt, admit };
+        self.send(OwnerMessage::Enqueue(id, Box::new(turn)));
         Ticket { conversation: self.clone(), id, admitted }
+    }
+
+    pub(super) fn pending(&self) -> impl Future<Output = Result<Vec<PendingRequest>>> + use<> {
+        self.request(|reply| OwnerMessage::Operation(Operation::ListRequests { reply }))
+    }
+
+    /// Resolves when an open request has an answer, or none is left.
+    pub(super) async fn answered(&self) -> Result<()> {
+        self.snapshot.clone().wait_for(|now| !now.is_waiting).await.map(drop).map_err(|_| closed())
+    }
+
+    /// Takes an answer if the stored conversation may have a request that this handle has not seen. Returns whether it did.
+    pub(super) fn answer_unseen(&self, request_id: &str, decision: Decision) -> bool {
+        let Snapshot { base, knows_requests, .. } = self.snapshot();
+        let may_be_open = !knows_requests && base.options.resumes() && !self.context.closed.is_cancelled();
+        if may_be_open {
+            let request_id = request_id.to_owned();
+            self.send(OwnerMessage::Operation(Operation::AnswerUnseen {
+                request_id,
+                decision: Box::new(decision),
+            }));
+        }
+        may_be_open
     }
 
     pub(super) fn interrupt(&self) {
@@ -185,11 +217,23 @@ impl Ticket {
         (&mut self.admitted).await.map_err(|_| closed())
     }
 
-    pub async fn connect(&self, progress: &Progress) -> Result<Connection> {
+    /// Goes back to the turn's place in the queue, to wait for another admission.
+    pub fn requeue(&mut self, options: Options, delivery: Delivery, interrupt: CancellationToken) {
+        let (admit, admitted) = oneshot::channel();
+        self.admitted = admitted;
+        let turn = QueuedTurn { has_prompt: true, options, delivery, interrupt, admit };
+        self.conversation.send(OwnerMessage::Requeue(self.id, Box::new(turn)));
+    }
+
+    pub fn withdraw_requests(&self) -> impl Future<Output = Result<()>> + use<> {
+        self.conversation.request(|reply| OwnerMessage::Operation(Operation::WithdrawRequests { reply }))
+    }
+
+    pub async fn connect(&self, stage: Stage, progress: &Progress) -> Result<Next> {
         let request = ConnectRequest { abandoned: CancellationToken::new(), progress: progress.clone() };
         let _abandon_when_dropped = request.abandoned.clone().drop_guard();
         self.conversation
-            .request(|reply| OwnerMessage::Operation(Operation::Connect { request, reply }))
+            .request(|reply| OwnerMessage::Operation(Operation::Connect { request, stage, reply }))
             .await
     }
 

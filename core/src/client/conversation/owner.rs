@@ -1,6 +1,7 @@
 //! The task that owns a conversation's state, and its main loop.
 //!
-//! Its methods are spread over `turns` (the queue), `connect` (the process) and `settings` (the configuration).
+//! Its methods are spread over `turns` (the queue), `connect` (the process) and `settings` (the configuration), and
+//! over `asking`, `waiting` and `replaying` (the requests that outlive a process).
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -13,10 +14,10 @@ use std::{
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::messages::*;
+use super::{messages::*, requests::OpenRequests, waiting::Lookout};
 use crate::{
     client::pool::{Eviction, PooledProcess},
-    driver::{DriverHandle, Grants, Notice},
+    driver::{DriverHandle, Grants, Notice, Replay},
     launch::{LayerId, Layers, Setting},
     system::{
         lock::Waiters,
@@ -43,6 +44,11 @@ pub(super) struct Owner {
 
     pub queue: BTreeMap<LayerId, Box<QueuedTurn>>,
     pub running: Option<RunningTurn>,
+
+    pub requests: OpenRequests,
+    pub lookout: Lookout,
+    /// The call that the process which is being started has to take up.
+    pub replay: Option<Arc<Replay>>,
 
     pub process: Option<PooledProcess>,
     /// Whether the process has options of a turn that has ended, and so must not work on its own.
@@ -71,6 +77,10 @@ pub(super) struct Memory {
     pub shell: Option<(PathBuf, PathBuf)>,
     /// The prompt of a failed attempt, which is still in the conversation.
     pub discarded_prompt: Option<String>,
+    /// Why an answer could not be stored, and so did not reach the process.
+    pub delivery_failure: Option<Error>,
+    /// The script that takes the shell of a replay to its directory.
+    pub shell_script: Option<tempfile::TempDir>,
 }
 
 pub(super) struct RunningTurn {
@@ -95,6 +105,8 @@ enum Step {
     DropProcess,
     StartTurn,
     Evict(Eviction),
+    Suspend(Eviction),
+    LookForAnswers,
 }
 
 impl Owner {
@@ -119,6 +131,9 @@ impl Owner {
             memory: Memory::default(),
             queue: BTreeMap::new(),
             running: None,
+            requests: OpenRequests::default(),
+            lookout: Lookout::default(),
+            replay: None,
             process: None,
             is_process_stale: false,
             inspections: Waiters::default(),
@@ -137,6 +152,7 @@ impl Owner {
                 continue;
             }
             self.forget_finished_turn();
+            self.order_continuation();
             let step = self.next_step();
             tokio::select! {
                 biased;
@@ -168,7 +184,14 @@ impl Owner {
     fn receive(&mut self, message: Option<OwnerMessage>) {
         match message {
             None => self.context.closed.cancel(),
-            Some(OwnerMessage::Enqueue(id, turn)) => _ = self.queue.insert(id, turn),
+            Some(OwnerMessage::Enqueue(id, turn)) => {
+                self.requests.has_new_prompt |= turn.has_prompt;
+                self.queue.insert(id, turn);
+            }
+            Some(OwnerMessage::Requeue(id, turn)) => {
+                self.leave(id);
+                self.queue.insert(id, turn);
+            }
             Some(OwnerMessage::Leave(id)) => self.leave(id),
             Some(OwnerMessage::Interrupt) => self.interrupt(),
             Some(OwnerMessage::SessionId(id)) => self.learn_session_id(id),
@@ -197,6 +220,10 @@ impl Owner {
             Operation::Inspect { is_from_callback: true, reply, .. } if self.driver().is_some() => {
                 let _ = reply.send(self.inspection());
             }
+            // A turn that is under way may be waiting for a free process, and has the latest requests anyway.
+            Operation::ListRequests { reply } if self.is_turn_under_way() => {
+                let _ = reply.send(Ok(self.pending_requests()));
+            }
             Operation::Finish { id, reply, .. } if !self.begin_finish(id) => _ = reply.send(Ok(())),
             operation => return Some(operation),
         }
@@ -206,7 +233,24 @@ impl Owner {
     async fn perform(&mut self, operation: Operation) {
         // A reply fails only if its caller has stopped waiting.
         match operation {
-            Operation::Connect { request, reply } => _ = reply.send(self.connect(&request).await),
+            Operation::Connect { request, stage, reply } => {
+                _ = reply.send(self.connect_turn(&request, stage).await)
+            }
+            Operation::KeepRequest(asked) => self.keep_request(*asked).await,
+            Operation::KeepDeferredCall => {
+                let _ = self.keep_deferred_call().await;
+                self.release_store().await;
+                self.announce_requests();
+            }
+            Operation::DeliverAnswers => self.deliver_answers().await,
+            Operation::DropAbandonedRequests => self.drop_abandoned_requests().await,
+            Operation::WithdrawRequests { reply } => _ = reply.send(self.withdraw_requests().await),
+            Operation::ListRequests { reply } => {
+                _ = reply.send(self.refresh_requests().await.map(|()| self.pending_requests()))
+            }
+            Operation::AnswerUnseen { request_id, decision } => {
+                self.answer_unseen(request_id, *decision).await
+            }
             Operation::Inspect { request, reply, .. } => _ = reply.send(self.inspect(&request).await),
             Operation::Set { id, setting, is_client_wide, reply } => {
                 _ = reply.send(self.set(id, setting, is_client_wide).await)
@@ -225,6 +269,9 @@ impl Owner {
             Notice::SessionId(id) => self.learn_session_id(id),
             Notice::ModeChanged(mode) => self.reported.push_back(Reported::Mode(mode)),
             Notice::Granted(setting) => self.reported.push_back(Reported::Grant(setting)),
+            Notice::Asked(asked) => self.operations.push_back(Operation::KeepRequest(asked)),
+            Notice::StoppedWaiting => self.operations.push_back(Operation::DropAbandonedRequests),
+            Notice::Answered { request_id, decision } => self.note_answer(&request_id, *decision),
             Notice::UnpromptedTurn { outcome, resume_reading } => {
                 self.end_unprompted_turn(*outcome, resume_reading)
             }
@@ -246,6 +293,8 @@ impl Owner {
         let stale = driver.clone().filter(|_| self.is_process_stale);
         let next_turn = self.next_turn_ready();
         let eviction = self.idle_eviction();
+        let suspension = self.waiting_eviction().map(Box::pin);
+        let lookout = self.lookout().map(Box::pin);
         async move {
             tokio::select! {
                 biased;
@@ -253,6 +302,8 @@ impl Owner {
                 () = when(stale.as_ref().map(DriverHandle::unprompted_work)) => Step::DropProcess,
                 () = when(next_turn) => Step::StartTurn,
                 reason = when(eviction) => Step::Evict(reason),
+                reason = when(suspension) => Step::Suspend(reason),
+                () = when(lookout) => Step::LookForAnswers,
             }
         }
     }
@@ -260,7 +311,7 @@ impl Owner {
     /// If the conversation is idle: resolves when its process should exit, and can do so without losing work.
     fn idle_eviction(&self) -> Option<impl Future<Output = Eviction> + use<>> {
         let options = &self.snapshot.borrow().effective.options;
-        if self.running.is_some() || !self.queue.is_empty() || on(options.no_session_persistence) {
+        if self.running.is_some() || self.next_turn().is_some() || on(options.no_session_persistence) {
             return None;
         }
         let idle_limit = if options.keeps_processes() { options.idle_limit() } else { Duration::ZERO };
@@ -292,6 +343,8 @@ impl Owner {
         match step {
             Step::DropProcess => _ = self.stop_process().await,
             Step::StartTurn => self.start_next_turn(),
+            Step::Suspend(reason) => _ = self.suspend(reason).await,
+            Step::LookForAnswers => self.look_for_answers().await,
             Step::Evict(reason) => {
                 let _ = self.learn_shell_directory().await;
                 if let Some(process) = &self.process {

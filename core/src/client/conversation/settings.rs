@@ -33,6 +33,8 @@ impl Owner {
         let options = self.options();
         Assignment {
             recorder: options.session_store.is_some().then(|| Arc::new(self.context.store.clone()) as _),
+            keeps_requests: options.can_keep_requests(),
+            replay: None,
             options,
             conversation: self.context.id,
             chat: self.context.chat().cloned(),

@@ -25,9 +25,22 @@ fn has_own_options(options: &Options) -> bool {
 }
 
 impl Owner {
+    /// The first turn in the queue that could run now. In a chat, prompts wait for the open requests.
+    pub fn next_turn(&self) -> Option<(&LayerId, &QueuedTurn)> {
+        let takes_prompts =
+            self.requests.is_empty() || self.requests.may_ask_hooks() || self.context.chat().is_none();
+        self.queue.iter().map(|(id, turn)| (id, &**turn)).find(|(_, turn)| takes_prompts || !turn.has_prompt)
+    }
+
+    /// Whether a turn is running, and is not just waiting for an answer without a process.
+    pub fn is_turn_under_way(&self) -> bool {
+        let now = self.snapshot.borrow();
+        self.running.is_some() && now.knows_requests && !now.is_waiting
+    }
+
     /// If a turn is next in line: resolves when it can start.
     pub fn next_turn_ready(&self) -> Option<impl Future<Output = ()> + use<>> {
-        let (_, next) = self.queue.first_key_value().filter(|_| self.running.is_none())?;
+        let (_, next) = self.running.is_none().then(|| self.next_turn())??;
         // A turn that Claude began itself must not get this turn's options.
         let needs_idle_cli = next.delivery == Delivery::Queue && has_own_options(&next.options);
         let driver = self.driver();
@@ -41,7 +54,9 @@ impl Owner {
     }
 
     pub fn start_next_turn(&mut self) {
-        let Some((id, turn)) = self.queue.pop_first() else { return };
+        let next = self.next_turn().map(|(id, _)| *id);
+        let Some((id, turn)) = next.and_then(|id| self.queue.remove_entry(&id)) else { return };
+        self.requests.is_continuation_ordered &= turn.has_prompt;
         let QueuedTurn { options, interrupt, admit, .. } = *turn;
         self.running = Some(RunningTurn {
             id,
@@ -62,7 +77,15 @@ impl Owner {
         let _ = admit.send(Admission { options: self.options(), is_first });
     }
 
-    pub fn interrupt(&self) {
+    pub fn interrupt(&mut self) {
+        // To a chat's reader, a request that was found in the stored conversation is the running turn.
+        if self.running.is_none()
+            && self.context.chat().is_some()
+            && self.requests.live_count() < self.requests.open.len()
+        {
+            let (reply, _) = oneshot::channel();
+            return self.operations.push_back(Operation::WithdrawRequests { reply });
+        }
         let running = self.running.as_ref().and_then(|turn| turn.interrupt.as_ref());
         if let Some(interrupt) = running.or_else(|| self.queue.values().next().map(|turn| &turn.interrupt)) {
             interrupt.cancel();
@@ -131,6 +154,10 @@ impl Owner {
     /// Decides what becomes of the process.
     pub async fn finish_turn(&mut self, is_clean: bool) -> Result<()> {
         let options = self.options();
+        self.requests.other_calls.clear();
+        if !is_clean && !self.requests.is_empty() {
+            self.forget_answers();
+        }
         self.end_turn_options(false).await?;
         let Some(process) = self.process.clone() else { return Ok(()) };
         match &self.context.kind {
@@ -161,6 +188,11 @@ impl Owner {
 
     /// Counts, stores and publishes a turn that Claude began itself.
     pub fn end_unprompted_turn(&mut self, mut outcome: Outcome, resume_reading: oneshot::Sender<()>) {
+        if self.driver().is_none() && self.requests.live_count() > 0 {
+            outcome.stop_for(self.requests.pending());
+        } else if outcome.is_deferred() {
+            self.operations.push_back(Operation::KeepDeferredCall);
+        }
         let cost = outcome.result.cost.unwrap_or_default();
         self.memory.spent += cost;
         self.snapshot.send_modify(|snapshot| {

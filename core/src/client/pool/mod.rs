@@ -4,6 +4,7 @@ mod demand;
 mod freshness;
 mod process;
 mod slots;
+mod unfinished;
 mod warm;
 
 use std::{sync::Arc, time::Duration};
@@ -97,9 +98,13 @@ impl Pool {
             return Ok(process);
         }
         loop {
-            let process = self.start_cold(&mut request).await?;
+            let mut process = self.start_cold(&mut request).await?;
             let Some(id) = process.driver.session_id() else { return Ok(process) };
             if process.lock_session(directory.as_deref(), &id) {
+                if request.session_id.is_none() {
+                    process.unfinished =
+                        unfinished::prepare(&request.start, &request.assignment, Some(&id)).await?;
+                }
                 return Ok(process);
             }
             // The CLI picked a conversation that is in use. What it has read may be out of date once the lock is free.
@@ -148,6 +153,8 @@ impl Pool {
         if request.batch.is_some() && can_start_warm(start, options) {
             fingerprint = Some(Fingerprint::take(&start.launch, options).await);
         }
-        Ok(PooledProcess::new(start.run(assignment, held).await?, start, lease, fingerprint))
+        let unfinished = unfinished::prepare(start, assignment, request.session_id.as_deref()).await?;
+        let driver = start.run(assignment, held).await?;
+        Ok(PooledProcess { unfinished, ..PooledProcess::new(driver, start, lease, fingerprint) })
     }
 }

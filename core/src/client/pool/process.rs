@@ -10,6 +10,7 @@ use super::{
     slots::{Slot, Slots},
 };
 use crate::{
+    approvals::Unfinished,
     driver::{DriverHandle, Start},
     launch::Live,
     system::{lock::SessionLock, runtime::when},
@@ -21,6 +22,8 @@ pub(in crate::client) struct PooledProcess {
     pub start: Arc<Start>,
     /// The settings that the CLI has taken.
     pub live: Live,
+    /// What its conversation had left unfinished when it started.
+    pub unfinished: Unfinished,
     pub(super) lease: Arc<Lease>,
     /// The configuration files as they were at its start, if it may serve a later conversation.
     pub(super) fingerprint: Option<Fingerprint>,
@@ -72,7 +75,14 @@ impl PooledProcess {
     ) -> Self {
         let mut live = start.live.clone();
         live.permission_mode = live.permission_mode.or(driver.facts.default_mode);
-        Self { driver, start: Arc::new(start.clone()), live, lease, fingerprint }
+        Self {
+            driver,
+            start: Arc::new(start.clone()),
+            live,
+            unfinished: Unfinished::default(),
+            lease,
+            fingerprint,
+        }
     }
 
     /// Holds the lock of this conversation from now on, as after `/clear`. Returns whether it was free.
@@ -91,6 +101,11 @@ impl PooledProcess {
             () = slots.shortage() => Eviction::SlotNeeded,
             () = tokio::time::sleep(idle_limit) => Eviction::Expired,
         }
+    }
+
+    pub async fn wanted_by_another_program(&self) {
+        let wanted = self.lease.lock.lock().as_ref().map(SessionLock::wanted_by_another_process);
+        when(wanted).await;
     }
 
     /// Ends the process, unless its slot was needed and another has made way meanwhile. Returns whether it did.

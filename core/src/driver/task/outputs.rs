@@ -49,7 +49,7 @@ impl Driver {
                 Output::Write(message) => self.write(&message),
                 Output::Event { owner, event, weight } => {
                     self.observe(owner, &event);
-                    if self.note_mode(&event) {
+                    if self.note_mode(&event) && !self.is_replay_noise(&event) {
                         self.publish(owner, event, weight);
                     }
                 }
@@ -73,13 +73,19 @@ impl Driver {
     }
 
     /// A request is served in the context of the turn that it belongs to. In a chat, a question goes to its reader too.
-    fn open_request(&mut self, id: String, request: Value) {
+    pub(super) fn open_request(&mut self, id: String, request: Value) {
+        let Some((id, request)) = self.intercept_hook(id, request) else { return };
         let tool_use_id = request["tool_use_id"]
             .as_str()
             .or_else(|| request["message"]["params"]["_meta"]["claudecode/toolUseId"].as_str());
         let call = tool_use_id.and_then(|id| self.tool_calls.get(id));
         let owner = call.map_or_else(|| self.machine.current_key(), |call| call.prompt);
         let mut assignment = self.assignment.clone();
+        assignment.replay = self.replaying.as_ref().map(|replaying| replaying.replay.clone());
+        // A new process can take up only a call of the main conversation, and no question that a running call asks.
+        let is_for_call =
+            |call: &OpenToolCall| request["tool_name"].as_str().is_none_or(|name| name == call.tool_name);
+        assignment.keeps_requests &= call.is_some_and(|call| !call.is_in_subagent && is_for_call(call));
         if assignment.chat.is_some() {
             assignment.chat = self.subscribers_of(owner).cloned();
         }
@@ -129,7 +135,7 @@ impl Driver {
         }
     }
 
-    fn observe(&mut self, owner: Option<u64>, event: &Event) {
+    pub(super) fn observe(&mut self, owner: Option<u64>, event: &Event) {
         self.background.observe(event);
         self.spans.observe(owner, event);
         if let Some(recorder) = &self.assignment.recorder {
@@ -139,6 +145,18 @@ impl Driver {
             Event::Init(init) => self.check_schema_is_offered(init),
             Event::ToolUse(call) => self.open_tool_call(owner, call),
             Event::ToolResult(result) => _ = self.tool_calls.remove(&result.tool_use_id),
+            Event::TaskStarted(task) => {
+                if let Some(call) = task.tool_use_id.as_ref().and_then(|id| self.tool_calls.get_mut(id)) {
+                    call.has_task = true;
+                }
+            }
+            Event::HookResponse(hook) => {
+                if let Some(replaying) = &self.replaying {
+                    replaying
+                        .replay
+                        .note_hook_output(&serde_json::from_str(&hook.stdout).unwrap_or_default());
+                }
+            }
             Event::Unknown(UnknownEvent { raw }) => {
                 let kind = raw["type"].as_str();
                 let subtype = raw["subtype"].as_str();
@@ -168,7 +186,14 @@ impl Driver {
             self.shared.has_used_shell.store(true, Ordering::Relaxed);
         }
         let subject = format!("the tool {}", call.tool_name.escape_debug()).into();
-        self.tool_calls.insert(call.tool_use_id.clone(), OpenToolCall { prompt, subject });
+        let open = OpenToolCall {
+            prompt,
+            subject,
+            tool_name: call.tool_name.clone(),
+            is_in_subagent: call.parent_tool_use_id.is_some(),
+            has_task: false,
+        };
+        self.tool_calls.insert(call.tool_use_id.clone(), open);
     }
 
     /// Reports a mode that the CLI chose itself. Returns whether readers should see the event.
@@ -184,7 +209,10 @@ impl Driver {
         }
     }
 
-    fn finish(&mut self, key: Option<u64>, outcome: Box<Outcome>) {
+    fn finish(&mut self, key: Option<u64>, mut outcome: Box<Outcome>) {
+        if self.end_replay(key, &mut outcome) {
+            return;
+        }
         self.spans.end_turn(key, &outcome);
         let (resume_reading, resumed) = oneshot::channel();
         if self.assignment.chat.is_some() {

@@ -139,7 +139,7 @@ impl World {
             call_site: None,
             span: None,
             submission,
-            message,
+            message: Some(message),
             subscribers: Some(subscribers),
             answer: sender,
         });

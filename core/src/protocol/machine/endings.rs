@@ -31,6 +31,7 @@ impl Machine {
         if line["is_error"] == true && !results::is_interrupted(&line) {
             self.discard_abandoned_text();
         }
+        self.running_totals = None;
         let answered = results::answered(&line);
         let floor = std::mem::take(&mut self.floor);
         if floor != Floor::Free {
@@ -45,7 +46,8 @@ impl Machine {
             .filter(|prompt| answered.contains(&prompt.id) || floor == Floor::Prompt(prompt.key))
             .map(|prompt| prompt.key)
             .collect();
-        if keys.is_empty() && floor == Floor::Free && !self.reports_lifecycle {
+        let is_missed_call = result.stop_reason.as_deref() == Some("tool_deferred_unavailable");
+        if keys.is_empty() && floor == Floor::Free && !self.reports_lifecycle && !is_missed_call {
             keys.extend(self.current_key());
             let reason = result.raw["startup_failure_reason"].as_str().map(str::to_owned);
             let refusal = error.clone().filter(|_| keys.is_empty());
@@ -98,12 +100,13 @@ impl Machine {
     fn unfinished(&mut self, has_floor: bool) -> QueryResult {
         let draft = if has_floor { std::mem::take(&mut self.draft) } else { Draft::default() };
         let session_id = self.session_id.clone();
+        let spent = self.running_totals.take_if(|_| has_floor).map(|now| now.since(self.totals));
         QueryResult {
             text: draft.text(),
             model: draft.model,
             session_id,
             interrupted: true,
-            ..QueryResult::default()
+            ..spent.unwrap_or_default()
         }
     }
 

@@ -130,6 +130,14 @@ impl Options {
         self.use_sdk != Some(false)
     }
 
+    /// Whether a request can be stored, and be taken up by a later process. That takes a transcript at hand, and hooks.
+    pub(crate) fn can_keep_requests(&self) -> bool {
+        !(on(self.no_session_persistence)
+            || on(self.bare)
+            || self.runs_elsewhere()
+            || self.executor.is_some())
+    }
+
     /// Whether the CLI may run on a file system other than the host's.
     pub(crate) fn runs_elsewhere(&self) -> bool {
         self.command_prefix.is_some() || self.spawn.is_some()

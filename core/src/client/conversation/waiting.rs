@@ -1,0 +1,216 @@
+//! A conversation that waits for answers: giving up its process, and finding its requests without one.
+
+use std::{path::PathBuf, time::Duration};
+
+use tokio::time::{Instant, sleep_until};
+
+use super::{messages::*, owner::Owner};
+use crate::{
+    approvals::{self, StoredRequest, Unfinished},
+    client::pool::Eviction,
+    driver::answers,
+    history::transcript_path,
+    system::{lock::SessionLock, runtime::read_files},
+    types::*,
+};
+
+/// Nothing announces an answer that is given elsewhere, so a chat looks for it, less and less often.
+pub(super) struct Lookout {
+    due: Instant,
+    pause: Duration,
+}
+
+impl Default for Lookout {
+    fn default() -> Self {
+        let pause = Duration::from_secs(1);
+        Self { due: Instant::now() + pause, pause }
+    }
+}
+
+impl Lookout {
+    fn postpone(&mut self) {
+        self.pause = (self.pause * 2).min(Duration::from_secs(30));
+        self.due = Instant::now() + self.pause;
+    }
+}
+
+/// A conversation that exists, or may exist, on disk or in the store.
+struct Stored {
+    id: String,
+    config_dir: PathBuf,
+    transcript: PathBuf,
+}
+
+impl Owner {
+    /// If the process waits for nothing but stored requests: resolves when it should exit.
+    pub fn waiting_eviction(&self) -> Option<impl Future<Output = Eviction> + use<>> {
+        let process = self.process.as_ref().filter(|_| self.requests.live_count() > 0)?.clone();
+        let options = self.options();
+        // Only a chat's reader can answer while the turn runs.
+        let is_answerable = self.context.chat().is_some() && !self.requests.has_one_from_hook();
+        let limit =
+            if is_answerable && options.keeps_processes() { options.idle_limit() } else { Duration::ZERO };
+        let slots = self.context.resources.pool.slots.clone();
+        let inspections = self.inspections.clone();
+        Some(async move {
+            inspections.none().await;
+            process.driver.only_waiting(is_answerable).await;
+            tokio::select! {
+                reason = process.eviction(&slots, limit) => reason,
+                () = process.wanted_by_another_program() => Eviction::LockNeeded,
+            }
+        })
+    }
+
+    /// Ends a process that only waits. Its turn goes on in another, once there is an answer.
+    pub async fn suspend(&mut self, reason: Eviction) -> Result<()> {
+        let Some(process) = self.process.clone() else { return Ok(()) };
+        // Without an answer to this, the turn's cost is unknown.
+        let _ = self.wait(process.driver.count_running_turn()).await;
+        // An answer may have come meanwhile.
+        if self.operations.is_empty() && process.evict(reason) {
+            self.stop_process().await?;
+        }
+        Ok(())
+    }
+
+    /// If another handle could answer a request: resolves when it is time to look.
+    pub fn lookout(&self) -> Option<impl Future<Output = ()> + use<>> {
+        let is_worth_it = self.context.chat().is_some() && !self.requests.is_empty();
+        is_worth_it.then(|| sleep_until(self.lookout.due))
+    }
+
+    pub async fn look_for_answers(&mut self) {
+        // A store that fails now is asked again later.
+        let _ = self.refresh_requests().await;
+        self.lookout.postpone();
+    }
+
+    /// The conversation's files, if it has an id and can keep requests.
+    async fn stored(&mut self) -> Result<Option<Stored>> {
+        let options = self.options();
+        let id = self.memory.session_id.clone().or_else(|| options.known_id());
+        let Some(id) = id.filter(|_| options.can_keep_requests()) else { return Ok(None) };
+        let launch = self.located_plan().await?.start.launch;
+        let Some(directory) = launch.transcript_directory(&options) else { return Ok(None) };
+        if self.process.is_none() {
+            self.context.store.bind(&launch, &self.options())?;
+        }
+        let wanted = id.clone();
+        let config_dir = directory.clone();
+        let transcript =
+            self.wait(read_files(move || transcript_path(&directory, &launch.cwd, &wanted))).await?;
+        Ok(Some(Stored { id, config_dir, transcript }))
+    }
+
+    /// Looks at the stored requests, with no lock and no claim.
+    pub async fn refresh_requests(&mut self) -> Result<()> {
+        let options = self.options();
+        let has_store = options.session_store.is_some();
+        // While a process holds the lock, only another machine can change them.
+        if self.requests.is_store_behind || (self.driver().is_some() && !has_store) {
+            return Ok(());
+        }
+        let Some(Stored { id, transcript, .. }) = self.stored().await? else {
+            // Only the CLI knows which conversation a name or `continue` means.
+            if options.resumes() && !on(options.fork) && options.can_keep_requests() {
+                self.connect(&ConnectRequest::default()).await?;
+            }
+            return Ok(());
+        };
+        let found: Vec<StoredRequest> = if has_store {
+            let store = self.context.store.clone();
+            let file = self.wait(store.stored_file(&id, approvals::FILE_NAME)).await?;
+            file.map_or(Ok(Vec::new()), |bytes| approvals::parse(&bytes))?
+        } else {
+            self.wait(read_files(move || Unfinished::read(&transcript))).await?.requests
+        };
+        let is_gone = |id: &str| found.iter().all(|request| request.request_id != id);
+        if self.requests.open.iter().any(|open| open.process.is_some() && is_gone(&open.stored.request_id)) {
+            self.stop_process().await?;
+        }
+        self.adopt_requests(found);
+        Ok(())
+    }
+
+    /// Locks, claims and loads the conversation, and reads what it has left unfinished.
+    async fn load_unfinished(&mut self) -> Result<Option<(SessionLock, PathBuf, Unfinished)>> {
+        self.stop_process().await?;
+        let Some(Stored { id, config_dir, .. }) = self.stored().await? else { return Ok(None) };
+        let store = self.context.store.clone();
+        let options = self.options();
+        let lock = self.wait(store.load(&config_dir, &id, &options)).await?;
+        // Only now is the transcript in its place.
+        let Some(Stored { transcript, .. }) = self.stored().await? else { return Ok(None) };
+        let path = transcript.clone();
+        let unfinished = self.wait(read_files(move || Unfinished::read(&path))).await?;
+        Ok(Some((lock, transcript, unfinished)))
+    }
+
+    /// Finds out for certain which requests are open.
+    pub async fn reload_requests(&mut self) -> Result<()> {
+        let Some((lock, transcript, unfinished)) = self.load_unfinished().await? else {
+            return self.refresh_requests().await;
+        };
+        if unfinished.requests.len() < self.requests.open.len() {
+            self.write_requests(transcript, unfinished.requests.clone()).await?;
+        }
+        self.wait(self.context.store.clone().release_for_restart()).await?;
+        drop(lock);
+        self.adopt_requests(unfinished.requests);
+        Ok(())
+    }
+
+    /// Ends a turn that has no process: its calls never run, and the model will be told so.
+    pub async fn withdraw_requests(&mut self) -> Result<()> {
+        let loaded = self.load_unfinished().await;
+        let withdrawn = match loaded {
+            Ok(Some((_lock, transcript, unfinished))) if !unfinished.requests.is_empty() => {
+                self.write_requests(transcript.clone(), Vec::new()).await?;
+                read_files(move || approvals::close_calls(&transcript, &unfinished.calls)).await?;
+                self.wait(self.context.store.release()).await
+            }
+            loaded => loaded.map(drop),
+        };
+        self.release_store().await;
+        if withdrawn.is_ok() {
+            self.cancel_requests(|_| true);
+        }
+        withdrawn
+    }
+
+    /// The open requests, those that last only as long as the process included.
+    pub fn pending_requests(&self) -> Vec<PendingRequest> {
+        let mut pending = self.requests.pending();
+        pending.extend(self.context.chat().iter().flat_map(|chat| chat.requests_not_kept()));
+        pending
+    }
+
+    /// The chat's `answer` has returned already, so its readers hear of a failure.
+    pub async fn answer_unseen(&mut self, request_id: String, decision: Decision) {
+        let refreshed = self.refresh_requests().await;
+        let answered = refreshed.and_then(|()| self.answer_request(&request_id, decision));
+        if let Some((error, chat)) = answered.err().zip(self.context.chat()) {
+            chat.publish(match error.field.as_deref() {
+                Some("request_id") => Event::RequestCancelled(RequestCancelledEvent { request_id }),
+                _ => Event::error(error, false),
+            });
+        }
+    }
+
+    /// Takes an answer that has not been checked yet.
+    pub fn answer_request(&mut self, request_id: &str, decision: Decision) -> Result<()> {
+        let options = self.options();
+        let Some(request) = self.requests.find(request_id).filter(|request| request.answer.is_none()) else {
+            let problem =
+                format!("{request_id:?} is not an open request. It may have been answered already.");
+            return Err(Error::invalid("request_id", problem));
+        };
+        answers::checker(request.stored.pending().into(), options)(&decision)?;
+        if let Some(subscribers) = &request.subscribers {
+            subscribers.forget(request_id);
+        }
+        self.note_answer(request_id, decision);
+        Ok(())
+    }
+}

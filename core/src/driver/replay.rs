@@ -1,0 +1,121 @@
+//! Starting a process that takes up a call for which an earlier process had no answer.
+//!
+//! The CLI goes for a marked call as soon as it has started, and then prompts itself. Two hooks of Towline's own hold
+//! the call until the process is configured, and stop that prompt. See `task/replay.rs` for the driver's side.
+
+use std::{
+    ffi::OsStr,
+    io::Write,
+    path::Path,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use parking_lot::Mutex;
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+use crate::{
+    approvals::{Call, StoredRequest, Unfinished},
+    launch::{Launch, NO_DEFERRED_RESUME},
+    types::*,
+};
+
+/// The callback id of both hooks.
+pub(super) const HOOK: &str = "replay";
+/// The reason that the CLI's own prompt is stopped with. It ends up in the transcript.
+pub(super) const PROMPT_STOPPED: &str = "Towline resumes the turn itself.";
+const ENV_FILE: &str = "CLAUDE_ENV_FILE";
+
+pub(crate) struct Replay {
+    pub call: Call,
+    /// Whether the host has answered. The answer then outranks a hook that would defer the call again.
+    pub is_answered: bool,
+    /// Whether the answer is a denial that ends the turn too.
+    pub ends_turn: bool,
+    /// Absent for a call that nobody had been asked about, and once the CLI has asked again.
+    request: Mutex<Option<StoredRequest>>,
+    is_allowed_by_hook: AtomicBool,
+}
+
+impl Replay {
+    pub fn new(call: Call, request: Option<StoredRequest>, answer: Option<&Decision>) -> Self {
+        Self {
+            call,
+            is_answered: answer.is_some(),
+            ends_turn: matches!(answer, Some(Decision::Deny(deny)) if on(deny.interrupt)),
+            request: Mutex::new(request),
+            is_allowed_by_hook: AtomicBool::new(false),
+        }
+    }
+
+    /// Whether the call still has no result, and its request, if it has one, is still open.
+    pub fn fits(&self, unfinished: &Unfinished) -> bool {
+        let is_open = unfinished.requests.iter().any(|request| request.call.tool_use_id == self.call.id);
+        unfinished.calls.iter().any(|call| call.id == self.call.id)
+            && is_open == self.request.lock().is_some()
+    }
+
+    /// An open request makes the CLI ask, whatever its rules and its mode would allow.
+    pub(super) fn hook_output(&self) -> Value {
+        if self.request.lock().is_none() {
+            return json!({});
+        }
+        json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}})
+    }
+
+    /// The request behind the CLI's first question about this call.
+    pub(super) fn take_request(&self, tool_use_id: &str) -> Option<StoredRequest> {
+        self.request.lock().take_if(|request| request.call.tool_use_id == tool_use_id)
+    }
+
+    /// Takes note of what one of the user's hooks has said about the call.
+    pub(super) fn note_hook_output(&self, output: &Value) {
+        if output["hookSpecificOutput"]["permissionDecision"] == "allow" {
+            self.is_allowed_by_hook.store(true, Ordering::Relaxed);
+        }
+    }
+
+    pub(super) fn is_allowed_by_hook(&self) -> bool {
+        self.is_allowed_by_hook.load(Ordering::Relaxed)
+    }
+}
+
+impl Launch {
+    /// Makes this the launch of a process that takes up a marked call.
+    pub fn prepare_replay(&mut self) {
+        self.env.remove(OsStr::new(NO_DEFERRED_RESUME));
+        self.args.retain(|arg| !arg.starts_with("--permission-prompt"));
+        self.args.push("--permission-prompt-tool=stdio".into());
+        let hooks = self.initialize.entry("hooks").or_insert(json!({}));
+        for event in ["PreToolUse", "UserPromptSubmit"] {
+            let mut entries = hooks[event].as_array().cloned().unwrap_or_default();
+            entries.push(json!({"hookCallbackIds": [HOOK], "timeout": 3600, "onFailure": "block"}));
+            hooks[event] = entries.into();
+        }
+    }
+
+    /// Makes the process's first command run in `directory`, or not at all. The result must live as long as the process.
+    ///
+    /// The marked call runs before any prompt, so `shell::change_directory` would come too late.
+    pub fn start_shell_in(&mut self, directory: &Path) -> std::io::Result<TempDir> {
+        let quote = |path: &Path| {
+            let text = path.to_string_lossy();
+            shlex::try_quote(&text).map(String::from).map_err(std::io::Error::other)
+        };
+        let folder = tempfile::Builder::new().prefix("towline-").tempdir()?;
+        let path = folder.path().join("start.sh");
+        let mut script = std::fs::File::create(&path)?;
+        if let Some(users_own) = self.env.insert(ENV_FILE.into(), path.into()) {
+            writeln!(script, ". {}", quote(Path::new(&users_own))?)?;
+        }
+        let done = quote(&folder.path().join("done"))?;
+        writeln!(script, "[ -e {done} ] || {{ : > {done}; cd {} || exit 1; }}", quote(directory)?)?;
+        Ok(folder)
+    }
+}
+
+/// The answer to the hook that the CLI's own prompt fires.
+pub(super) fn stop_prompt() -> Value {
+    let specific = json!({"hookEventName": HookEvent::UserPromptSubmit, "suppressOriginalPrompt": true});
+    json!({"decision": "block", "reason": PROMPT_STOPPED, "hookSpecificOutput": specific})
+}

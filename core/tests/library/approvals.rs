@@ -1,0 +1,273 @@
+//! Approvals, questions and plans that outlive their process.
+
+use crate::support::*;
+
+/// The orders that `refund` has run for.
+type Refunds = Arc<Mutex<Vec<u64>>>;
+
+fn shop(refunds: &Refunds, is_read_only: bool) -> Options {
+    #[derive(serde::Deserialize, schemars::JsonSchema)]
+    struct Order {
+        order: u64,
+    }
+
+    let refunds = refunds.clone();
+    let refund = Tool::new("refund", "Refund an order.", async move |Order { order }, _| {
+        refunds.lock().push(order);
+        Ok(format!("refunded {order}"))
+    });
+    Options::new().functions([refund.needs_approval(true).read_only(is_read_only)])
+}
+
+fn refunding(orders: &[u64]) -> Value {
+    let call = |order: &u64| json!({"name": "mcp__functions__refund", "input": {"order": order}});
+    let calls: Vec<_> = orders.iter().map(call).collect();
+    json!([{"when": "refund", "afterTool": false, "repeat": true, "tools": calls}, report(), always("{prompt}")])
+}
+
+fn deferring() -> Options {
+    Options::new().can_use_tool(Callback::new(|_, _| async { Ok(Decision::defer()) }))
+}
+
+/// A hook that gives whatever decision `verdict` holds, if any.
+fn hook(verdict: &Arc<Mutex<Option<&'static str>>>) -> Options {
+    let verdict = verdict.clone();
+    let run = Callback::new(async move |_, _| {
+        let output = verdict.lock().map(|word| json!({"hookSpecificOutput": {"permissionDecision": word}}));
+        Ok(serde_json::from_value(output.unwrap_or(json!({})))?)
+    });
+    Options::new().hook_callbacks([Hook::new(HookEvent::PreToolUse, run)])
+}
+
+fn id(event: &Value) -> &str {
+    event["requestId"].as_str().unwrap()
+}
+
+fn resuming(session_id: &str) -> Options {
+    Options::new().resume(session_id)
+}
+
+/// The roles and content of what the model was last sent, without what differs between two conversations.
+fn conversation_sent(lab: &Lab) -> Vec<Value> {
+    let request = lab.last_request();
+    let messages = request.body["messages"].as_array().unwrap().iter();
+    let blocks = messages.filter(|message| message["role"] != "system").flat_map(|message| {
+        let text = || vec![json!({"text": message["content"]})];
+        message["content"].as_array().cloned().unwrap_or_else(text)
+    });
+    let is_said = |block: &Value| block["text"].as_str().is_none_or(|text| !text.starts_with("<system-rem"));
+    blocks.filter(is_said).map(|block| json!([block["text"], block["input"], block["is_error"]])).collect()
+}
+
+#[tokio::test]
+async fn a_waiting_chat_gives_up_its_process_and_goes_on_as_if_it_had_not() {
+    let refunds = Refunds::default();
+    let lab = Lab::with(refunding(&[7, 8]), shop(&refunds, false).max_processes(1_u32));
+    let mut undisturbed = lab.claude.chat();
+    let turn = undisturbed.send("refund");
+    for _ in 0..2 {
+        let approval = next(&mut undisturbed, "approval").await;
+        assert_eq!(approval["grantScope"]["rules"], json!(["mcp__functions__refund"]));
+        undisturbed.answer(id(&approval), Decision::allow()).unwrap();
+    }
+    let expected = turn.await.unwrap();
+    let expected_conversation = conversation_sent(&lab);
+
+    let mut chat = lab.claude.chat();
+    let turn = chat.send("refund");
+    let later = chat.send("thanks");
+    for order in [7, 8] {
+        let approval = next(&mut chat, "approval").await;
+        assert_eq!(approval["toolInput"]["order"], order);
+        assert_eq!(lab.claude.query("needs the one process").await.unwrap().text, "needs the one process");
+        assert_eq!(json!(chat.pending().await.unwrap()), json!([approval]));
+        assert!(chat.answer(id(&approval), Decision::allow()).unwrap());
+        assert!(!chat.answer(id(&approval), Decision::allow()).unwrap());
+        assert_eq!(id(&next(&mut chat, "request_answered").await), id(&approval));
+    }
+    let result = turn.await.unwrap();
+    assert_eq!((&result.text, result.usage), (&expected.text, expected.usage));
+    assert_eq!(later.await.unwrap().text, "thanks");
+    assert_eq!(conversation_sent(&lab)[..expected_conversation.len()], expected_conversation);
+    assert_eq!(*refunds.lock(), [7, 8, 7, 8]);
+}
+
+#[tokio::test]
+async fn requests_that_are_open_together_are_answered_in_any_order_by_a_later_chat() {
+    let refunds = Refunds::default();
+    let bypassing = Options::new().dangerously_skip_permissions(true).env([("IS_SANDBOX", Some("1".into()))]);
+    let lab = Lab::with(refunding(&[1, 2]), shop(&refunds, true).merged(&bypassing));
+    let keyed = Options::new().session_key("ticket");
+    let mut chat = lab.claude.chat_with(keyed.clone());
+    chat.send("refund");
+    let mut asked = [next(&mut chat, "approval").await, next(&mut chat, "approval").await];
+    asked.sort_by_key(|approval| approval["toolInput"]["order"].as_u64());
+    chat.close().await.unwrap();
+
+    // This chat has never heard of the request.
+    let mut chat = lab.claude.chat_with(keyed);
+    assert!(chat.answer(id(&asked[1]), Decision::allow()).unwrap());
+    let later = chat.send("thanks");
+    assert_eq!(next(&mut chat, "tool_result").await["text"], "refunded 2");
+    assert_eq!(id(&next(&mut chat, "approval").await), id(&asked[0]));
+    assert!(chat.answer(id(&asked[0]), Decision::deny("too old")).unwrap());
+    let text = next(&mut chat, "result").await["text"].to_string();
+    assert!(text.contains("refunded 2") && text.contains("too old"), "{text}");
+    assert_eq!(later.await.unwrap().text, "thanks");
+    assert_eq!(*refunds.lock(), [2]);
+}
+
+#[tokio::test]
+async fn a_deferred_call_runs_only_when_it_is_resolved_and_where_the_shell_was() {
+    let script =
+        json!([bash("enter", "cd inner"), bash("write", "echo once >> log"), report(), always("ok")]);
+    let lab = Lab::with(script, Options::new().permission_mode(PermissionMode::Default));
+    lab.write("inner/keep", "");
+    let session = lab.claude.session_with(deferring());
+    session.query("enter").await.unwrap();
+    let stopped = session.query("write").await.unwrap();
+    assert_eq!((stopped.stop_reason.as_deref(), stopped.interrupted), (Some("tool_deferred"), false));
+    assert!(stopped.cost.unwrap() > 0.0);
+    let request_id = stopped.pending[0].request_id();
+    session.close().await.unwrap();
+
+    let permissive = resuming(&stopped.session_id).allowed_tools(["Bash"]);
+    let session = lab.claude.session_with(permissive.clone());
+    let calls = lab.model.requests().len();
+    assert_eq!(session.pending().await.unwrap(), stopped.pending);
+    assert_eq!(lab.model.requests().len(), calls);
+    session.context_usage().await.unwrap();
+    let refusal = session.query("hello").await.unwrap_err();
+    assert_eq!(refusal.kind(), "SessionBusy");
+    assert_contains(refusal, request_id);
+    let fork = lab.claude.query_with("hello", permissive.fork(true)).await.unwrap();
+    assert_eq!(lab.claude.session_with(resuming(&fork.session_id)).pending().await.unwrap(), []);
+    assert_invalid(session.resolve(request_id, Decision::defer()).await, "decision");
+    assert!(!lab.path("inner/log").exists() && !lab.path("log").exists());
+
+    let result = session.resolve(request_id, Decision::allow()).await.unwrap();
+    assert_eq!((result.pending, result.stop_reason.as_deref()), (vec![], Some("end_turn")));
+    assert_invalid(session.resolve(request_id, Decision::allow()).await, "request_id");
+    assert_eq!(session.query("hello").await.unwrap().text, "ok");
+    assert_eq!(std::fs::read_to_string(lab.path("inner/log")).unwrap(), "once\n");
+}
+
+#[tokio::test]
+async fn a_call_that_a_hook_deferred_is_put_to_the_hooks_again() {
+    let lab = Lab::with(
+        json!([bash("write", "echo once >> log"), always("{prompt}")]),
+        Options::new().allowed_tools(["Bash"]),
+    );
+    let verdict = Arc::new(Mutex::new(Some("defer")));
+    let stopped = lab.claude.query_with("write", hook(&verdict)).await.unwrap();
+    let place = ForkSessionOptions::default().config_dir(lab.model.config_dir());
+    let copy = history::fork_session(&stopped.session_id, &place).unwrap().session_id;
+    let session = lab.claude.session_with(hook(&verdict).resume(&stopped.session_id));
+    for still_open in [Some("defer"), None] {
+        *verdict.lock() = still_open;
+        assert_contains(session.query("well?").await.unwrap_err(), stopped.pending[0].request_id());
+    }
+    *verdict.lock() = Some("allow");
+    assert_eq!(lab.claude.query_with("a copy", hook(&verdict).resume(copy)).await.unwrap().text, "a copy");
+    assert!(!lab.path("log").exists());
+    assert_eq!(session.query("approved").await.unwrap().text, "approved");
+    assert_eq!(std::fs::read_to_string(lab.path("log")).unwrap(), "once\n");
+    assert_eq!(session.pending().await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn of_two_machines_that_answer_at_once_one_runs_the_call() {
+    let refunds = Refunds::default();
+    let folder = tempfile::tempdir().unwrap();
+    let shared = shop(&refunds, false).session_store(DirectoryStore::new(folder.path()).unwrap());
+    let [here, there, elsewhere] = [(); 3].map(|()| Lab::with(refunding(&[7]), shared.clone()));
+    let mut chat = here.claude.chat();
+    let turn = chat.send("refund");
+    let approval = next(&mut chat, "approval").await;
+    let session_id = chat.session_id().unwrap();
+    let [first, second] = [&there, &elsewhere].map(|lab| lab.claude.session_with(resuming(&session_id)));
+    assert_eq!(json!(first.pending().await.unwrap()), json!([approval]));
+    let answers = tokio::join!(
+        first.resolve(id(&approval), Decision::allow()),
+        second.resolve(id(&approval), Decision::allow()),
+    );
+    assert!(answers.0.is_ok() != answers.1.is_ok(), "{answers:?}");
+    // The process that asked is still waiting, and its chat may not have heard yet.
+    chat.answer(id(&approval), Decision::allow()).unwrap();
+    assert_eq!(turn.await.unwrap_err().code.as_deref(), Some("answered_elsewhere"));
+    assert_eq!(id(&next(&mut chat, "request_cancelled").await), id(&approval));
+    assert_eq!(chat.send("thanks").await.unwrap().text, "thanks");
+    assert_contains(&here.last_request().body["messages"], "refunded 7");
+    assert_eq!(*refunds.lock(), [7]);
+}
+
+#[tokio::test]
+async fn a_question_and_a_plan_outlive_their_process() {
+    let choices = ["red", "blue"].map(|label| json!({"label": label, "description": label}));
+    let question =
+        json!({"question": "Colour?", "header": "Paint", "multiSelect": false, "options": choices});
+    let script = json!([
+        {"when": "think", "text": "ok"},
+        call("propose", "ExitPlanMode", json!({})),
+        call("ask", "AskUserQuestion", json!({"questions": [question]})),
+        report(),
+    ]);
+    let folder = tempfile::tempdir().unwrap();
+    let stored = Options::new().session_store(DirectoryStore::new(folder.path()).unwrap());
+    let [here, there] = [(); 2].map(|()| Lab::with(script.clone(), stored.clone()));
+    let asked = here.claude.query_with("ask", deferring()).await.unwrap();
+    let PendingRequest::Question(question) = &asked.pending[0] else { panic!("{asked:?}") };
+    let session = there.claude.session_with(resuming(&asked.session_id));
+    let answer = Allow::default().answers([("Colour?", "blue".to_owned())]);
+    assert_contains(session.resolve(&question.request_id, answer).await.unwrap().text, "blue");
+
+    let planning = here.claude.session_with(deferring().permission_mode(PermissionMode::Plan));
+    planning.query("think").await.unwrap();
+    let told = here.last_request().body["messages"].to_string();
+    let plan_file = told.split([' ', '`']).find(|word| word.contains("/plans/")).unwrap();
+    here.write(plan_file.trim_end_matches('.'), "Paint it.");
+    let proposed = planning.query("propose").await.unwrap();
+    let mut chat = there.claude.chat_with(resuming(&proposed.session_id));
+    let pending = chat.pending().await.unwrap();
+    assert!(
+        matches!(&pending[..], [PendingRequest::Plan(shown)] if shown.plan == "Paint it."),
+        "{pending:?}"
+    );
+    chat.answer(pending[0].request_id(), Decision::deny("Not yet.")).unwrap();
+    assert_contains(&next(&mut chat, "tool_result").await["text"], "Not yet.");
+    assert_eq!(next(&mut chat, "init").await["permissionMode"], "plan");
+}
+
+#[tokio::test]
+async fn an_interrupt_ends_a_request_that_has_no_process() {
+    let refunds = Refunds::default();
+    let lab = Lab::with(refunding(&[7]), shop(&refunds, false).idle_timeout(Duration::from_millis(1)));
+    let mut chat = lab.claude.chat();
+    let turn = chat.send("refund");
+    let approval = next(&mut chat, "approval").await;
+    eventually("the process was given up", || lab.clis().is_empty()).await;
+    chat.interrupt();
+    assert_eq!(id(&next(&mut chat, "request_cancelled").await), id(&approval));
+    assert!(turn.await.unwrap().interrupted);
+    assert!(!chat.answer(id(&approval), Decision::allow()).unwrap());
+    chat.send("thanks").await.unwrap();
+    assert_contains(&lab.last_request().body["messages"], "this call did not run");
+    assert!(refunds.lock().is_empty());
+}
+
+#[tokio::test]
+async fn a_request_that_cannot_be_kept_is_denied_and_reported() {
+    let agent = json!({"description": "Help", "prompt": "write", "run_in_background": false});
+    let lab = Lab::with(
+        json!([call("delegate", "Agent", agent), bash("write", "touch made"), report()]),
+        deferring().permission_mode(PermissionMode::Default),
+    );
+    for (prompt, options) in
+        [("delegate", Options::new()), ("write", Options::new().no_session_persistence(true))]
+    {
+        let mut turn = lab.claude.stream_with(prompt, options);
+        assert_eq!(next(&mut turn, "error").await["error"]["code"], "request_not_kept");
+        assert_eq!(turn.done().await.unwrap().pending, []);
+    }
+    assert!(!lab.path("made").exists());
+}
