@@ -168,7 +168,7 @@ export class ChatHandle<S = unknown>
    * unless it can arrive as an event.
    */
   toDuplex(options?: { events?: boolean | undefined }): Duplex {
-    return duplex(this[Symbol.asyncIterator](), options?.events === true, this)
+    return duplex(new Loop(this.#feed), options?.events === true, this)
   }
 
   /** Every event from the start. A new loop goes on where the last one stopped. For two at once, use `subscribe`. */

@@ -4,8 +4,13 @@ import type { Event, Execution, Options } from './generated/types.js'
 import type { Callback } from './host.js'
 import type { ExecutorResult } from './results.js'
 
-/** An event from any back end: a `result` need not have every field. */
-export type StreamEvent = Exclude<Event, { type: 'result' }> | ({ type: 'result' } & ExecutorResult)
+/** The fields that only the CLI can fill in. */
+type FromCli = 'itemId' | 'author'
+
+type Loosened<E> = E extends object ? Omit<E, FromCli> & Partial<E> : never
+
+/** An event from any back end: a `result` need not have every field, nor text an `itemId` or an `author`. */
+export type StreamEvent = Loosened<Exclude<Event, { type: 'result' }>> | ({ type: 'result' } & ExecutorResult)
 
 /** What an executor is asked: the prompt, and every option that is set. */
 export interface ExecuteOptions extends Options {

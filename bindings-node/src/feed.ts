@@ -14,7 +14,9 @@ interface Batch<Item> {
 }
 
 interface HoldsText {
+  type: string
   text: string | undefined
+  output: string | undefined
   content: HoldsText[]
 }
 
@@ -117,7 +119,8 @@ export class Feed<Item, Value> {
     for (const [item, block] of apart) {
       const whole = items[item] as HoldsText
       const holder = block === null ? whole : (whole.content[block] as HoldsText)
-      holder.text = drained[next++]
+      if (holder.type === 'tool') holder.output = drained[next++]
+      else holder.text = drained[next++]
     }
     try {
       await this.#traits.receive?.(items)
@@ -169,6 +172,14 @@ export class Reader<Item> implements AsyncIterableIterator<Item> {
       return Promise.resolve({ value: feed.items[feed.position++] as Item, done: false })
     }
     return this.#refill()
+  }
+
+  /** The items that have arrived, which `next` would give without waiting. */
+  takeArrived(): Item[] {
+    const feed = this.#feed
+    const items = this.#closed ? [] : feed.items.slice(feed.position)
+    feed.position += items.length
+    return items
   }
 
   async #refill(): Promise<IteratorResult<Item, undefined>> {

@@ -86,17 +86,21 @@ export class StreamHandle<T = unknown>
 
   /** The reply's text as a Node stream. Destroying it interrupts the turn. */
   toReadable(): Readable {
-    return readable(this[Symbol.asyncIterator]())
+    return readable(this.#read())
   }
 
   /** Each event in order. Leaving the loop early interrupts the turn. */
   [Symbol.asyncIterator](): AsyncIterableIterator<Event> {
-    return new Reader(this.#feed, () => void this.#leave())
+    return this.#read()
   }
 
   /** Interrupts the turn, if it still runs, and waits for its end. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.#leave()
+  }
+
+  #read(): Reader<Event> {
+    return new Reader(this.#feed, () => void this.#leave())
   }
 
   async #leave(): Promise<void> {

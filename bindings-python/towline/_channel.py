@@ -41,7 +41,8 @@ class Channel:
                 if (item_id := content.get("textItem")) is not None:
                     items = [{"type": "text", "text": text, "itemId": item_id} for text in items]
                 for (item, block), text in zip(content["apart"], texts, strict=True):
-                    (items[item] if block is None else items[item]["content"][block])["text"] = text
+                    holder = items[item] if block is None else items[item]["content"][block]
+                    holder["output" if holder["type"] == "tool" else "text"] = text
                 self.items.extend(items)
                 self._end = content.get("end")
             if self.items:

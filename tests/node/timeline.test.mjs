@@ -20,7 +20,7 @@ test('a view that follows the changes equals the timeline', async (t) => {
     { text: 'lost words', breakOff: { deltas: 1, error: 'overloaded_error' }, wordDelayMs: 50 },
     call('Agent', { description: 'Help', prompt: 'Run', run_in_background: false }),
     call('Bash', { command: 'echo hi' }),
-    { text: 'All is done.', repeat: true, wordDelayMs: 20 },
+    { text: `All is ${'very'.repeat(200)} done.`, repeat: true, wordDelayMs: 20 },
   ])
   const chat = claude.chat()
   const view = new TimelineView()

@@ -3716,7 +3716,7 @@ export interface ToolItem {
   input: unknown
   /** The JSON of its arguments so far, while the model is writing them. */
   partialInput?: string
-  /** What it returned, or why it did not run. For a subagent, its report. */
+  /** What it returned, or why it was denied. For a subagent, its report. */
   output?: string
   /** The files or folders that it names. */
   paths: Array<string>

@@ -2468,7 +2468,7 @@ class ToolItem(Record):
     partial_input: str | None
     """The JSON of its arguments so far, while the model is writing them."""
     output: str | None
-    """What it returned, or why it did not run. For a subagent, its report."""
+    """What it returned, or why it was denied. For a subagent, its report."""
     paths: list[str]
     """The files or folders that it names."""
     diff: str | None

@@ -143,7 +143,9 @@ fn open_on(session: &Session, method: &str, params: &Params) -> Result<Opened> {
         "close" => Ok(Opened::task(session.close())),
         "pending" => Ok(Opened::task(session.pending())),
         "history" => super::history::of_session(session, params),
-        "timeline" => Ok(super::timeline::timeline(session.timeline_reader(params.spread("options")?))),
+        "timeline" => {
+            Ok(super::timeline::timeline(params.language, session.timeline_reader(params.spread("options")?)))
+        }
         "watch" => Ok(super::timeline::watch(session.watch(params.spread("options")?))),
         "resumeCommand" => Ok(super::history::command_of_session(session)),
         _ => controls::open(session, method, params),

@@ -34,7 +34,9 @@ pub(super) fn open(method: &str, params: &Params, session_store: Option<AnySessi
         "getSessionMessage" => answer(
             later!(get_session_message(HistoryOptions, "sessionId" as id: String, "uuid" as uuid: String)),
         ),
-        "getTimeline" => timeline(later!(get_timeline(SessionTimelineOptions, "sessionId" as id: String))),
+        "getTimeline" => {
+            timeline(params.language, later!(get_timeline(SessionTimelineOptions, "sessionId" as id: String)))
+        }
         "getToolCalls" => listing(later!(get_tool_calls(SessionMessagesOptions, "sessionId" as id: String))),
         "listSubagents" => listing(later!(list_subagents(HistoryOptions, "sessionId" as id: String))),
         "getSubagentMessages" => stream(

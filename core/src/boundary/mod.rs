@@ -11,6 +11,7 @@ mod history;
 mod host;
 mod language;
 mod object;
+mod plain_text;
 mod pump;
 mod root;
 mod source;

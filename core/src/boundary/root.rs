@@ -9,6 +9,7 @@ use super::{
     host::Host,
     language::Params,
     object::{Object, Opened, no_such},
+    plain_text::TextStream,
     source::json,
     terminal::Harness,
 };
@@ -32,6 +33,7 @@ impl Object for Root {
                 let config = params.get::<Option<PathBuf>>("path")?.map(McpConfig::load).transpose()?;
                 Ok(Opened::plain(Mutex::new(config.unwrap_or_default())))
             }
+            "plainText" => Ok(Opened::plain(TextStream::default())),
             "directoryStore" => Ok(Opened::plain(DirectoryStore::new(params.get::<PathBuf>("path")?)?)),
             _ => super::history::open(method, params, None),
         }

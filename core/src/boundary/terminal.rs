@@ -93,7 +93,9 @@ impl Object for TerminalSession {
                 Opened::new(Holding(output), bytes)
             }
             "transcript" => Opened::task(self.transcript()),
-            "timeline" => super::timeline::timeline(self.timeline_reader(params.spread("options")?)),
+            "timeline" => {
+                super::timeline::timeline(params.language, self.timeline_reader(params.spread("options")?))
+            }
             "watch" => super::timeline::watch(self.watch(params.spread("options")?)),
             "blob" => {
                 let blob = self.blob(&params.get::<String>("blobId")?);

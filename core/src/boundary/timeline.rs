@@ -9,30 +9,42 @@ use super::{
     source::{Source, batch, ending, json},
 };
 use crate::{
-    feed::packet::Packet,
+    feed::packet::{LONG_TEXT, Packet},
     timeline::{Subscription, TimelineWatch},
     types::*,
 };
 
 /// The items cross one after the other, and the rest of the timeline is the feed's value.
-pub(super) fn timeline(read: impl FnOnce() -> Result<Timeline> + Send + 'static) -> Opened {
-    stream(|| {
+pub(super) fn timeline(
+    language: Language,
+    read: impl FnOnce() -> Result<Timeline> + Send + 'static,
+) -> Opened {
+    stream(move || {
         let mut rest = read()?;
         let items = std::mem::take(&mut rest.items).into_iter();
-        Ok(Chunks { items, rest })
+        Ok(Chunks { items, rest, language })
     })
 }
 
 struct Chunks {
     items: std::vec::IntoIter<TimelineItem>,
     rest: Timeline,
+    language: Language,
 }
 
 impl Producer for Chunks {
     type Value = Timeline;
 
     fn write(&mut self, out: &mut Packet) -> Result<Step> {
-        let Some(item) = self.items.next() else { return Ok(Step::End) };
+        let Some(mut item) = self.items.next() else { return Ok(Step::End) };
+        let text = match &mut item {
+            TimelineItem::Tool(tool) => tool.output.as_mut(),
+            item => Some(item.growing_text()),
+        };
+        // Swift would have to copy an item to put its text back.
+        if let Some(text) = text.filter(|text| text.len() >= LONG_TEXT && self.language != Language::Swift) {
+            out.put_apart(None, std::mem::take(text));
+        }
         out.json.push_str(&json(&item)?);
         out.end_item();
         Ok(Step::Item)

@@ -118,6 +118,11 @@ impl Checkout {
     /// Replaces what the copy cannot tell.
     pub fn describe(&self, info: &mut SessionInfo) {
         info.path = self.log(&info.session_id).prefix();
-        info.cost = self.mirrors.lock().get(&info.session_id).and_then(|mirror| mirror.position.cost);
+        info.cost = self.cost(&info.session_id);
+    }
+
+    /// The total that was stored with the latest turn.
+    pub fn cost(&self, session_id: &str) -> Option<f64> {
+        self.mirrors.lock().get(session_id)?.position.cost
     }
 }

@@ -59,7 +59,10 @@ pub(crate) fn read_page(
             Some(page) => {
                 builder.problems.splice(..0, problems);
                 add_open_requests(&mut builder, &session);
-                builder.cost = recorded_cost(&family, &session);
+                builder.cost = match &store.checkout {
+                    Some(checkout) => checkout.cost(&session.id),
+                    None => recorded_cost(&family, &session),
+                };
                 builder.session_id = Some(session.id);
                 return Ok((builder, page));
             }

@@ -7,6 +7,8 @@ mod content;
 mod draft;
 mod item_ids;
 mod machine;
+#[cfg(feature = "cli")]
+mod plain_text;
 mod repair;
 mod reply_step;
 mod results;
@@ -21,6 +23,8 @@ pub(crate) use authors::{INTERRUPTION, Provenance, REPAIR, author};
 pub(crate) use changed_files::{ChangedFiles, edited_path, is_editing_tool};
 pub(crate) use item_ids::ItemIds;
 pub(crate) use machine::{InFlight, Machine, Outcome, Output, Submission};
+#[cfg(feature = "cli")]
+pub(crate) use plain_text::PlainText;
 pub(crate) use repair::without_nulls;
 pub(crate) use reply_step::ReplyStep;
 pub(crate) use results::Totals;

@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 use crate::encoding::json::{Cursor, Scanned, Text};
 
 /// The fields that repeat the result's text or the call's input.
-const COPIES: [&str; 4] = ["stdout", "content", "text", "base64"];
+const COPIES: [&str; 3] = ["stdout", "content", "text"];
 const LONGEST_COPY: usize = 4 << 10;
 
 pub(super) fn read(cursor: &mut Cursor<'_>) -> Scanned<Value> {
@@ -23,6 +23,10 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Scanned<Value> {
 fn read_object(cursor: &mut Cursor<'_>) -> Scanned<Value> {
     let mut fields = Map::new();
     cursor.members(|cursor, key| {
+        // The bytes of an image or a document are among the result's blocks.
+        if key.plain() == "base64" {
+            return cursor.skip();
+        }
         let value = if COPIES.contains(&key.plain()) && cursor.peek() == Some(b'"') {
             let short = cursor.text()?.filter(|text| text.plain().len() <= LONGEST_COPY);
             short.map(Text::owned).map(Value::String)
@@ -34,6 +38,9 @@ fn read_object(cursor: &mut Cursor<'_>) -> Scanned<Value> {
         }
         Ok(())
     })?;
+    if fields.get("type").is_some_and(|kind| kind == "base64" || kind == "image") {
+        fields.retain(|key, _| key != "data");
+    }
     Ok(fields.into())
 }
 

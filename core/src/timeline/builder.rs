@@ -32,7 +32,9 @@ pub(crate) struct Builder {
     speakers: HashMap<Option<Place>, Speaker>,
     /// The calls that have not ended.
     open_calls: BTreeSet<Place>,
-    /// Those of them whose subagents work in the background.
+    /// These too, and those that were stopped before they had a result. A request can make them wait again.
+    calls_without_result: HashSet<Place>,
+    /// The open calls whose subagents work in the background.
     background_calls: HashSet<Place>,
     /// The item's id for each call whose own id an earlier call had.
     renamed_calls: HashMap<String, String>,
@@ -73,7 +75,7 @@ impl Builder {
             Content::Results(outcomes) => self.add_results(speaker, outcomes),
             Content::Continuation => self.continue_reply(speaker),
             Content::Retraction => self.retract_reply(speaker),
-            Content::Error(text) => _ = self.add_notice(speaker, &uuid, NoticeKind::Error, text),
+            Content::Error(text) => self.add_error(speaker, &uuid, text),
             content if speaker.is_none() => self.add_to_main_conversation(&uuid, content),
             // A subagent's prompt is its call's input.
             _ => {}

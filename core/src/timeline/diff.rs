@@ -2,12 +2,13 @@
 
 use std::fmt::Write;
 
-use serde::Deserialize;
 use serde_json::Value;
 use similar::TextDiff;
 
+use crate::encoding::json::{Cursor, Scanned, Text};
+
 /// A diff without the two lines that name its file.
-#[derive(Default)]
+#[derive(Clone)]
 pub(super) struct Patch {
     hunks: String,
     is_new_file: bool,
@@ -20,30 +21,49 @@ impl Patch {
     }
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct Hunk {
+#[derive(Default)]
+struct Hunk<'a> {
     old_start: u64,
     old_lines: u64,
     new_start: u64,
     new_lines: u64,
-    lines: Vec<String>,
+    lines: Vec<Text<'a>>,
 }
 
-/// From the `structuredPatch` of a result, which knows the file's line numbers and the lines around each change.
-pub(super) fn of_recorded_hunks(json: &str) -> Option<Patch> {
-    let recorded: Vec<Hunk> = serde_json::from_str(json).ok()?;
-    let mut hunks = String::with_capacity(json.len());
-    for hunk in recorded {
+impl<'a> Hunk<'a> {
+    fn field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
+        match key {
+            "oldStart" => self.old_start = cursor.number()?.unwrap_or(0),
+            "oldLines" => self.old_lines = cursor.number()?.unwrap_or(0),
+            "newStart" => self.new_start = cursor.number()?.unwrap_or(0),
+            "newLines" => self.new_lines = cursor.number()?.unwrap_or(0),
+            "lines" => cursor.array(|cursor| cursor.text().map(|line| self.lines.extend(line)))?,
+            _ => cursor.skip()?,
+        }
+        Ok(())
+    }
+
+    fn write(&self, out: &mut String) {
         // An empty range is named by the line before it.
-        let old_start = hunk.old_start.saturating_sub(u64::from(hunk.old_lines == 0));
-        let new_start = hunk.new_start.saturating_sub(u64::from(hunk.new_lines == 0));
-        let _ = writeln!(hunks, "@@ -{old_start},{} +{new_start},{} @@", hunk.old_lines, hunk.new_lines);
-        for line in hunk.lines {
-            hunks.extend([&line, "\n"]);
+        let old_start = self.old_start.saturating_sub(u64::from(self.old_lines == 0));
+        let new_start = self.new_start.saturating_sub(u64::from(self.new_lines == 0));
+        let _ = writeln!(out, "@@ -{old_start},{} +{new_start},{} @@", self.old_lines, self.new_lines);
+        for line in &self.lines {
+            out.extend([&*line.decode(), "\n"]);
         }
     }
-    Some(Patch { hunks, is_new_file: false })
+}
+
+/// Reads the `structuredPatch` of a result, which knows the file's line numbers and the lines around each change.
+pub(super) fn of_recorded_hunks(cursor: &mut Cursor<'_>) -> Scanned<Patch> {
+    let mut hunks = String::new();
+    cursor.array(|cursor| {
+        let mut hunk = Hunk::default();
+        cursor.object(|cursor, key| hunk.field(cursor, key))?;
+        hunk.write(&mut hunks);
+        Ok(())
+    })?;
+    Ok(Patch { hunks, is_new_file: false })
 }
 
 pub(super) fn of_new_file(content: &str) -> Patch {

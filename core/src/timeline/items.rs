@@ -27,6 +27,7 @@ pub(super) struct Slot {
     pub parent: Option<Place>,
     pub children: Vec<Place>,
     /// When its line was written.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command prints times"))]
     pub timestamp: Option<String>,
     /// Whether it is known only to this handle, as the error of a CLI that did not start is.
     pub is_unstored: bool,

@@ -36,12 +36,16 @@ pub(super) fn slash_command(name: &str, arguments: &str) -> String {
 
 /// What a command printed, without colours.
 pub(super) fn command_output(text: &str) -> String {
-    static COLOUR: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("\x1b\\[[0-9;?]*[A-Za-z]").expect("the pattern is valid"));
     let streams = ["local-command-stdout", "local-command-stderr", "bash-stdout", "bash-stderr"];
     let printed = streams.iter().filter_map(|tag| inner(text, tag)).map(str::trim_end);
     let printed: Vec<_> = printed.filter(|text| !text.is_empty()).collect();
-    COLOUR.replace_all(&printed.join("\n"), "").into_owned()
+    without_colours(printed.join("\n"))
+}
+
+fn without_colours(text: String) -> String {
+    static COLOUR: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"\x1b\[[0-9;?]*[A-Za-z]").expect("the pattern is valid"));
+    if text.contains('\x1b') { COLOUR.replace_all(&text, "").into_owned() } else { text }
 }
 
 /// Whether a block of a prompt is context that the CLI or an editor has added to it.
@@ -50,7 +54,7 @@ pub(super) fn is_added_context(block: &str) -> bool {
     is_reminder || block.starts_with("<ide_")
 }
 
-/// A tool's result without what is meant only for the model. It looks only at the two ends, so output about tags stays whole.
+/// A tool's result without colours or what is meant only for the model. It looks only at the two ends, so output about tags stays whole.
 pub(super) fn tool_output(mut text: String) -> String {
     while text.trim_end().ends_with(REMINDER_END)
         && let Some(start) = text.rfind("<system-reminder>")
@@ -67,7 +71,7 @@ pub(super) fn tool_output(mut text: String) -> String {
     } else {
         None
     };
-    unwrapped.map(|inner| inner.trim_matches('\n').to_owned()).unwrap_or(text)
+    without_colours(unwrapped.map(|inner| inner.trim_matches('\n').to_owned()).unwrap_or(text))
 }
 
 /// A subagent's report, which the CLI indents beneath a warning. Only a few short notes come before that.

@@ -41,12 +41,13 @@ pub(super) struct OutcomeFields<'a> {
     /// Why the tool did not run to its end.
     denial_kind: Option<&'a str>,
     decision: Option<&'a str>,
-    was_stopped: bool,
+    /// Such as `refused` or `stopped_during_run`.
+    ending: &'a str,
     // The rest is from the tool's own form of its result.
     kind: Option<&'a str>,
     status: Option<&'a str>,
     content: Vec<Part<'a>>,
-    patch: Option<&'a str>,
+    patch: Option<Patch>,
     agent_id: Option<Text<'a>>,
     task_id: Option<Text<'a>>,
     todo: Option<&'a str>,
@@ -63,9 +64,7 @@ impl<'a> OutcomeFields<'a> {
             "tool_result_meta" => cursor.array(|cursor| self.meta(cursor))?,
             "toolDenialKind" | "non_execution_kind" => self.denial_kind = cursor.text()?.map(Text::plain),
             "permissionDecision" | "permission_decision" => self.decision = Some(cursor.raw()?),
-            "toolCallEnded" | "call_ended" => {
-                self.was_stopped = cursor.text()?.is_some_and(|how| how.plain().starts_with("stopped"));
-            }
+            "toolCallEnded" | "call_ended" => self.ending = cursor.text()?.map_or("", Text::plain),
             _ => return Ok(false),
         }
         Ok(true)
@@ -80,7 +79,7 @@ impl<'a> OutcomeFields<'a> {
             "type" => self.kind = cursor.text()?.map(Text::plain),
             "status" => self.status = cursor.text()?.map(Text::plain),
             "content" => self.content = parts(cursor)?,
-            "structuredPatch" => self.patch = Some(cursor.raw()?),
+            "structuredPatch" => self.patch = Some(diff::of_recorded_hunks(cursor)?),
             "agentId" => self.agent_id = cursor.text()?,
             "backgroundTaskId" | "taskId" => self.task_id = cursor.text()?,
             "task" => self.todo = Some(cursor.raw()?),
@@ -120,7 +119,8 @@ impl<'a> OutcomeFields<'a> {
     fn failure(&self, text: &str) -> ToolStatus {
         let decided = |key| json::text_member(self.decision?, key).map(Text::plain);
         match self.denial_kind {
-            _ if self.was_stopped => ToolStatus::Stopped,
+            _ if self.ending.starts_with("stopped") => ToolStatus::Stopped,
+            _ if self.ending == "refused" => ToolStatus::Denied,
             // The CLI uses this kind both for a person's "no" and for an interrupt.
             Some("user-rejected") if decided("source") == Some("user_reject") => ToolStatus::Denied,
             Some("user-rejected" | "interrupted" | "cancelled") => ToolStatus::Stopped,
@@ -138,7 +138,7 @@ impl<'a> OutcomeFields<'a> {
         if self.kind == Some("create") {
             return Some(diff::of_new_file(&self.content.first()?.text?.decode()));
         }
-        diff::of_recorded_hunks(self.patch?)
+        self.patch.clone()
     }
 }
 

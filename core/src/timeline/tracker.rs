@@ -65,7 +65,7 @@ pub(super) struct State {
 }
 
 impl State {
-    /// The fields that `watch()` sends as one `state` change.
+    /// The fields that `watch()` sends as one `state` change, apart from the changed files, which may be many.
     pub fn summary(&self, live: &Live) -> StateChange {
         let builder = &live.builder;
         let status = if !self.requests.is_empty() {
@@ -81,7 +81,7 @@ impl State {
             queued: Some(self.turns.iter().filter(|turn| !builder.has_seen(&turn.id)).cloned().collect()),
             status: Some(status),
             todos: Some(builder.todos().to_vec()),
-            changed_files: Some(builder.changed_files().to_vec()),
+            changed_files: None,
             cost: self.cost.or(builder.cost),
             context_tokens: builder.context_tokens(),
         }
@@ -156,7 +156,7 @@ impl Tracker {
     }
 
     /// A line that an interactive CLI added to its transcript.
-    #[cfg(feature = "terminal")]
+    #[cfg(all(unix, feature = "terminal"))]
     pub fn stored_line(self: &Arc<Self>, raw: &Value) {
         if !self.is_on() {
             return;
@@ -172,7 +172,7 @@ impl Tracker {
     }
 
     /// Like `reload`, for a caller that goes on meanwhile.
-    #[cfg(feature = "terminal")]
+    #[cfg(all(unix, feature = "terminal"))]
     pub fn begin_reload(self: &Arc<Self>) {
         drop(crate::system::runtime::spawn(self.reload()));
     }

@@ -26,6 +26,8 @@ struct Watcher {
     options: TimelineOptions,
     /// The state as it was last sent. Without it, a snapshot is due.
     sent: Option<StateChange>,
+    /// How many changed files it knows of. Their list only grows.
+    known_files: usize,
     may_state_differ: bool,
     unsent: Unsent,
     error: Option<Error>,
@@ -71,7 +73,10 @@ impl Subscription {
         let mut state = self.tracker.state.lock();
         let Some(watcher) = state.watchers.by_key.get(&self.key) else { return Poll::Ready(()) };
         let has_news = |live: &Live| {
-            let is_state_new = || watcher.sent.as_ref().is_some_and(|sent| *sent != state.summary(live));
+            let is_state_new = || {
+                watcher.known_files != live.builder.changed_files().len()
+                    || watcher.sent.as_ref().is_some_and(|sent| *sent != state.summary(live))
+            };
             state.is_closed
                 || watcher.sent.is_none()
                 || !watcher.unsent.is_empty()
@@ -100,13 +105,14 @@ impl Subscription {
                 let timeline = state.timeline(live, &watcher.options).unwrap_or_default();
                 changes.push(TimelineChange::Snapshot(Box::new(SnapshotChange { timeline })));
                 watcher.sent = Some(state.summary(live));
+                watcher.known_files = live.builder.changed_files().len();
             } else {
                 changes = watcher.unsent.take(&live.builder.items, BATCH);
             }
             // The state comes last, so that `idle` means that the items are complete.
             if watcher.unsent.is_empty() {
                 if std::mem::take(&mut watcher.may_state_differ) {
-                    changes.extend(watcher.state_change(state.summary(live)));
+                    changes.extend(watcher.state_change(state.summary(live), live.builder.changed_files()));
                 }
                 end = state.is_closed.then_some(Ok(()));
             }
@@ -129,7 +135,8 @@ impl Subscription {
 }
 
 impl Watcher {
-    fn state_change(&mut self, now: StateChange) -> Option<TimelineChange> {
+    fn state_change(&mut self, now: StateChange, files: &[String]) -> Option<TimelineChange> {
+        let known_files = std::mem::replace(&mut self.known_files, files.len());
         let sent = self.sent.as_mut()?;
         let change = StateChange {
             session_id: news(&mut sent.session_id, now.session_id),
@@ -137,7 +144,7 @@ impl Watcher {
             queued: news(&mut sent.queued, now.queued),
             status: news(&mut sent.status, now.status),
             todos: news(&mut sent.todos, now.todos),
-            changed_files: news(&mut sent.changed_files, now.changed_files),
+            changed_files: (known_files != files.len()).then(|| files.to_vec()),
             cost: news(&mut sent.cost, now.cost),
             context_tokens: news(&mut sent.context_tokens, now.context_tokens),
         };

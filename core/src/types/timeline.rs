@@ -111,7 +111,7 @@ pub struct ToolItem {
     pub input: Value,
     /// The JSON of its arguments so far, while the model is writing them.
     pub partial_input: Option<String>,
-    /// What it returned, or why it did not run. For a subagent, its report.
+    /// What it returned, or why it was denied. For a subagent, its report.
     pub output: Option<String>,
     /// The files or folders that it names.
     pub paths: Vec<String>,

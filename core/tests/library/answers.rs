@@ -49,7 +49,7 @@ fn held(request: &ModelRequest) -> Vec<String> {
 }
 
 async fn events_to_the_end(turn: StreamHandle) -> Vec<Event> {
-    turn.filter_map(async |event| event.ok()).collect().await
+    turn.filter_map(|event| std::future::ready(event.ok())).collect().await
 }
 
 fn text_block(text: &str) -> Value {

@@ -13,6 +13,9 @@ use crate::{
     timeline::{all, follow, stored_in},
 };
 
+const PNG: &str =
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
 /// One prompt and the model's replies to it. `#` stands for the step's number.
 #[derive(Clone, Debug, serde::Serialize)]
 struct Step {
@@ -45,6 +48,8 @@ fn kinds_of_step() -> Vec<Step> {
     let write = ("Write", json!({"file_path": "file#.txt", "content": "one\ntwo\n"}));
     let edit = ("Edit", json!({"file_path": "file#.txt", "old_string": "two", "new_string": "three"}));
     let in_background = ("Bash", json!({"command": "echo 'a <b> & c'", "run_in_background": true}));
+    let mut fills_context = calling(&[shell("echo full")]);
+    fills_context["inputTokens"] = 990_000.into();
     vec![
         step(vec![calling(&[write.clone(), edit, shell("echo one"), shell("exit 3")])]),
         step(vec![calling(&[shell("touch deny"), ("Read", json!({"file_path": "missing"}))])]),
@@ -57,6 +62,16 @@ fn kinds_of_step() -> Vec<Step> {
         ]),
         step(vec![calling(&[subagent("helper", true)]), said_by("helper", calling(&[shell("echo two")]))]),
         step(vec![calling(&[in_background, shell("sleep 0.5")])]),
+        step(vec![calling(&[shell("touch halt")])]),
+        step(vec![calling(&[shell("echo hooked")])]),
+        step(vec![calling(&[shell("sleep 0.5; echo steer")])]),
+        step(vec![json!({"when": "step#.", "text": "replace me now", "wordDelayMs": 120_000})]),
+        step(vec![
+            calling(&[subagent("victim", false)]),
+            said_by("victim", calling(&[shell("touch interrupt")])),
+        ]),
+        step(vec![fills_context]),
+        command("Look at this."),
         step(vec![json!({"when": "step#.", "status": 403, "text": "Not today."})]),
         step(vec![calling(&[("TaskCreate", json!({"subject": "Todo #", "description": "Soon."}))])]),
         command("/cost"),
@@ -75,7 +90,8 @@ fn random_step() -> impl Strategy<Value = Step> {
 
 /// Answers what the turn asks. Returns once the CLI is idle, which is after its subagents too.
 async fn play(chat: &mut ChatHandle, prompt: String, mut at_each_event: impl FnMut(&ChatHandle)) {
-    chat.send(prompt);
+    let image = prompt.starts_with("Look").then(|| json!([{"data": PNG}]));
+    chat.send_with(prompt, Delivery::Queue, options(json!({"attachments": image})));
     let mut is_idle = false;
     let mut has_ended = false;
     while !(is_idle && has_ended) {
@@ -84,6 +100,15 @@ async fn play(chat: &mut ChatHandle, prompt: String, mut at_each_event: impl FnM
         match event {
             Event::Approval(call) if json!(call.tool_input).to_string().contains("interrupt") => {
                 chat.interrupt()
+            }
+            Event::Approval(call) if json!(call.tool_input).to_string().contains("halt") => {
+                chat.answer(&call.request_id, Deny::default().message("Halt.").interrupt(true)).unwrap();
+            }
+            Event::ToolUse(call) if call.tool_input.to_string().contains("steer") => {
+                chat.send_with("Also this.", Delivery::Steer, Options::new());
+            }
+            Event::Text(piece) if piece.text.starts_with("replace") => {
+                chat.send_with("This instead.", Delivery::Now, Options::new());
             }
             Event::Approval(call) => {
                 let is_denied = json!(call.tool_input).to_string().contains("deny");
@@ -99,7 +124,7 @@ async fn play(chat: &mut ChatHandle, prompt: String, mut at_each_event: impl FnM
 }
 
 /// The timeline is first asked for at the event with the number `joins_at`.
-async fn check(steps: Vec<Step>, joins_at: usize) {
+async fn check(steps: Vec<Step>, joins_at: usize) -> Timeline {
     let numbered = |text: &str, number: usize| text.replace('#', &number.to_string());
     let mut script = Vec::<Value>::new();
     for (number, step) in steps.iter().enumerate() {
@@ -108,7 +133,15 @@ async fn check(steps: Vec<Step>, joins_at: usize) {
         );
     }
     script.push(always("The end."));
-    let options = Options::new().expand(true).permission_mode(PermissionMode::Default);
+    let guard = Callback::blocking(|input: HookInput, _| {
+        let is_blocked = json!(input)["tool_input"]["command"] == "echo hooked";
+        let output = if is_blocked { json!({"decision": "block", "reason": "No."}) } else { json!({}) };
+        Ok(serde_json::from_value(output)?)
+    });
+    let options = Options::new()
+        .hook_callbacks([Hook::new(HookEvent::PreToolUse, guard)])
+        .expand(true)
+        .permission_mode(PermissionMode::Default);
     let options =
         options.env_var("CLAUDE_CODE_ENABLE_TODO_TOOLS", "1").env_var("CLAUDE_CODE_MAX_RETRIES", "1");
     let lab = Lab::with(script.into(), options);
@@ -151,6 +184,7 @@ async fn check(steps: Vec<Step>, joins_at: usize) {
         paged.items.splice(..0, page.items);
     }
     assert_same(&paged, &stored, &case);
+    live
 }
 
 #[track_caller]
@@ -185,7 +219,17 @@ fn drop_subagent_text(items: &mut [TimelineItem]) {
 
 #[tokio::test]
 async fn every_kind_of_turn_is_the_same_live_and_stored() {
-    check(kinds_of_step(), 0).await;
+    let timeline = check(kinds_of_step(), 0).await;
+    let items: Vec<_> = timeline.items.iter().map(|item| json!(item)).collect();
+    let status = |title: &str| &items.iter().find(|item| item["title"] == title).unwrap()["status"];
+    assert_eq!(["Run touch deny", "Run echo hooked"].map(status), ["denied"; 2]);
+    assert_eq!(
+        ["Run touch interrupt", "Run touch halt", "Run touch never", "Subagent: victim"].map(status),
+        ["stopped"; 4]
+    );
+    assert_eq!(["Run exit 3", "Read missing"].map(status), ["failed"; 2]);
+    let count = |kind: &str| items.iter().filter(|item| item["kind"] == kind).count();
+    assert_eq!(["command", "compaction", "task", "error"].map(count), [2, 2, 2, 1]);
 }
 
 /// TOWLINE_TEST_TIMELINES sets the number of cases.
@@ -196,6 +240,6 @@ async fn random_conversations_are_the_same_live_and_stored() {
     let strategy = (prop::collection::vec(random_step(), 2..6), prop_oneof![Just(0), 1..60_usize]);
     let cases = (0..count).map(|_| strategy.new_tree(&mut runner).unwrap().current());
     futures_util::stream::iter(cases)
-        .for_each_concurrent(2, |(steps, joins_at)| check(steps, joins_at))
+        .for_each_concurrent(2, async |(steps, joins_at)| drop(check(steps, joins_at).await))
         .await;
 }

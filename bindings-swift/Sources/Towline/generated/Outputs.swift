@@ -11110,7 +11110,7 @@ public struct ToolItem: Codable, Sendable, Hashable {
     public var input: JSONValue
     /// The JSON of its arguments so far, while the model is writing them.
     public var partialInput: String?
-    /// What it returned, or why it did not run. For a subagent, its report.
+    /// What it returned, or why it was denied. For a subagent, its report.
     public var output: String?
     /// The files or folders that it names.
     public var paths: [URL] {

@@ -2,7 +2,6 @@
 
 mod attachments;
 mod permissions;
-mod reply;
 mod turn;
 mod wire;
 

@@ -12,7 +12,6 @@ use tokio::sync::mpsc::{Receiver, UnboundedReceiver};
 use super::{
     attachments::Policy,
     permissions::{self, Asked, OpenRequests},
-    reply::Reply,
     wire::{self, Turn},
 };
 use crate::{
@@ -23,6 +22,7 @@ use crate::{
         stdio,
     },
     history,
+    protocol::PlainText,
     system::runtime::when,
     types::*,
 };
@@ -42,13 +42,14 @@ struct Agent {
     session: Option<Session>,
     /// The runner keeps the first id that it sees, so none is sent before it is sure to resume.
     resumable: Option<String>,
-    reply: Reply,
+    /// A runner that streams drops the final text, so that is exactly what the partials add up to.
+    reply: PlainText,
     failed_cost: Option<f64>,
     unsent: String,
 }
 
 pub(super) async fn serve(claude: Claude, options: AgentProcOptions, call_site: CallSite) -> u8 {
-    let (signals, input, reply) = (Signals::catch(), wire::listen(), Reply::default());
+    let (signals, input, reply) = (Signals::catch(), wire::listen(), PlainText::default());
     let mut agent = Agent {
         claude,
         options,

@@ -26,6 +26,7 @@ impl Builder {
         }
         let place = self.add_item(speaker, TimelineItem::Tool(Box::new(tool)));
         self.open_calls.insert(place);
+        self.calls_without_result.insert(place);
         place
     }
 
@@ -43,6 +44,7 @@ impl Builder {
     }
 
     pub(super) fn add_results(&mut self, speaker: Option<Place>, outcomes: Vec<Outcome>) {
+        self.forget_error(speaker);
         self.commit_reply(speaker);
         for outcome in outcomes {
             if let Some(place) = self.find_call(&outcome.call_id) {
@@ -52,6 +54,7 @@ impl Builder {
     }
 
     fn end_call(&mut self, place: Place, outcome: Outcome, is_main: bool) {
+        self.calls_without_result.remove(&place);
         let Some(tool) = self.items.update_tool(place) else { return };
         if let Some(task_id) = outcome.task_id.filter(|_| is_main && tool.kind != ToolKind::Todo) {
             let is_agent = matches!(tool.tool_name.as_str(), "Agent" | "Task");
@@ -64,7 +67,8 @@ impl Builder {
             }
         }
         tool.status = outcome.status;
-        tool.output = Some(outcome.output);
+        // The result of a stopped call is only advice to the model, and for a subagent's call only the transcript has it.
+        tool.output = Some(outcome.output).filter(|_| outcome.status != ToolStatus::Stopped);
         if outcome.status == ToolStatus::Done {
             if let Some(path) = edited_path(&tool.tool_name, &tool.input) {
                 tool.diff = outcome.patch.map(|patch| patch.unified(path));
@@ -83,8 +87,7 @@ impl Builder {
     }
 
     pub(in crate::timeline) fn has_result(&self, call_id: &str) -> bool {
-        let call = self.find_call(call_id).and_then(|place| self.items.tool(place));
-        call.is_some_and(|call| call.output.is_some())
+        self.find_call(call_id).is_some_and(|place| !self.calls_without_result.contains(&place))
     }
 
     fn close_call(&mut self, place: Place) {
@@ -150,7 +153,7 @@ impl Builder {
         let changed: Vec<_> = before.symmetric_difference(&self.waiting).cloned().collect();
         for id in changed {
             let Some(place) = self.find_call(&id) else { continue };
-            if self.items.tool(place).is_some_and(|tool| tool.output.is_none()) {
+            if self.calls_without_result.contains(&place) {
                 let status =
                     if self.waiting.contains(&id) { ToolStatus::Waiting } else { ToolStatus::Running };
                 self.open_calls.insert(place);
@@ -188,6 +191,8 @@ impl Builder {
 
     /// Adds the notice of a task that has ended.
     pub(in crate::timeline) fn announce_task(&mut self, end: &TaskEnd) {
+        // It may begin a turn, after one that has failed.
+        self.keep_error();
         let status = task_status(end);
         // Whoever stopped it knows, and the CLI does not always record it.
         if status == ToolStatus::Stopped {

@@ -26,6 +26,8 @@ pub(super) struct Speaker {
     draft: Option<Draft>,
     /// Streamed white space, which does not make an item by itself.
     blank: String,
+    /// The notice of an API error, as long as the turn may still recover from it.
+    error: Option<Place>,
 }
 
 struct Addition {
@@ -73,6 +75,7 @@ impl Builder {
         uuid: &str,
         blocks: Vec<ReplyBlock>,
     ) {
+        self.forget_error(speaker);
         self.begin_reply(speaker, id);
         for block in blocks {
             let added = match block {
@@ -204,6 +207,24 @@ impl Builder {
         if draft.kind == DraftKind::Text && self.items.text(draft.place)[draft.length..].trim().is_empty() {
             self.speaker(None).draft = None;
         }
+    }
+
+    pub(super) fn add_error(&mut self, speaker: Option<Place>, uuid: &str, text: String) {
+        self.forget_error(speaker);
+        let place = self.add_notice(speaker, uuid, NoticeKind::Error, text);
+        self.speaker(speaker).error = Some(place);
+    }
+
+    /// The turn has gone on after the error, as it does when a reply breaks off after a call. The transcript's live
+    /// branch does not have such an error.
+    pub(super) fn forget_error(&mut self, speaker: Option<Place>) {
+        if let Some(place) = self.speaker(speaker).error.take() {
+            self.items.remove(place);
+        }
+    }
+
+    pub(super) fn keep_error(&mut self) {
+        self.speaker(None).error = None;
     }
 
     pub(super) fn continue_reply(&mut self, speaker: Option<Place>) {

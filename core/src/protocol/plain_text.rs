@@ -1,5 +1,4 @@
-//! The reply as the runner's user sees it. A runner that streams drops the final text and cannot take a
-//! partial back, so the final text is exactly what the partials add up to.
+//! A turn's events as text for a reader who cannot take any of it back: an AgentProc runner, or a Node stream.
 
 use crate::types::{Event, TextEvent, ToolResultEvent, ToolUseEvent, UserEvent};
 
@@ -7,16 +6,19 @@ use crate::types::{Event, TextEvent, ToolResultEvent, ToolUseEvent, UserEvent};
 const RESTART_NOTICE: &str = "[The reply broke off, and starts again.]";
 
 #[derive(Default)]
-pub(super) struct Reply {
+pub(crate) struct PlainText {
+    /// All that this turn has given out.
     sent: String,
     /// The model's text since the last tool result, which a retry starts again.
     passage: String,
     /// After a retry: how many bytes of `passage` have come again. Absent once all of it has.
     repeated: Option<usize>,
     starts_paragraph: bool,
+    /// Whether text was given out that the model has not said again after a retry.
+    pub has_restarted: bool,
 }
 
-impl Reply {
+impl PlainText {
     pub fn text(&self) -> &str {
         &self.sent
     }
@@ -67,7 +69,7 @@ impl Reply {
         self.send(piece);
     }
 
-    fn end_paragraph(&mut self) {
+    pub fn end_paragraph(&mut self) {
         // The new attempt has said less than the one that broke off.
         if let Some(at) = self.repeated.take() {
             self.start_again(at);
@@ -77,6 +79,7 @@ impl Reply {
 
     /// Only the first `kept` bytes of the passage still stand.
     fn start_again(&mut self, kept: usize) {
+        self.has_restarted = true;
         self.passage.truncate(kept);
         for paragraph in [RESTART_NOTICE, &self.passage.clone()] {
             self.starts_paragraph = true;
@@ -106,7 +109,7 @@ mod tests {
 
     /// What the partials add up to.
     fn partials(events: &[Event], answer: &str) -> String {
-        let mut reply = Reply::default();
+        let mut reply = PlainText::default();
         let mut partials: String = events.iter().map(|event| reply.push(event).to_owned()).collect();
         partials += reply.finish(answer);
         assert_eq!(partials, reply.text());
