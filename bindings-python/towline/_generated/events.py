@@ -203,7 +203,8 @@ class ToolResultEvent(Record):
     """The call that started the subagent, if a subagent had called."""
     structured: Any
     """The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
-    subagent's calls. A `stdout`, `content`, `text` or `base64` of over 4 KB repeats the result or the input, and is left out.
+    subagent's calls. Images are left out, and so is a `stdout`, `content` or `text` of over 4 KB, which repeats
+    the result or the input.
     """
 
     def __init__(

@@ -196,8 +196,10 @@ impl Subscribers {
     /// Returns whether the question was still open. After an error it still is.
     pub fn answer(&self, request_id: &str, decision: Decision) -> Result<bool> {
         let mut questions = self.questions.lock();
-        if let Some(question) = questions.get(request_id) {
-            (question.check)(&decision)?;
+        let Some(question) = questions.get(request_id) else { return Ok(false) };
+        (question.check)(&decision)?;
+        if question.is_kept {
+            self.timeline.stored_request_answered();
         }
         self.timeline.request_closed(request_id);
         Ok(questions.remove(request_id).is_some_and(|question| question.answer.send(decision).is_ok()))

@@ -27,7 +27,7 @@ const SHARE: usize = 256 << 10;
 
 /// A stored conversation as a chat window shows it. With `limit`, only the end of the transcript is decoded.
 ///
-/// It cannot know of a CLI that is still at work, so a call without a result is `stopped`, unless a request is about it.
+/// It cannot know of a CLI that is still at work, so a call without a result is `stopped`, unless a request is open.
 pub fn get_timeline(session_id: &str, options: &SessionTimelineOptions) -> Result<Timeline> {
     let (mut builder, page) = read_page(session_id, options)?;
     builder.stop_all_calls();

@@ -42,13 +42,11 @@ impl Shared {
         failure: Option<StartupFailure>,
         message: Option<String>,
     ) {
+        self.subscribers.timeline.set_busy(matches!(status, TerminalStatus::Busy | TerminalStatus::Waiting));
         let mut info = self.info.lock();
         if (info.status, info.failure) != (status, failure) {
             (info.status, info.failure) = (status, failure);
             drop(info);
-            self.subscribers
-                .timeline
-                .set_busy(matches!(status, TerminalStatus::Busy | TerminalStatus::Waiting));
             self.subscribers.publish(Event::TerminalStatus(TerminalStatusEvent { status, failure, message }));
         }
     }

@@ -39,10 +39,8 @@ impl Source for Past {
         if let Some(prompt_id) = &*shared.rewound_to.lock() {
             builder.remove_from(prompt_id);
         }
-        match status {
-            TerminalStatus::Busy | TerminalStatus::Waiting => {}
-            TerminalStatus::Ready => builder.end_turn(),
-            _ => builder.stop_all_calls(),
+        if matches!(status, TerminalStatus::Starting | TerminalStatus::Exited | TerminalStatus::Failed) {
+            builder.stop_all_calls();
         }
         Ok(Some(builder))
     }

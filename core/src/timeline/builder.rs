@@ -175,11 +175,16 @@ impl Builder {
     }
 
     /// Nothing more of the turn will come, except from its background subagents.
-    pub fn end_turn(&mut self) {
+    fn end_turn(&mut self) {
+        self.end_replies();
+        self.stop_foreground_calls();
+    }
+
+    /// The CLI has stopped. Its calls may still be taken up by another process, once a request is answered.
+    pub(super) fn end_replies(&mut self) {
         self.discard_draft();
         self.speakers.remove(&None);
         self.open_command = None;
-        self.stop_foreground_calls();
     }
 
     /// Adds the error of a turn that the transcript does not record.

@@ -210,7 +210,7 @@ impl Live {
                 self.end_turn();
                 self.sent.clear();
                 self.unannounced.clear();
-                self.builder.stop_all_calls();
+                self.builder.keep_only_tasks(&[]);
             }
         }
     }
@@ -293,7 +293,7 @@ impl Live {
         self.decide(false);
         self.is_in_turn = false;
         self.is_streaming = false;
-        self.builder.end_turn();
+        self.builder.end_replies();
     }
 
     /// The new conversation begins with the command that cleared the old one.
@@ -318,7 +318,7 @@ impl Live {
         self.builder.keep_only_tasks(&state.background_tasks);
         self.is_in_turn = state.is_working;
         if !state.is_working {
-            self.builder.end_turn();
+            self.builder.end_replies();
         }
         if let Some(id) = state.reply_id {
             self.is_streaming = true;

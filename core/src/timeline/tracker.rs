@@ -60,17 +60,23 @@ pub(super) struct State {
     cost: Option<f64>,
     /// Whether a terminal's UI is at work.
     is_busy: bool,
+    /// Whether a stored request has been answered, and the turn that takes the answer up has not ended.
+    is_continuing: bool,
     pub is_closed: bool,
     pub watchers: Watchers,
 }
 
 impl State {
+    fn is_working(&self, live: &Live) -> bool {
+        self.is_busy || self.is_continuing || live.is_in_turn || !self.turns.is_empty()
+    }
+
     /// The fields that `watch()` sends as one `state` change, apart from the changed files, which may be many.
     pub fn summary(&self, live: &Live) -> StateChange {
         let builder = &live.builder;
         let status = if !self.requests.is_empty() {
             TimelineStatus::Waiting
-        } else if self.is_busy || live.is_in_turn || !self.turns.is_empty() {
+        } else if self.is_working(live) {
             TimelineStatus::Working
         } else {
             TimelineStatus::Idle
@@ -109,6 +115,17 @@ impl State {
         }
     }
 
+    /// A call outlasts its process only while a turn or a request is open.
+    fn stop_calls_if_idle(&mut self) {
+        let is_idle = self.live.as_deref().is_some_and(|live| !self.is_working(live));
+        if is_idle
+            && self.requests.is_empty()
+            && let Some(live) = &mut self.live
+        {
+            live.builder.stop_foreground_calls();
+        }
+    }
+
     /// A request that was read from its file may be answered without a word to this tracker.
     fn drop_settled_requests(&mut self) {
         if let Some(live) = &mut self.live {
@@ -134,6 +151,9 @@ impl Tracker {
     fn change(&self, may_change_state: bool, change: impl FnOnce(&mut State)) {
         let mut state = self.state.lock();
         change(&mut state);
+        if may_change_state {
+            state.stop_calls_if_idle();
+        }
         let State { live: Some(live), watchers, .. } = &mut *state else { return };
         let wakers = watchers.notify(live, may_change_state);
         drop(state);
@@ -164,7 +184,11 @@ impl Tracker {
         let Some(line) = Line::parse(raw.to_string().as_bytes()) else { return };
         let ends_subagent =
             matches!(line.content, Content::TasksEnded(_)) || raw["toolUseResult"]["agentId"].is_string();
-        self.record(|| Input::Line(line));
+        self.change(true, |state| {
+            // The terminal's status follows in a moment.
+            state.is_busy |= matches!(line.content, Content::Reply { .. });
+            state.record(Input::Line(line));
+        });
         // A subagent's lines are in a file of its own.
         if ends_subagent {
             self.begin_reload();
@@ -179,7 +203,9 @@ impl Tracker {
 
     #[cfg(feature = "terminal")]
     pub fn set_busy(&self, is_busy: bool) {
-        self.change(true, |state| state.is_busy = is_busy);
+        if self.state.lock().is_busy != is_busy {
+            self.change(true, |state| state.is_busy = is_busy);
+        }
     }
 
     pub fn sent(&self, message: &Value) {
@@ -210,6 +236,7 @@ impl Tracker {
         }
         self.change(true, |state| {
             state.cost = result.session_cost.or(state.cost);
+            state.is_continuing = false;
             let Some(position) = state.turns.iter().position(|turn| turn.id == id) else { return };
             let prompt = state.turns.remove(position);
             if self.is_on() {
@@ -236,6 +263,14 @@ impl Tracker {
         self.change_requests(|state| state.add_request(request));
     }
 
+    /// Call it before `request_closed`. If no turn is running, one begins a moment later, and the call is not stopped.
+    pub fn stored_request_answered(&self) {
+        self.change(true, |state| {
+            let is_working = state.live.as_deref().is_some_and(|live| state.is_working(live));
+            state.is_continuing |= !is_working;
+        });
+    }
+
     pub fn request_closed(&self, request_id: &str) {
         self.change_requests(|state| state.requests.retain(|open| open.request_id() != request_id));
     }
@@ -245,9 +280,6 @@ impl Tracker {
             change(state);
             if let Some(live) = &mut state.live {
                 live.builder.set_waiting(&state.requests);
-                if !live.is_in_turn && !state.is_busy && state.turns.is_empty() {
-                    live.builder.stop_foreground_calls();
-                }
             }
         });
     }

@@ -44,7 +44,8 @@ async fn background_work_and_an_approval_that_cannot_be_stored_keep_their_proces
     for prompt in ["as a task", "detached", "ask me first"] {
         let _ = std::fs::remove_file(lab.path("go"));
         let is_bare = prompt == "ask me first";
-        let mut chat = lab.claude.chat_with(Options::new().bare(is_bare).permission_mode(PermissionMode::Default));
+        let mut chat =
+            lab.claude.chat_with(Options::new().bare(is_bare).permission_mode(PermissionMode::Default));
         chat.send(prompt);
         let event = next(&mut chat, if prompt == "ask me first" { "approval" } else { "result" }).await;
         let holder = lab.clis();

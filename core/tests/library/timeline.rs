@@ -268,3 +268,50 @@ async fn a_conversation_that_is_not_there_is_an_error() {
     let new = lab.claude.session_with(Options::new().session_key("new"));
     assert_eq!(new.timeline(all()).await.unwrap().items, []);
 }
+
+#[tokio::test]
+async fn a_call_waits_across_processes_and_handles() {
+    let touch = |name: &str| json!({"name": "Bash", "input": {"command": format!("touch {name}")}});
+    let script = json!([{"when": "make", "tools": [touch("a"), touch("b")]}, always("Yes.")]);
+    let lab = Lab::with(script, Options::new().permission_mode(PermissionMode::Default).max_processes(1_u32));
+    let is_waiting = |position: usize| {
+        move |timeline: &Timeline| {
+            let waiting = timeline.requests.first().map(PendingRequest::tool_use_id);
+            waiting.is_some() && waiting == timeline.items.get(position).map(TimelineItem::id)
+        }
+    };
+    let chat = lab.claude.chat();
+    let mut watch = chat.watch(all());
+    let mut timeline = Timeline::default();
+    chat.send("make");
+    follow_until(&mut watch, &mut timeline, is_waiting(1)).await;
+    lab.claude.query("takes the one process").await.unwrap();
+    let id = chat.session_id().unwrap();
+    let stored = get_timeline(&id, &stored_in(&lab)).unwrap();
+    let parked = chat.timeline(all()).await.unwrap();
+    assert_eq!(outline(&stored.items), ["user: make", "Waiting: Run touch a", "Running: Run touch b"]);
+    assert_eq!(
+        (&stored.items, &stored.requests, stored.status),
+        (&parked.items, &parked.requests, parked.status)
+    );
+
+    chat.answer(stored.requests[0].request_id(), Decision::allow()).unwrap();
+    follow_until(&mut watch, &mut timeline, is_waiting(2)).await;
+    chat.close().await.unwrap();
+
+    let chat = lab.claude.chat_with(Options::new().resume(&id));
+    let mut watch = chat.watch(all());
+    timeline.apply(watch.next().await.unwrap().unwrap());
+    assert_eq!(outline(&timeline.items[1..]), ["Done: Run touch a", "Waiting: Run touch b"]);
+    let later = chat.send("thanks");
+    chat.answer(timeline.requests[0].request_id(), Decision::deny("No.")).unwrap();
+    later.await.unwrap();
+    chat.close().await.unwrap();
+    while let Some(change) = watch.next().await {
+        timeline.apply(change.unwrap());
+    }
+    let rest = ["Denied: Run touch b", "text: Yes.", "user: thanks", "text: Yes."];
+    assert_eq!(outline(&timeline.items[2..]), rest);
+    assert_eq!((timeline.status, timeline.requests.len()), (TimelineStatus::Idle, 0));
+    assert_eq!(timeline.items, get_timeline(&id, &stored_in(&lab)).unwrap().items);
+}

@@ -1179,7 +1179,8 @@ public struct ToolResultEvent: Codable, Sendable, Hashable {
     /// The call that started the subagent, if a subagent had called.
     public var parentToolUseId: String?
     /// The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
-    /// subagent's calls. A `stdout`, `content`, `text` or `base64` of over 4 KB repeats the result or the input, and is left out.
+    /// subagent's calls. Images are left out, and so is a `stdout`, `content` or `text` of over 4 KB, which repeats
+    /// the result or the input.
     public var structured: JSONValue?
 
     public init(

@@ -127,10 +127,12 @@ impl Builder {
         });
     }
 
-    /// No process is at work on the conversation.
+    /// No process is at work on the conversation. The calls beside one that waits will run after it.
     pub fn stop_all_calls(&mut self) {
-        self.discard_draft();
-        self.stop_calls(|_, _| true);
+        self.keep_only_tasks(&[]);
+        if self.waiting.is_empty() {
+            self.stop_foreground_calls();
+        }
     }
 
     /// Stops the background subagents that the running process does not have.
