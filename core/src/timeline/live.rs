@@ -36,7 +36,8 @@ pub(super) enum Input {
     BlockEnd,
     Retry,
     TaskEnded(TaskEnd),
-    Result,
+    /// With the ids of the calls that the turn was not allowed.
+    Result(Vec<String>),
     Cleared,
     /// A failed attempt's prompt was removed from the conversation.
     Rewound(String),
@@ -87,7 +88,12 @@ impl Input {
             Wire::InputDelta(piece) => Self::CallArguments(piece),
             Wire::BlockEnd => Self::BlockEnd,
             Wire::Message(_) => Self::Line(Line::parse(line)?),
-            Wire::Result(_) => Self::Result,
+            Wire::Result(result) => {
+                let denials = result["permission_denials"].as_array().into_iter().flatten();
+                Self::Result(
+                    denials.filter_map(|call| call["tool_use_id"].as_str()).map(str::to_owned).collect(),
+                )
+            }
             Wire::Notice(event, _) => return Self::of_notice(event, line),
             _ => return None,
         })
@@ -164,7 +170,7 @@ impl Live {
                 }
             }
             Input::ReplyStart(_) => self.is_streaming = true,
-            Input::Result | Input::ProcessEnded => self.is_in_turn = false,
+            Input::Result(_) | Input::ProcessEnded => self.is_in_turn = false,
             Input::TaskEnded(task) => self.recall_task(task, false),
             _ => {}
         }
@@ -201,7 +207,10 @@ impl Live {
                 self.builder.end_task(&task);
                 self.unannounced.push(task);
             }
-            Input::Result => self.end_turn(),
+            Input::Result(denied_calls) => {
+                self.builder.mark_denied(&denied_calls);
+                self.end_turn();
+            }
             Input::Cleared => self.clear(),
             Input::Rewound(prompt_id) => self.builder.remove_from(&prompt_id),
             Input::InFlight(state, turns) => self.join(state, turns),

@@ -229,7 +229,8 @@ async fn every_kind_of_turn_is_the_same_live_and_stored() {
     );
     assert_eq!(["Run exit 3", "Read missing"].map(status), ["failed"; 2]);
     let count = |kind: &str| items.iter().filter(|item| item["kind"] == kind).count();
-    assert_eq!(["command", "compaction", "task", "error"].map(count), [2, 2, 2, 1]);
+    assert_eq!(["command", "task", "error"].map(count), [2, 2, 1]);
+    assert_eq!(count("compaction"), if runs_oldest() { 1 } else { 2 });
 }
 
 /// TOWLINE_TEST_TIMELINES sets the number of cases.

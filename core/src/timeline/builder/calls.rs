@@ -148,6 +148,18 @@ impl Builder {
         }
     }
 
+    /// The oldest CLI reports a subagent's denied call as an error, and names it only at the end of the turn.
+    pub(in crate::timeline) fn mark_denied(&mut self, call_ids: &[String]) {
+        for id in call_ids {
+            if let Some(place) = self.find_call(id)
+                && self.items.slot(place).parent.is_some()
+                && self.items.tool(place).is_some_and(|tool| tool.status == ToolStatus::Failed)
+            {
+                self.set_status(place, ToolStatus::Denied);
+            }
+        }
+    }
+
     /// Marks the calls that these requests are about. Those that waited before and are not among them run again.
     pub fn set_waiting(&mut self, requests: &[PendingRequest]) {
         let waiting = requests.iter().map(|request| request.tool_use_id().to_owned()).collect();
