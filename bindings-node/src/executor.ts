@@ -1,6 +1,6 @@
 import type { Awaitable } from './callbacks.js'
 import { invalid } from './errors.js'
-import type { Event, Execution, Options } from './generated/types.js'
+import type { Event, Execution, Options, ToolUseEvent } from './generated/types.js'
 import type { Callback } from './host.js'
 import type { ExecutorResult } from './results.js'
 
@@ -9,8 +9,12 @@ type FromCli = 'itemId' | 'author'
 
 type Loosened<E> = E extends object ? Omit<E, FromCli> & Partial<E> : never
 
+/** Another back end has tools of its own. */
+type AnyToolUse = Omit<ToolUseEvent, 'toolName' | 'toolInput'> & { toolName: string; toolInput: unknown }
+
 /** An event from any back end: a `result` need not have every field, nor text an `itemId` or an `author`. */
-export type StreamEvent = Loosened<Exclude<Event, { type: 'result' }>> | ({ type: 'result' } & ExecutorResult)
+export type StreamEvent =
+  Loosened<Exclude<Event, { type: 'result' }>> | AnyToolUse | ({ type: 'result' } & ExecutorResult)
 
 /** What an executor is asked: the prompt, and every option that is set. */
 export interface ExecuteOptions extends Options {

@@ -6,6 +6,7 @@ import {
   type Event,
   type PermissionMode,
   type QueryResult,
+  type StreamEvent,
   sdkTool,
   type TowlineError,
   tool,
@@ -90,3 +91,5 @@ claude.setPermissionMode('plna')
 claude.stream('').on('txet', () => {})
 // @ts-expect-error: the boundary is private
 claude.scope
+
+export const ownCall: StreamEvent = { type: 'tool_use', toolName: 'Own', toolInput: {}, toolUseId: '1' }
