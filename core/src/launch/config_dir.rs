@@ -17,7 +17,6 @@ pub(super) fn of_process(env: &Environment, cwd: &Path) -> Option<PathBuf> {
 }
 
 /// The directory that these options lead to on this machine. The CLI need not be installed.
-#[cfg(feature = "boundary")]
 pub(crate) fn of_options(options: &crate::Options, ambient: &super::Ambient) -> Option<PathBuf> {
     use super::environment::{build, changes};
 

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{
-    Builder,
-    items::{Edit, Items, Place},
-};
+use super::items::{Edit, Items, Place};
 use crate::types::*;
 
 #[derive(Default)]
@@ -40,7 +37,7 @@ impl Unsent {
 
     /// Gives a line to a builder that nobody else watches. Returns what it has changed.
     #[cfg(feature = "cli")]
-    pub fn changes_of(builder: &mut Builder, line: super::Line) -> Vec<TimelineChange> {
+    pub fn changes_of(builder: &mut super::Builder, line: super::Line) -> Vec<TimelineChange> {
         builder.items.journal = Some(Vec::new());
         builder.add(line);
         let mut unsent = Self::default();
