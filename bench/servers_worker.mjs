@@ -24,8 +24,8 @@ async function towline() {
     varied: (call) => ({
       schema: schema(call),
       functions: [lookup(sdkTool, call)],
-      sessionKey: `user ${call}`,
     }),
+    keyed: (call) => ({ sessionKey: `user ${call}` }),
     async *ask(prompt, options, streams) {
       if (!streams) return yield last(await claude.query(prompt, options))
       for await (const event of claude.stream(prompt, options)) {
@@ -71,8 +71,8 @@ async function official() {
     varied: (call) => ({
       outputFormat: { type: 'json_schema', schema: schema(call) },
       mcpServers: { functions: createSdkMcpServer({ name: 'functions', tools: [lookup(tool, call)] }) },
-      sessionId: randomUUID(),
     }),
+    keyed: () => ({ sessionId: randomUUID() }),
     ask,
     chat: (prompt) => ask(messages(prompt), {}, true),
   }
@@ -104,6 +104,7 @@ async function oneByOne(library, work) {
     if (work === 'cwd') options = { cwd: folder(call) }
     if (work === 'prompt') options = { systemPrompt: `You serve user ${call}.` }
     if (work === 'varied') options = { model: MODELS[call % 2], ...library.varied(call) }
+    if (work === 'key') options = library.keyed(call)
     const prompt = work === 'varied' ? 'typed' : `prompt ${call}`
     runs.push(await timed(work === 'chat' ? library.chat(prompt) : library.ask(prompt, options, false)))
     await sleep(PAUSE_MS)

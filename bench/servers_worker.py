@@ -40,7 +40,10 @@ class Towline:
             """Looks up the user."""
             return str(call)
 
-        return {"schema": schema(call), "functions": [lookup], "session_key": f"user {call}"}
+        return {"schema": schema(call), "functions": [lookup]}
+
+    def keyed(self, call: int) -> dict[str, Any]:
+        return {"session_key": f"user {call}"}
 
     async def ask(self, prompt: str, options: dict[str, Any], streams: bool) -> Steps:
         if streams:
@@ -79,8 +82,10 @@ class Official:
         return {
             "output_format": {"type": "json_schema", "schema": schema(call)},
             "mcp_servers": {"functions": self.sdk.create_sdk_mcp_server("functions", tools=[tool])},
-            "session_id": str(uuid.uuid4()),
         }
+
+    def keyed(self, _: int) -> dict[str, Any]:
+        return {"session_id": str(uuid.uuid4())}
 
     async def steps(self, messages: Any) -> Steps:
         async for message in messages:
@@ -135,6 +140,8 @@ async def one_by_one(library: Any, work: str) -> list[Timed]:
             options = {"system_prompt": f"You serve user {call}."}
         elif work == "varied":
             options = {"model": MODELS[call % 2], **library.varied(call)}
+        elif work == "key":
+            options = library.keyed(call)
         prompt = "typed" if work == "varied" else f"prompt {call}"
         steps = library.chat(prompt) if work == "chat" else library.ask(prompt, options, False)
         runs.append(await timed(steps))

@@ -189,10 +189,11 @@ export class TerminalSession implements AsyncIterable<ChatEvent>, AsyncDisposabl
   }
 
   #follow(link: Link): Feed<ChatEvent, void> {
+    const reply = (params: object): boolean => this.reply(params)
     const receive = (events: Event[]) => {
       for (const event of events) {
         reviveEvent(event, link)
-        makeAnswerable(event, (params) => this.reply(params))
+        makeAnswerable(event, reply)
       }
     }
     return new Feed<ChatEvent, void>(link, { receive, busy: () => isWorking(this) })

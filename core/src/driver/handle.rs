@@ -12,24 +12,18 @@ use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tokio::{
     sync::{mpsc, oneshot, watch},
-    time::{sleep, timeout},
+    time::timeout,
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{Assignment, Subscribers};
+use super::{Assignment, Subscribers, activity::Activity};
 use crate::{
     launch::{Launch, Prompt},
     process::Tree,
     protocol::{Outcome, Submission, Totals},
-    system::runtime::reaping,
     telemetry::Span,
     types::*,
 };
-
-/// Between the end of a background task and the turn about it, the CLI looks idle for a moment.
-const IDLE_CONFIRMATION: Duration = Duration::from_millis(100);
-/// How long the CLI gives an interrupted command to exit before it kills it.
-const COMMAND_EXIT_GRACE: Duration = Duration::from_secs(2);
 
 pub(crate) struct Answer {
     pub outcome: Outcome,
@@ -68,34 +62,6 @@ pub(super) enum Command {
     },
 }
 
-/// Who the CLI is waiting for.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Respondent {
-    /// Nobody, or code such as a tool or a hook.
-    #[default]
-    Program,
-    /// `can_use_tool`, which may answer at once or ask a person.
-    PermissionCallback,
-    /// A chat's reader.
-    Person,
-}
-
-#[derive(Clone, Default, PartialEq)]
-pub(super) struct Activity {
-    pub has_prompts: bool,
-    /// A turn is running, whether or not a prompt began it.
-    pub is_working: bool,
-    pub has_background_work: bool,
-    /// No turn, background work or open request.
-    pub is_quiet: bool,
-    /// The turn waits for stored requests, and for nothing else.
-    pub is_only_waiting: bool,
-    pub respondent: Respondent,
-    /// The request or the tool call that the CLI is waiting for, in words.
-    pub waiting_for: Option<Arc<str>>,
-    pub is_gone: bool,
-}
-
 /// What the handle and the driver's task share.
 pub(super) struct Shared {
     pub launch: Launch,
@@ -104,6 +70,8 @@ pub(super) struct Shared {
     pub end: OnceLock<Error>,
     pub stop: CancellationToken,
     pub has_called_tools: AtomicBool,
+    /// Whether a tool may have left something in the process that a resume would not restore.
+    pub has_own_state: AtomicBool,
     /// Whether a command has run, and so may have changed the shell's directory, since this was last cleared.
     pub has_used_shell: AtomicBool,
     /// Whether skills or plugins were read again, so that the answer to `initialize` is out of date.
@@ -123,6 +91,7 @@ impl Shared {
             end: OnceLock::new(),
             stop: CancellationToken::new(),
             has_called_tools: AtomicBool::new(false),
+            has_own_state: AtomicBool::new(false),
             has_used_shell: AtomicBool::new(false),
             has_reloaded: AtomicBool::new(false),
             has_kept_requests: AtomicBool::new(false),
@@ -141,6 +110,8 @@ pub(crate) struct Facts {
     pub was_spare: bool,
     /// The model that a spare was claimed for, which it was not started with.
     pub(super) claimed_model: Option<String>,
+    /// The `initialize` request of a spare that waits to be told its schema.
+    pub(super) held_request: Option<Arc<JsonObject>>,
     pub billing: Option<Billing>,
     /// The mode that the process chose for itself, if it was started without one.
     pub default_mode: Option<PermissionMode>,
@@ -148,7 +119,7 @@ pub(crate) struct Facts {
     /// The full name behind the alias `haiku`.
     pub(super) haiku: Option<Value>,
     /// Whether it is an older release, which accepts some things that it does not apply.
-    pub(super) is_dated: bool,
+    pub is_dated: bool,
 }
 
 #[derive(Clone)]
@@ -191,6 +162,11 @@ impl DriverHandle {
 
     pub fn has_called_tools(&self) -> bool {
         self.shared.has_called_tools.load(Ordering::Relaxed)
+    }
+
+    /// Whether it may differ from a new process that resumes its conversation.
+    pub fn has_own_state(&self) -> bool {
+        self.shared.has_own_state.load(Ordering::Relaxed)
     }
 
     pub fn has_background_work(&self) -> bool {
@@ -387,88 +363,16 @@ impl DriverHandle {
         latest_uuid
     }
 
-    pub async fn without_prompts(&self) {
-        self.wait_for(|activity| !activity.has_prompts).await;
-    }
-
-    /// Resolves when no turn is running, not even one that Claude began.
-    pub async fn between_turns(&self) {
-        self.wait_for(|activity| !activity.is_working).await;
-    }
-
-    /// Resolves when Claude begins a turn by itself, or has work that may lead to one.
-    pub async fn unprompted_work(&self) {
-        self.wait_for(|activity| {
-            activity.has_background_work || (activity.is_working && !activity.has_prompts)
-        })
-        .await;
-    }
-
-    pub async fn quiet(&self) {
-        self.wait_for(|activity| activity.is_quiet).await;
-    }
-
-    /// Resolves when the turn waits only for stored requests. With `spares_background`, there is no background work either.
-    pub async fn only_waiting(&self, spares_background: bool) {
-        self.wait_for(|now| now.is_only_waiting && !(spares_background && now.has_background_work)).await;
-    }
-
-    pub async fn gone(&self) {
-        self.wait_for(|activity| activity.is_gone).await;
-    }
-
-    /// Resolves when the CLI waits for somebody other than `known`, and says who. It never does for a dead process.
-    pub async fn next_respondent(&self, known: Respondent) -> Respondent {
-        let mut activity = self.activity.clone();
-        let next = activity.wait_for(|activity| activity.respondent != known).await.map(|now| now.respondent);
-        match next {
-            Ok(respondent) => respondent,
-            Err(_) => std::future::pending().await,
-        }
-    }
-
-    /// Resolves when the process is no longer quiet.
-    pub async fn disturbed(&self) {
-        self.wait_for(|activity| !activity.is_quiet).await;
-    }
-
-    /// Also resolves when the process is gone.
-    async fn wait_for(&self, condition: impl Fn(&Activity) -> bool) {
-        let _ = self.activity.clone().wait_for(condition).await;
-    }
-
-    /// Whether ending the process now would lose nothing, not even a command that has detached itself.
-    pub async fn is_disposable(&self) -> bool {
-        if self.is_quiet() && self.has_called_tools() {
-            sleep(IDLE_CONFIRMATION).await;
-            if let Some(tree) = &self.shared.tree
-                && reaping(tree.has_detached_processes()).await
-            {
-                return false;
-            }
-        }
-        self.is_quiet()
-    }
-
-    /// Waits for a running turn, open requests and dying commands. Returns whether work is still left then.
-    pub async fn has_lasting_work(&self) -> bool {
-        let mut deadline = None;
-        loop {
-            self.wait_for(|now| now.is_quiet || now.has_background_work).await;
-            if !self.is_alive() || self.is_disposable().await {
-                return false;
-            }
-            let now = tokio::time::Instant::now();
-            let lasts = self.is_quiet() || self.activity.borrow().has_background_work;
-            if lasts && now >= *deadline.get_or_insert(now + COMMAND_EXIT_GRACE) {
-                return self.is_alive();
-            }
-            sleep(IDLE_CONFIRMATION).await;
-        }
-    }
-
     pub fn begin_stop(&self) {
         self.shared.stop.cancel();
+    }
+
+    /// Ends the process without letting it write anything more.
+    pub fn kill(&self) {
+        if let Some(tree) = self.shared.tree.as_ref().filter(|_| self.shared.end.get().is_none()) {
+            tree.kill();
+        }
+        self.begin_stop();
     }
 
     pub async fn stop(&self) {

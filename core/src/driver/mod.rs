@@ -1,6 +1,7 @@
 //! One running CLI: how it is started, the task that drives it, and the handle that talks to that task.
 
 pub(crate) mod account;
+mod activity;
 pub(crate) mod answers;
 mod assignment;
 mod background;
@@ -29,10 +30,11 @@ mod traceparent;
 mod verify;
 
 pub(crate) use self::{
+    activity::Respondent,
     assignment::{Assignment, Notice},
     gate::Recorder,
     grants::Grants,
-    handle::{Answer, DriverHandle, Respondent},
+    handle::{Answer, DriverHandle},
     keeping::Asked,
     plan::{Plan, PlanInputs, wanted_live},
     replay::Replay,

@@ -4,7 +4,7 @@ use std::{ffi::OsStr, path::Path};
 
 use serde_json::{Value, json};
 
-use super::{DriverHandle, Start};
+use super::{DriverHandle, Start, start::SCHEMA};
 use crate::types::*;
 
 /// The fields of `initialize` that a claim can set too, each with its name there.
@@ -32,6 +32,22 @@ impl Start {
             spare.launch.env.remove(OsStr::new("PWD"));
         }
         spare
+    }
+
+    /// For a spare that has a schema: one that is told its schema later. No claim can set that, so it holds back `initialize`.
+    pub fn for_any_schema(&self) -> Option<Self> {
+        self.launch.initialize.get(SCHEMA)?;
+        let mut spare = self.clone();
+        spare.launch.initialize[SCHEMA] = Value::Null;
+        Some(spare)
+    }
+
+    /// Sends `initialize` with this start's schema, if the spare has held it back.
+    pub async fn finish_initializing(&self, driver: &mut DriverHandle) -> Result<()> {
+        let Some(request) = driver.facts.held_request.take() else { return Ok(()) };
+        let mut request = JsonObject::clone(&request);
+        request[SCHEMA] = self.launch.initialize[SCHEMA].clone();
+        self.send_initialize(driver, request).await
     }
 
     /// Whether the CLI resolves a path against its directory as soon as it starts.

@@ -24,6 +24,8 @@ use crate::{
 
 /// The first release that is known to refuse mistyped flag settings, and to have every hook event.
 const FIRST_STRICT_VERSION: Version = Version::new(2, 1, 358);
+/// The field of `initialize` that holds the schema of the answer.
+pub(super) const SCHEMA: &str = "jsonSchema";
 const SETTINGS_ON_STDIN: &str = "--initialize-fields=settings";
 
 /// The CLIs that turned out not to take settings on stdin.
@@ -156,17 +158,24 @@ impl Start {
         // The conversation hears nothing of a process that may yet fail to start.
         let unconfirmed = Assignment { notices: None, ..assignment.clone() };
         let mut driver = drive(process, self.launch.clone(), unconfirmed, !self.resumes(), held);
-        let info = match handshake(&driver, request).await {
-            Ok(info) => Arc::new(info),
-            Err(error) => {
-                driver.stop().await;
-                return Err(error);
-            }
-        };
+        // A spare for any schema is initialised at its claim.
+        if request.get(SCHEMA).is_some_and(Value::is_null) {
+            driver.facts.held_request = Some(Arc::new(request));
+            return Ok(driver);
+        }
+        if let Err(error) = self.send_initialize(&mut driver, request).await {
+            driver.stop().await;
+            return Err(error);
+        }
+        Ok(driver)
+    }
+
+    pub(super) async fn send_initialize(&self, driver: &mut DriverHandle, request: JsonObject) -> Result<()> {
+        let info = Arc::new(handshake(driver, request).await?);
         let mode = PermissionMode::deserialize(&info["current_permission_mode"]).ok();
         driver.send(Command::StartingMode(mode));
-        driver.facts = self.facts(&info, mode);
-        Ok(driver)
+        driver.facts = Facts { was_spare: driver.facts.was_spare, ..self.facts(&info, mode) };
+        Ok(())
     }
 
     fn facts(&self, info: &Arc<Value>, mode: Option<PermissionMode>) -> Facts {
@@ -179,6 +188,7 @@ impl Start {
             info: info.clone(),
             was_spare: false,
             claimed_model: None,
+            held_request: None,
             billing: account(info).billing,
             default_mode: mode.filter(|_| self.live.permission_mode.is_none()),
             may_bypass: allows_bypass

@@ -25,8 +25,9 @@ use tokio_util::task::AbortOnDropHandle;
 use self::replay::Replaying;
 use super::{
     Answer, Assignment, DriverHandle, EventFeed, Subscribers, USUAL_WEIGHT,
+    activity::{Activity, Respondent},
     background::Background,
-    handle::{Activity, Command, Facts, Respondent, Shared},
+    handle::{Command, Facts, Shared},
     modes::ModeReports,
     requests::{Requests, Response},
     running::Registration,

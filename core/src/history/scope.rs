@@ -60,7 +60,7 @@ fn has_drive(directory: &str) -> bool {
 }
 
 /// The name that the CLI gives a directory's folder.
-fn folder_name(directory: &str) -> String {
+pub(crate) fn folder_name(directory: &str) -> String {
     let units =
         directory.encode_utf16().map(|unit| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric));
     let mut name: String = units.map(|unit| char::from(unit.unwrap_or(b'-'))).collect();

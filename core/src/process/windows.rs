@@ -64,10 +64,15 @@ impl Tree {
         Ok(None)
     }
 
-    /// Kills all that is left.
-    pub(super) async fn sweep(&self) {
+    /// Ends the CLI before it can save anything.
+    pub fn kill(&self) {
         // SAFETY: the handle is open for as long as `job` lives.
         unsafe { TerminateJobObject(self.job.handle() as _, 1) };
+    }
+
+    /// Kills all that is left.
+    pub(super) async fn sweep(&self) {
+        self.kill();
         let emptied = async {
             while !self.members().is_empty() {
                 tokio::time::sleep(Duration::from_millis(10)).await;

@@ -11,6 +11,7 @@ mod costs;
 mod faults;
 mod guards;
 mod hermetic;
+mod kept;
 mod limits;
 #[cfg(unix)]
 mod macos;

@@ -214,3 +214,26 @@ async fn a_batch_follows_a_link_that_is_switched_between_its_jobs() {
     lab.claude.parallel(jobs, BatchOptions::default().concurrency(1)).await.unwrap();
     assert_contains(lab.last_request().body, "the new rule");
 }
+
+#[tokio::test]
+async fn calls_that_differ_in_their_schema_share_spares() {
+    let lab = Lab::new(json!([call("hi", "StructuredOutput", json!({"n": 1}))]));
+    let typed = |most: u32| {
+        let schema = json!({"type": "object", "properties": {"n": {"type": "integer", "maximum": most}}});
+        Options::new().schema(schema)
+    };
+    for most in [1, 2] {
+        lab.claude.query_with("hi", typed(most)).await.unwrap();
+    }
+    eventually("a spare started", || spares(&lab).len() == 1).await;
+    let spare = spares(&lab)[0];
+    let mut requests = Vec::new();
+    for options in [typed(3), typed(3).use_sdk(false)] {
+        assert_eq!(lab.claude.query_with("hi", options).await.unwrap().structured, Some(json!({"n": 1})));
+        let mut body = lab.last_request().body;
+        body["metadata"].take();
+        requests.push(body);
+    }
+    assert_eq!(requests[0], requests[1]);
+    eventually("that spare had been used", || !spares(&lab).contains(&spare)).await;
+}

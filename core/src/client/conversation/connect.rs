@@ -269,6 +269,7 @@ impl Owner {
             session_id: self.memory.session_id.clone().or_else(|| assignment.options.known_id()),
             assignment,
             batch: if let Kind::Query { batch } = &self.context.kind { batch.clone() } else { None },
+            is_query: self.context.is_query(),
             store: self.context.store.clone(),
             callers: self.context.callers.clone(),
             progress: request.progress.clone(),

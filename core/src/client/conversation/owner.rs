@@ -66,6 +66,8 @@ pub(super) struct Memory {
     pub is_origin_located: bool,
     pub has_had_turn: bool,
     pub was_controlled: bool,
+    /// Whether a grant or a change of mode has taken effect inside the CLI.
+    pub has_reported_changes: bool,
     pub spent: f64,
     /// The mode that the first process chose for itself. A resume would choose by the last turn, which may have had its own.
     pub default_mode: Option<PermissionMode>,

@@ -93,6 +93,7 @@ impl Owner {
     pub fn record_reported_changes(&mut self) {
         self.take_notices();
         while let Some(change) = self.reported.pop_front() {
+            self.memory.has_reported_changes = true;
             let turn =
                 self.running.as_ref().filter(|turn| turn.has_own_mode && self.config.contains(turn.id));
             let turn = turn.map(|turn| turn.id);

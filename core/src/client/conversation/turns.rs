@@ -162,17 +162,18 @@ impl Owner {
         let Some(process) = self.process.clone() else { return Ok(()) };
         match &self.context.kind {
             Kind::Query { batch } => {
-                let is_untouched = is_clean
-                    && !process.driver.has_called_tools()
-                    && !self.memory.was_controlled
-                    && !on(options.expand)
-                    && !on(options.disable_slash_commands);
-                let batch =
-                    batch.clone().filter(|_| is_untouched && can_start_warm(&process.start, &options));
+                let is_untouched = is_clean && !self.memory.was_controlled && !on(options.expand);
+                let can_be_cleared = !process.driver.has_called_tools()
+                    && !on(options.disable_slash_commands)
+                    && can_start_warm(&process.start, &options);
+                let batch = batch.clone().filter(|_| can_be_cleared);
+                self.record_reported_changes();
                 self.set_process(None);
                 match batch {
+                    _ if !is_untouched => process.end(),
                     Some(batch) => batch.keep(process, options.idle_limit()),
-                    None => process.end(),
+                    None if self.memory.has_reported_changes => process.end(),
+                    None => self.context.resources.pool.kept.clone().keep(process, options).await,
                 }
             }
             Kind::Session if !options.keeps_processes() && !on(options.no_session_persistence) => {

@@ -10,6 +10,7 @@ use std::{
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::instructions;
 use crate::{
     launch::{Launch, settings_files},
     system::runtime::read_files,
@@ -25,11 +26,19 @@ const KEYCHAIN: &str = "Library/Keychains/login.keychain-db";
 /// Where macOS puts the settings of a device management profile.
 const MANAGED_PREFERENCES: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
 
+/// A file's time and size, if it exists.
+pub(super) type Stamp = Option<(SystemTime, u64)>;
+
+pub(super) fn stamp(path: &Path) -> Stamp {
+    let file = path.metadata().ok()?;
+    Some((file.modified().ok()?, file.len()))
+}
+
 #[derive(Clone, PartialEq)]
 pub(super) struct Fingerprint {
     /// The directory with its links resolved.
     cwd: PathBuf,
-    files: Vec<Option<(SystemTime, u64)>>,
+    files: Vec<Stamp>,
     mcp_servers: u64,
     account: Option<Account>,
     pub has_project_servers: bool,
@@ -56,15 +65,33 @@ struct State<'a> {
     projects: BTreeMap<PathBuf, State<'a>>,
 }
 
+fn named_files(options: &Options) -> Vec<PathBuf> {
+    options.mcp_config.iter().flat_map(Paths::as_slice).chain(&options.settings_file).cloned().collect()
+}
+
 impl Fingerprint {
     pub async fn take(launch: &Launch, options: &Options) -> Self {
         let launch = launch.clone();
-        let given = options.mcp_config.iter().flat_map(Paths::as_slice).chain(&options.settings_file);
-        let given: Vec<_> = given.cloned().collect();
+        let given = named_files(options);
         read_files(move || Self::read(&launch, &given)).await
     }
 
-    /// `given` are the files that options name.
+    /// With the files that a spare reads only at its claim. There is none if they are too many to look at.
+    pub async fn with_instructions(launch: &Launch, options: &Options) -> Option<Self> {
+        let launch = launch.clone();
+        let mut given = named_files(options);
+        let mut roots = options.additional_dirs.clone().unwrap_or_default();
+        roots.push(".".into());
+        read_files(move || {
+            let roots = roots.iter().filter_map(|root| dunce::canonicalize(launch.cwd.join(root)).ok());
+            given.extend(instructions::paths(&launch, &Vec::from_iter(roots))?);
+            given.extend(POLICY_DIRECTORIES.iter().map(|directory| Path::new(directory).join("CLAUDE.md")));
+            Some(Self::read(&launch, &given))
+        })
+        .await
+    }
+
+    /// `given` are further files to look at.
     fn read(launch: &Launch, given: &[PathBuf]) -> Self {
         let mut paths = settings_files(launch);
         paths.push(launch.executable.clone());
@@ -83,7 +110,6 @@ impl Fingerprint {
             add(directory, &[".mcp.json"]);
         }
         paths.extend(given.iter().map(|path| cwd.join(path)));
-        let stamp = |path: &PathBuf| path.metadata().and_then(|file| Ok((file.modified()?, file.len()))).ok();
 
         let state = launch.state_file().and_then(|path| std::fs::read(path).ok()).unwrap_or_default();
         let state: State = serde_json::from_slice(&state).unwrap_or_default();
@@ -102,7 +128,7 @@ impl Fingerprint {
         });
         Self {
             cwd,
-            files: paths.iter().map(stamp).collect(),
+            files: paths.iter().map(|path| stamp(path)).collect(),
             mcp_servers: hasher.finish(),
             account: state.oauth_account,
             has_project_servers,

@@ -1,7 +1,9 @@
-//! Every process of a client: the cap, the spares, and starting one when none is ready.
+//! Every process of a client: the cap, the spares, the kept processes, and starting one when none is ready.
 
 mod demand;
 mod freshness;
+mod instructions;
+mod kept;
 mod process;
 mod slots;
 mod unfinished;
@@ -12,7 +14,12 @@ use std::{sync::Arc, time::Duration};
 use tokio::sync::oneshot;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use self::{freshness::Fingerprint, process::Lease, slots::Slots};
+use self::{
+    freshness::Fingerprint,
+    kept::{KeptProcesses, can_be_kept},
+    process::Lease,
+    slots::Slots,
+};
 pub(super) use self::{
     process::{Eviction, PooledProcess},
     warm::{WarmPool, can_start_warm},
@@ -34,6 +41,7 @@ const REFILL_DELAY: Duration = Duration::from_millis(300);
 
 pub(super) struct Pool {
     pub slots: Arc<Slots>,
+    pub kept: Arc<KeptProcesses>,
     spares: Arc<WarmPool>,
     work: TaskTracker,
 }
@@ -46,6 +54,8 @@ pub(super) struct ProcessRequest {
     pub session_id: Option<String>,
     /// The used processes of the batch that the conversation belongs to.
     pub batch: Option<Arc<WarmPool>>,
+    /// Whether the conversation has one turn, after which its process may be kept for a resume.
+    pub is_query: bool,
     pub store: StoreSync,
     /// The callbacks that are blocked on the conversation. With one of them, the cap does not apply.
     pub callers: Waiters,
@@ -55,8 +65,9 @@ pub(super) struct ProcessRequest {
 impl Pool {
     pub fn new(options: &Options, closed: CancellationToken, work: TaskTracker) -> Self {
         let slots = Slots::new(options.max_processes.unwrap_or(Options::USUAL_PROCESSES) as usize);
+        let kept = KeptProcesses::new(slots.clone(), closed.clone());
         let spares = WarmPool::new(options.spares.map(|count| count as usize), slots.clone(), closed);
-        Self { slots, spares, work }
+        Self { slots, kept, spares, work }
     }
 
     /// Starts the spares for calls like this one now.
@@ -71,10 +82,10 @@ impl Pool {
 
     /// If such calls are repeated, starts the spares for the next ones after a delay. Dropping the result ends the delay.
     pub fn refill_soon(&self, start: &Start, options: &Arc<Options>) -> Option<oneshot::Sender<()>> {
-        let spare = start.for_spare(options);
-        if !can_start_warm(start, options) || !self.spares.is_repeated(&spare) {
+        if !can_start_warm(start, options) {
             return None;
         }
+        let spare = self.spares.repeated(start.for_spare(options))?;
         let (delay, delay_dropped) = oneshot::channel();
         let spares = self.spares.clone();
         let options = options.clone();
@@ -98,7 +109,7 @@ impl Pool {
             return Ok(process);
         }
         loop {
-            let mut process = self.start_cold(&mut request).await?;
+            let mut process = self.acquire_locked(&mut request).await?;
             let Some(id) = process.driver.session_id() else { return Ok(process) };
             if process.lock_session(directory.as_deref(), &id) {
                 if request.session_id.is_none() {
@@ -126,7 +137,8 @@ impl Pool {
         self.spares.claim(&request.start, &request.assignment).await
     }
 
-    async fn start_cold(&self, request: &mut ProcessRequest) -> Result<PooledProcess> {
+    /// Takes the conversation's lock, and then its kept process or else a new one.
+    async fn acquire_locked(&self, request: &mut ProcessRequest) -> Result<PooledProcess> {
         let ProcessRequest { start, assignment, progress, .. } = request;
         let options = &assignment.options;
         progress.wait_for("another handle or machine to release the conversation, or for its session store");
@@ -141,6 +153,12 @@ impl Pool {
                 start.resume_instead(&id, options);
             }
         }
+        if let Some(id) = &request.session_id
+            && let Some(process) = self.kept.take(id, start, options).await
+        {
+            *process.lease.lock.lock() = lock;
+            return Ok(process);
+        }
         progress.wait_for(format!("a free process, with `max_processes` at {}", self.slots.capacity));
         let slot = tokio::select! {
             biased;
@@ -152,6 +170,8 @@ impl Pool {
         let mut fingerprint = None;
         if request.batch.is_some() && can_start_warm(start, options) {
             fingerprint = Some(Fingerprint::take(&start.launch, options).await);
+        } else if request.is_query && assignment.replay.is_none() && can_be_kept(start, options) {
+            fingerprint = Fingerprint::with_instructions(&start.launch, options).await;
         }
         let unfinished = unfinished::prepare(start, assignment, request.session_id.as_deref()).await?;
         let driver = start.run(assignment, held).await?;

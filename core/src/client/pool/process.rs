@@ -24,6 +24,8 @@ pub(in crate::client) struct PooledProcess {
     pub live: Live,
     /// What its conversation had left unfinished when it started.
     pub unfinished: Unfinished,
+    /// Whether it has been kept for a resume before, and so has passed the checks that are made once.
+    pub(super) was_kept: bool,
     pub(super) lease: Arc<Lease>,
     /// The configuration files as they were at its start, if it may serve a later conversation.
     pub(super) fingerprint: Option<Fingerprint>,
@@ -80,6 +82,7 @@ impl PooledProcess {
             start: Arc::new(start.clone()),
             live,
             unfinished: Unfinished::default(),
+            was_kept: false,
             lease,
             fingerprint,
         }
@@ -108,10 +111,15 @@ impl PooledProcess {
         when(wanted).await;
     }
 
-    /// Ends the process, unless its slot was needed and another has made way meanwhile. Returns whether it did.
-    pub fn evict(&self, reason: Eviction) -> bool {
+    /// Counts the process as exiting, unless its slot was needed and another has made way meanwhile. Returns whether it did.
+    pub(super) fn begin_exit(&self, reason: Eviction) -> bool {
         let only_if_short = reason == Eviction::SlotNeeded;
-        let exits = self.lease.slot.lock().as_mut().is_none_or(|slot| slot.begin_exit(only_if_short));
+        self.lease.slot.lock().as_mut().is_none_or(|slot| slot.begin_exit(only_if_short))
+    }
+
+    /// Like `begin_exit`, and then ends the process.
+    pub fn evict(&self, reason: Eviction) -> bool {
+        let exits = self.begin_exit(reason);
         if exits {
             self.driver.begin_stop();
         }

@@ -21,7 +21,7 @@ use super::{
     slots::Slots,
 };
 use crate::{
-    driver::{Assignment, Start, is_old},
+    driver::{Assignment, DriverHandle, Start, is_old},
     launch::Prompt,
     system::runtime::spawn,
     types::*,
@@ -55,10 +55,13 @@ pub(in crate::client) struct WarmPool {
 
 /// Whether a process started ahead of time would behave exactly like a new one.
 pub(in crate::client) fn can_start_warm(start: &Start, options: &Options) -> bool {
+    start.origin.is_empty() && allows_warm_start(options)
+}
+
+pub(super) fn allows_warm_start(options: &Options) -> bool {
     // These callbacks fire on a claim or on `/clear`, and not on an ordinary launch.
     let would_notice = |hook: &Hook| matches!(hook.event, HookEvent::SessionStart | HookEvent::SessionEnd);
-    start.origin.is_empty()
-        && options.keeps_processes()
+    options.keeps_processes()
         && !options.properties().iter().any(|option| option.needs_cold_start)
         && !options.hook_callbacks.iter().flatten().any(would_notice)
 }
@@ -77,11 +80,20 @@ impl WarmPool {
 
     /// Counts a call that such a spare could serve.
     pub fn note(&self, spare: &Start) {
-        self.demand.lock().note(spare, Instant::now());
+        let mut demand = self.demand.lock();
+        demand.note(spare, Instant::now());
+        if let Some(open) = spare.for_any_schema().filter(|_| !demand.is_repeated(spare)) {
+            demand.note(&open, Instant::now());
+        }
     }
 
-    pub fn is_repeated(&self, spare: &Start) -> bool {
-        self.demand.lock().is_repeated(spare)
+    /// The spare that has been in demand before: this one, or else one that takes any schema.
+    pub fn repeated(&self, spare: Start) -> Option<Start> {
+        let demand = self.demand.lock();
+        if demand.is_repeated(&spare) {
+            return Some(spare);
+        }
+        spare.for_any_schema().filter(|open| demand.is_repeated(open))
     }
 
     /// Starts spares until there are enough or the cap is reached. Resolves when they are parked.
@@ -202,9 +214,9 @@ impl WarmPool {
     /// A spare, claimed for a new conversation.
     pub async fn claim(&self, start: &Start, assignment: &Assignment) -> Option<PooledProcess> {
         let options = &*assignment.options;
-        let spare = start.for_spare(options);
+        let mut spare = start.for_spare(options);
         if !self.has(&spare) {
-            return None;
+            spare = spare.for_any_schema().filter(|open| self.has(open))?;
         }
         let project = Fingerprint::take(&start.launch, options).await;
         if self.refusals.lock().contains(&project) {
@@ -213,6 +225,10 @@ impl WarmPool {
         let mut process = self.take(&spare, options).await?;
         // A claim runs hooks, which must be this call's.
         process.driver.assign(assignment.clone());
+        if start.finish_initializing(&mut process.driver).await.is_err() {
+            process.end();
+            return None;
+        }
         // Once claimed, an old CLI drops the project's MCP servers whenever the others are set.
         let loses_servers = is_old(&process.driver.facts.info) && project.has_project_servers;
         if !loses_servers && start.claim(&spare, &mut process.driver, options).await.is_ok() {
@@ -230,15 +246,19 @@ impl WarmPool {
     }
 }
 
-/// Starts a used process over. Returns whether it now is as good as new.
-async fn clear(process: &PooledProcess) -> bool {
-    let driver = &process.driver;
-    let Ok(listing) = driver.hooks_listing().await else { return false };
-    // Such a hook would see a `/clear` where it expects a start or an exit.
+/// Whether a command hook expects each conversation to have a start and an exit of its own.
+pub(super) async fn has_session_hooks(driver: &DriverHandle) -> bool {
+    let Ok(listing) = driver.hooks_listing().await else { return true };
     let would_notice =
         |hook: &Value| ["SessionStart", "SessionEnd", "Setup"].iter().any(|event| hook["event"] == *event);
     let has_such_hooks = listing["hooks"].as_array().is_none_or(|hooks| hooks.iter().any(would_notice));
-    if has_such_hooks || listing["policy"]["policyHookCount"] != 0 {
+    has_such_hooks || listing["policy"]["policyHookCount"] != 0
+}
+
+/// Starts a used process over. Returns whether it now is as good as new.
+async fn clear(process: &PooledProcess) -> bool {
+    let driver = &process.driver;
+    if has_session_hooks(driver).await {
         return false;
     }
     let before = driver.session_id();

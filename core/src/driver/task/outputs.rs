@@ -9,10 +9,14 @@ use tokio::sync::oneshot;
 use super::{Driver, OpenToolCall};
 use crate::{
     driver::{Answer, Notice, Subscribers, modes::ModeReport},
+    launch::full_name,
     protocol::{Outcome, Output, has_effects},
     telemetry,
     types::*,
 };
+
+/// The built-in tools that leave nothing in the process but what a resume reads from the transcript.
+const STATELESS_TOOLS: [&str; 6] = ["Glob", "Grep", "Read", "StructuredOutput", "TodoWrite", "ToolSearch"];
 
 /// Whether a control request could depend on this output. Such output publishes no event.
 fn is_control_traffic(output: &Output) -> bool {
@@ -181,6 +185,11 @@ impl Driver {
             if let Some(tree) = &self.shared.tree {
                 tree.note_tool();
             }
+        }
+        let mut functions = self.assignment.options.host_tools();
+        let is_function = functions.any(|(server, tool)| full_name(server, tool) == call.tool_name);
+        if !is_function && !STATELESS_TOOLS.contains(&call.tool_name.as_str()) {
+            self.shared.has_own_state.store(true, Ordering::Relaxed);
         }
         if call.tool_name == "Bash" {
             self.shared.has_used_shell.store(true, Ordering::Relaxed);

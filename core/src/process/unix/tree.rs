@@ -52,6 +52,11 @@ impl Tree {
         let _ = killpg(self.group, Signal::SIGTERM);
     }
 
+    /// Ends the CLI before it can save anything.
+    pub fn kill(&self) {
+        let _ = killpg(self.group, Signal::SIGKILL);
+    }
+
     /// Starts a small shell that ends the tree if the host dies, even by SIGKILL.
     ///
     /// It holds the CLI's input open. At the end of its input the CLI would deny an open request and call the model again.
