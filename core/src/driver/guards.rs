@@ -37,8 +37,11 @@ pub(crate) fn permission(
     if let Some(replay) = assignment.replay.clone()
         && let Some(stored) = replay.take_request(&call.tool_use_id)
     {
+        if let Some(answer) = replay.answer.clone() {
+            return ready(respond(Ok(answer), stored, &assignment)).boxed();
+        }
         // An ask rule outranks a hook.
-        let is_allowed_by_hook = !replay.is_answered && replay.is_allowed_by_hook() && reason == "hook";
+        let is_allowed_by_hook = replay.is_allowed_by_hooks() && reason == "hook";
         return Box::pin(ask_again(stored, call, is_allowed_by_hook, assignment));
     }
     let is_forced = matches!(reason.as_str(), "hook" | "rule");
@@ -53,7 +56,7 @@ pub(crate) fn permission(
     })
 }
 
-/// The CLI asks about a request that an earlier process left open.
+/// The hooks have had their say about a call that one of them had deferred.
 async fn ask_again(
     stored: StoredRequest,
     call: PermissionRequest,
@@ -79,10 +82,8 @@ fn respond(
         Ok(Decision::Allow(answer)) => {
             Response::new(Ok(allow(answer, request.call, request.is_forced, assignment)))
         }
-        Ok(Decision::Deny(Deny { message, interrupt })) => {
-            let message = message.filter(|message| !message.is_empty());
-            let message = message.as_deref().unwrap_or("The user did not allow this.");
-            Response::new(Ok(deny(message, on(interrupt))))
+        Ok(Decision::Deny(denial)) => {
+            Response::new(Ok(deny(denial.message_for_model(), on(denial.interrupt))))
         }
         Ok(Decision::Defer(_)) => Response {
             tool_failure: Some(not_kept(&request.call.tool_name, &assignment.options)),

@@ -30,7 +30,7 @@ pub(crate) fn hook(mut request: Value, assignment: &Assignment, context: CallCon
     Box::pin(async move {
         match run_hook(&hook, raw, context).await {
             Ok(output) if output["hookSpecificOutput"]["permissionDecision"] == "defer" => match replay {
-                Some(replay) if replay.is_answered => Response::new(Ok(json!({}))),
+                Some(replay) if replay.answer.is_some() => Response::new(Ok(json!({}))),
                 _ if keeps_requests => Response::new(Ok(output)),
                 _ => Response {
                     tool_failure: Some(not_kept(&tool_name, &options)),
@@ -78,7 +78,7 @@ async fn run_hook(hook: &Hook, raw: Value, mut context: CallContext) -> Result<V
     Ok(output)
 }
 
-fn hook_denial(event: HookEvent, reason: &str) -> Value {
+pub(super) fn hook_denial(event: HookEvent, reason: &str) -> Value {
     let specific =
         json!({"hookEventName": event, "permissionDecision": "deny", "permissionDecisionReason": reason});
     json!({"hookSpecificOutput": specific})

@@ -3,17 +3,13 @@
 //! The CLI goes for a marked call as soon as it has started, and then prompts itself. Two hooks of Towline's own hold
 //! the call until the process is configured, and stop that prompt. See `task/replay.rs` for the driver's side.
 
-use std::{
-    ffi::OsStr,
-    io::Write,
-    path::Path,
-    sync::atomic::{AtomicBool, Ordering},
-};
+use std::{ffi::OsStr, io::Write, path::Path};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use super::hooks::hook_denial;
 use crate::{
     approvals::{Call, StoredRequest, Unfinished},
     launch::{Launch, NO_DEFERRED_RESUME},
@@ -28,55 +24,75 @@ const ENV_FILE: &str = "CLAUDE_ENV_FILE";
 
 pub(crate) struct Replay {
     pub call: Call,
-    /// Whether the host has answered. The answer then outranks a hook that would defer the call again.
-    pub is_answered: bool,
-    /// Whether the answer is a denial that ends the turn too.
-    pub ends_turn: bool,
-    /// Absent for a call that nobody had been asked about, and once the CLI has asked again.
-    request: Mutex<Option<StoredRequest>>,
-    is_allowed_by_hook: AtomicBool,
+    /// Absent for a call that nobody had been asked about.
+    pub request: Option<StoredRequest>,
+    /// Absent too when the call is only put to the hooks again.
+    pub answer: Option<Decision>,
+    seen: Mutex<Seen>,
+}
+
+/// What has happened to the call in this process.
+#[derive(Default)]
+struct Seen {
+    has_cli_asked: bool,
+    has_hook_allowed: bool,
+    has_hook_asked: bool,
 }
 
 impl Replay {
-    pub fn new(call: Call, request: Option<StoredRequest>, answer: Option<&Decision>) -> Self {
-        Self {
-            call,
-            is_answered: answer.is_some(),
-            ends_turn: matches!(answer, Some(Decision::Deny(deny)) if on(deny.interrupt)),
-            request: Mutex::new(request),
-            is_allowed_by_hook: AtomicBool::new(false),
-        }
+    pub fn new(call: Call, request: Option<StoredRequest>, answer: Option<Decision>) -> Self {
+        Self { call, request, answer, seen: Mutex::default() }
+    }
+
+    /// Whether the answer is a denial that ends the turn too.
+    pub fn ends_turn(&self) -> bool {
+        matches!(&self.answer, Some(Decision::Deny(deny)) if on(deny.interrupt))
     }
 
     /// Whether the call still has no result, and its request, if it has one, is still open.
     pub fn fits(&self, unfinished: &Unfinished) -> bool {
         let is_open = unfinished.requests.iter().any(|request| request.call.tool_use_id == self.call.id);
-        unfinished.calls.iter().any(|call| call.id == self.call.id)
-            && is_open == self.request.lock().is_some()
+        unfinished.calls.iter().any(|call| call.id == self.call.id) && is_open == self.request.is_some()
     }
 
-    /// An open request makes the CLI ask, whatever its rules and its mode would allow.
-    pub(super) fn hook_output(&self) -> Value {
-        if self.request.lock().is_none() {
+    /// A denial stops the call here. Any other request makes the CLI ask, whatever its rules and its mode would allow.
+    pub(super) fn hook_output(&self, options: &Options) -> Value {
+        if self.request.is_none() {
             return json!({});
         }
-        json!({"hookSpecificOutput": {"hookEventName": "PreToolUse", "permissionDecision": "ask"}})
+        let mut specific = json!({"hookEventName": HookEvent::PreToolUse, "permissionDecision": "ask"});
+        match &self.answer {
+            Some(Decision::Deny(deny)) => {
+                return hook_denial(HookEvent::PreToolUse, deny.message_for_model());
+            }
+            // A command hook may answer the question in the host's place.
+            Some(Decision::Allow(Allow { updated_input: Some(input), .. })) => {
+                specific["updatedInput"] = input.clone().into();
+                options.input_for_model(&self.call.name, &mut specific["updatedInput"]);
+            }
+            _ => {}
+        }
+        json!({"hookSpecificOutput": specific})
     }
 
     /// The request behind the CLI's first question about this call.
     pub(super) fn take_request(&self, tool_use_id: &str) -> Option<StoredRequest> {
-        self.request.lock().take_if(|request| request.call.tool_use_id == tool_use_id)
+        let is_first =
+            tool_use_id == self.call.id && !std::mem::replace(&mut self.seen.lock().has_cli_asked, true);
+        self.request.clone().filter(|_| is_first)
     }
 
     /// Takes note of what one of the user's hooks has said about the call.
     pub(super) fn note_hook_output(&self, output: &Value) {
-        if output["hookSpecificOutput"]["permissionDecision"] == "allow" {
-            self.is_allowed_by_hook.store(true, Ordering::Relaxed);
-        }
+        let decision = &output["hookSpecificOutput"]["permissionDecision"];
+        let mut seen = self.seen.lock();
+        seen.has_hook_allowed |= decision == "allow";
+        seen.has_hook_asked |= decision == "ask";
     }
 
-    pub(super) fn is_allowed_by_hook(&self) -> bool {
-        self.is_allowed_by_hook.load(Ordering::Relaxed)
+    pub(super) fn is_allowed_by_hooks(&self) -> bool {
+        let seen = self.seen.lock();
+        seen.has_hook_allowed && !seen.has_hook_asked
     }
 }
 

@@ -74,6 +74,10 @@ struct OpenToolCall {
     is_in_subagent: bool,
     /// Whether it has started a subagent or a command, which a new process could not take up.
     has_task: bool,
+    /// Its place among all the calls of the process.
+    number: u64,
+    /// Whether the host has been asked about it.
+    has_asked: bool,
 }
 
 struct Driver {
@@ -89,6 +93,7 @@ struct Driver {
     kept_requests: usize,
     replaying: Option<Replaying>,
     tool_calls: HashMap<String, OpenToolCall>,
+    call_count: u64,
     spans: Spans,
     /// While a chat's result is being published, the events after it wait until this resolves.
     paused_until: Option<oneshot::Receiver<()>>,
@@ -158,6 +163,7 @@ impl Driver {
             paused_until: None,
             postponed: VecDeque::new(),
             tool_calls: HashMap::new(),
+            call_count: 0,
             spans: Spans::default(),
             background: Background::default(),
             modes: ModeReports::default(),
@@ -344,6 +350,18 @@ impl Driver {
         (self.all_subscribers().find_map(|subscribers| subscribers.slow_reader(limit)), limit)
     }
 
+    /// Whether a new process could take up all that this one has begun.
+    fn is_only_waiting(&self) -> bool {
+        let calls = || self.tool_calls.values();
+        // Calls start in order, so an open one before a waiting one is either waiting too or running.
+        let last_asked = calls().filter(|call| call.has_asked).map(|call| call.number).max();
+        let started = calls().filter(|call| Some(call.number) <= last_asked).count();
+        started == self.kept_requests
+            && self.requests.count() == self.kept_requests
+            && !self.machine.has_unstarted_prompts()
+            && calls().all(|call| !call.has_task)
+    }
+
     fn report(&self, report: &watch::Sender<Activity>) {
         let has_open_requests = !self.requests.running.is_empty() || !self.controls.is_empty();
         let running_tool = || self.tool_calls.values().next().map(|call| call.subject.clone());
@@ -352,10 +370,7 @@ impl Driver {
             is_working: self.machine.is_working(),
             has_background_work: self.background.has_work(),
             is_quiet: self.machine.is_quiet() && !has_open_requests && !self.background.has_work(),
-            is_only_waiting: self.kept_requests > 0
-                && self.kept_requests == self.requests.count()
-                && !self.machine.has_unstarted_prompts()
-                && self.tool_calls.values().all(|call| !call.has_task),
+            is_only_waiting: self.kept_requests > 0 && self.is_only_waiting(),
             respondent: if self.kept_requests > 0 { Respondent::Person } else { self.requests.respondent() },
             waiting_for: self.requests.oldest().or_else(running_tool),
             is_gone: false,

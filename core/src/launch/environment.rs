@@ -79,7 +79,7 @@ pub(super) fn changes(options: &Options) -> BTreeMap<String, Option<String>> {
     let switch = |enabled: bool| enabled.then(|| "1".to_owned());
     let own = [
         ("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", switch(true)),
-        (NO_DEFERRED_RESUME, switch(options.can_keep_requests())),
+        (NO_DEFERRED_RESUME, switch(true)),
         ("CLAUDE_CODE_STARTUP_FAILURE_RESULTS", switch(true)),
         ("CLAUDE_CODE_NO_MODEL_FALLBACK", switch(options.fallback_model.is_none())),
         ("CLAUDE_CODE_ENABLE_SDK_FILE_CHECKPOINTING", switch(on(options.enable_file_checkpointing))),

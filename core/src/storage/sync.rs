@@ -60,7 +60,7 @@ impl StoreSync {
         self.0.state.lock().place.clone()
     }
 
-    pub(super) fn wants_claim(&self) -> bool {
+    pub fn wants_claim(&self) -> bool {
         self.0.state.lock().background.is_some()
     }
 

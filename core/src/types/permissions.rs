@@ -108,6 +108,15 @@ pub struct Deny {
 #[input]
 pub struct Defer {}
 
+impl Deny {
+    pub(crate) fn message_for_model(&self) -> &str {
+        self.message
+            .as_deref()
+            .filter(|message| !message.is_empty())
+            .unwrap_or("The user did not allow this.")
+    }
+}
+
 impl Decision {
     /// Yes, this once.
     pub fn allow() -> Self {

@@ -176,6 +176,38 @@ async fn a_call_that_a_hook_deferred_is_put_to_the_hooks_again() {
 }
 
 #[tokio::test]
+async fn no_hook_overrules_a_denial_or_another_hooks_question() {
+    let lab = Lab::new(json!([bash("write", "touch made"), report(), always("{prompt}")]));
+    let verdict = Arc::new(Mutex::new(Some("defer")));
+    let stopped = lab.claude.query_with("write", hook(&verdict)).await.unwrap();
+    let always_says = |word| hook(&Arc::new(Mutex::new(Some(word))));
+    let divided = always_says("allow").merged(&always_says("ask")).resume(&stopped.session_id);
+    assert_eq!(lab.claude.query_with("well?", divided).await.unwrap_err().kind(), "SessionBusy");
+
+    let yes = json!({"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}});
+    let command = json!({"type": "command", "command": format!("echo '{yes}'")});
+    let permissive = options(json!({"settings": {"hooks": {"PermissionRequest": [{"hooks": [command]}]}}}));
+    let session = lab.claude.session_with(permissive.resume(&stopped.session_id));
+    let result = session.resolve(stopped.pending[0].request_id(), Decision::deny("Never.")).await.unwrap();
+    assert_contains(result.text, "Never.");
+    assert!(!lab.path("made").exists());
+}
+
+#[tokio::test]
+async fn a_request_stays_open_for_a_client_that_lacks_its_tool() {
+    let refunds = Refunds::default();
+    let lab = Lab::new(refunding(&[7]));
+    let stopped = lab.claude.query_with("refund", shop(&refunds, false).merged(&deferring())).await.unwrap();
+    let request_id = stopped.pending[0].request_id();
+    let session = lab.claude.session_with(resuming(&stopped.session_id));
+    assert_invalid(session.resolve(request_id, Decision::allow()).await, "functions");
+    let no = Deny::default().interrupt(true);
+    assert!(session.resolve_with(request_id, no, shop(&refunds, false)).await.unwrap().interrupted);
+    assert_eq!(session.pending().await.unwrap(), []);
+    assert!(refunds.lock().is_empty());
+}
+
+#[tokio::test]
 async fn of_two_machines_that_answer_at_once_one_runs_the_call() {
     let refunds = Refunds::default();
     let folder = tempfile::tempdir().unwrap();

@@ -104,7 +104,7 @@ impl Run {
             stage = match replay {
                 _ if has_lost_process && outcome.has_called_tools => Stage::Suspended,
                 _ if outcome.is_deferred() && progress.launch.is_some() => Stage::Deferred,
-                Some(replay) if replay.ends_turn => {
+                Some(replay) if replay.ends_turn() => {
                     outcome.result.interrupted = true;
                     progress.has_asked = true;
                     return Ok(answer);

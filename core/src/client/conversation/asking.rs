@@ -22,7 +22,7 @@ const WRITE_LIMIT: Duration = Duration::from_secs(5);
 
 impl Owner {
     /// The transcript of the running process.
-    async fn live_transcript(&mut self) -> Result<PathBuf> {
+    pub async fn live_transcript(&mut self) -> Result<PathBuf> {
         let launch = &self.process.as_ref().ok_or_else(closed)?.start.launch;
         let directory = launch.transcript_directory(&self.options()).ok_or_else(closed)?;
         let cwd = launch.cwd.clone();
@@ -38,7 +38,7 @@ impl Owner {
     /// Takes charge of a request of the running process.
     pub async fn keep_request(&mut self, asked: Asked) {
         let Asked { mut request, answer, subscribers, reply } = asked;
-        // After a replay, the CLI asks about a request that is open already.
+        // A call that was put to the hooks again has its request already.
         if let Some(open) = self.requests.find(&request.request_id) {
             open.process = Some(reply);
             open.answer = open.answer.take().or(answer);
@@ -62,7 +62,10 @@ impl Owner {
         });
         self.requests_changed();
         self.lookout = Lookout::default();
-        self.release_store().await;
+        // Any other turn is about to end, and is stored then, with its cost.
+        if self.context.chat().is_some() {
+            self.release_store().await;
+        }
         self.drop_abandoned_requests().await;
         self.announce_requests();
     }
@@ -123,25 +126,30 @@ impl Owner {
         let is_ready = |request: &OpenRequest| request.answer.is_some() && request.process.is_some();
         while let Some(request) = self.requests.open.iter().find(|request| is_ready(request)) {
             let id = request.stored.request_id.clone();
-            if let Err(error) = self.close_stored_request(&id).await {
+            if let Err(error) = self.close_answered_request(&id).await {
                 // If the conversation has only moved on, a new process finds out whether the request is still open.
                 let has_moved = error.code.as_deref() == Some(approvals::ANSWERED_ELSEWHERE);
                 self.memory.delivery_failure = (!has_moved).then_some(error);
                 let _ = self.stop_process().await;
                 return;
             }
-            for request in self.requests.open.extract_if(.., |request| request.stored.request_id == id) {
-                if let Some((subscribers, answer)) = request.subscribers.as_ref().zip(request.answer.as_ref())
-                {
-                    subscribers.forget(&id);
-                    subscribers.publish(Event::answered(&id, answer));
-                }
-                if let Some(process) = request.process {
-                    let _ = process.send(request.answer);
-                }
-            }
-            self.requests_changed();
         }
+    }
+
+    /// Lets an answer take effect: closes its request for good, and tells the readers and the process that waits.
+    pub async fn close_answered_request(&mut self, id: &str) -> Result<()> {
+        self.close_stored_request(id).await?;
+        for request in self.requests.open.extract_if(.., |request| request.stored.request_id == id) {
+            if let Some((subscribers, answer)) = request.subscribers.as_ref().zip(request.answer.as_ref()) {
+                subscribers.forget(id);
+                subscribers.publish(Event::answered(id, answer));
+            }
+            if let Some(process) = request.process {
+                let _ = process.send(request.answer);
+            }
+        }
+        self.requests_changed();
+        Ok(())
     }
 
     /// Only one writer can do this for a request, and only that one lets the call run.

@@ -26,6 +26,9 @@ use crate::{
     types::*,
 };
 
+/// How long closing waits for a store that has failed before.
+const LAST_SAVE_LIMIT: Duration = Duration::from_secs(4);
+
 pub(super) struct Owner {
     pub context: Arc<Context>,
     pub snapshot: watch::Sender<Snapshot>,
@@ -108,6 +111,7 @@ enum Step {
     StartTurn,
     Evict(Eviction),
     Suspend(Eviction),
+    ReleaseClaim,
     LookForAnswers,
 }
 
@@ -296,6 +300,7 @@ impl Owner {
         let next_turn = self.next_turn_ready();
         let eviction = self.idle_eviction();
         let suspension = self.waiting_eviction().map(Box::pin);
+        let needless_claim = self.needless_claim().map(Box::pin);
         let lookout = self.lookout().map(Box::pin);
         async move {
             tokio::select! {
@@ -305,6 +310,7 @@ impl Owner {
                 () = when(next_turn) => Step::StartTurn,
                 reason = when(eviction) => Step::Evict(reason),
                 reason = when(suspension) => Step::Suspend(reason),
+                () = when(needless_claim) => Step::ReleaseClaim,
                 () = when(lookout) => Step::LookForAnswers,
             }
         }
@@ -346,6 +352,7 @@ impl Owner {
             Step::DropProcess => _ = self.stop_process().await,
             Step::StartTurn => self.start_next_turn(),
             Step::Suspend(reason) => _ = self.suspend(reason).await,
+            Step::ReleaseClaim => self.release_store().await,
             Step::LookForAnswers => self.look_for_answers().await,
             Step::Evict(reason) => {
                 let _ = self.learn_shell_directory().await;
@@ -371,6 +378,10 @@ impl Owner {
         self.take_notices();
         self.set_process(None);
         self.context.unfinished_turns.none().await;
+        if self.requests.is_store_behind {
+            // Only a release saves, and only a claim can be released.
+            let _ = tokio::time::timeout(LAST_SAVE_LIMIT, self.context.store.claim()).await;
+        }
         let _ = self.context.store.release().await;
         if let Some(chat) = self.context.chat() {
             chat.finish();

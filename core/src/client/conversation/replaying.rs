@@ -13,6 +13,7 @@ use crate::{
 impl Owner {
     pub async fn connect_turn(&mut self, request: &ConnectRequest, stage: Stage) -> Result<Next> {
         let has_prompt = matches!(stage, Stage::Unsent);
+        self.requests.is_replay_unfinished = false;
         self.update_requests(stage).await?;
         loop {
             match self.requests.next_step(has_prompt) {
@@ -26,10 +27,13 @@ impl Owner {
                 NextStep::Replay(replay) => return self.connect_replay(request, replay).await,
                 NextStep::Wait => {
                     self.stop_process().await?;
-                    self.release_store().await;
+                    let is_from_hook = self.requests.has_one_from_hook();
+                    // Any other turn ends now, which releases the claim.
+                    if self.context.chat().is_some() && !is_from_hook {
+                        self.release_store().await;
+                    }
                     self.announce_requests();
                     self.lookout = Lookout::default();
-                    let is_from_hook = self.requests.has_one_from_hook();
                     return Ok(Next::Wait { requests: self.requests.pending(), is_from_hook });
                 }
             }
@@ -41,7 +45,13 @@ impl Owner {
             Stage::Unsent if self.requests.is_empty() => Ok(()),
             Stage::Unsent => self.reload_requests().await,
             Stage::Answering(request_id, decision) => {
-                self.reload_requests().await?;
+                // A wrong id must not cost a running process.
+                if self.driver().is_some() {
+                    self.refresh_requests().await?;
+                }
+                if self.driver().is_none() || self.requests.find(&request_id).is_some() {
+                    self.reload_requests().await?;
+                }
                 self.answer_request(&request_id, decision)
             }
             Stage::Deferred => {
@@ -82,26 +92,33 @@ impl Owner {
         self.replay = Some(replay.clone());
         let connected = self.connect(request).await;
         self.replay = None;
-        let is_ready = async |connection: Connection| {
-            let driver = connection.driver.as_ref().ok_or_else(approvals::answered_elsewhere)?;
-            if driver.reach_marked_call().await? {
-                return Ok(connection);
-            }
+        // A request that turns out to be gone may still be listed in the file.
+        self.requests.is_replay_unfinished = connected
+            .as_ref()
+            .err()
+            .is_none_or(|error| error.code.as_deref() == Some(approvals::ANSWERED_ELSEWHERE));
+        let connection = connected?;
+        let driver = connection.driver.as_ref().ok_or_else(closed)?;
+        if !self.wait(driver.reach_marked_call()).await? {
             let problem = format!("has no tool {}, which the open request is for", replay.call.name);
-            Err(Error::invalid("functions", problem))
-        };
-        let ready = match connected {
-            Ok(connection) => self.wait(is_ready(connection)).await,
-            Err(error) => Err(error),
-        };
-        match ready {
-            Ok(connection) => Ok(Next::Replay(connection, replay)),
-            Err(error) => {
-                self.stop_process().await?;
-                self.release_store().await;
-                let _ = self.refresh_requests().await;
-                Err(error)
-            }
+            return Err(Error::invalid("functions", problem));
+        }
+        // This process has read the marker, and no other may act on it.
+        let transcript = self.live_transcript().await?;
+        let call_id = replay.call.id.clone();
+        read_files(move || approvals::prevent_running(&transcript, &call_id)).await?;
+        if let Some(request) = replay.request.as_ref().filter(|_| replay.answer.is_some()) {
+            self.close_answered_request(&request.request_id).await?;
+        }
+        Ok(Next::Replay(connection, replay))
+    }
+
+    /// Ends the process of a replay that was given up, and finds out what became of its request.
+    pub async fn clear_unfinished_replay(&mut self) {
+        if std::mem::take(&mut self.requests.is_replay_unfinished) {
+            // If this fails, the next prompt or answer looks again.
+            let _ = self.reload_requests().await;
+            self.release_store().await;
         }
     }
 

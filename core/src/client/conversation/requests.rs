@@ -32,6 +32,8 @@ pub(super) struct OpenRequests {
     pub has_new_prompt: bool,
     /// Whether the chat has been told to begin a turn for an answer.
     pub is_continuation_ordered: bool,
+    /// Whether a replay has begun and has not got as far as its call's result.
+    pub is_replay_unfinished: bool,
     /// Whether the session store lacks one of the requests, because saving failed.
     pub is_store_behind: bool,
 }
@@ -56,6 +58,10 @@ impl OpenRequests {
 
     pub fn find(&mut self, request_id: &str) -> Option<&mut OpenRequest> {
         self.open.iter_mut().find(|request| request.stored.request_id == request_id)
+    }
+
+    pub fn has(&self, request: &StoredRequest) -> bool {
+        self.open.iter().any(|open| open.stored.request_id == request.request_id)
     }
 
     pub fn stored(&self) -> Vec<StoredRequest> {
@@ -92,7 +98,7 @@ impl OpenRequests {
         let for_hooks = self.open.iter().find(|request| request.stored.is_from_hook);
         if let Some(request) = answered.or(for_hooks.filter(|_| has_prompt && self.has_new_prompt)) {
             self.has_new_prompt &= request.answer.is_some();
-            let replay = Replay::new(request.call(), Some(request.stored.clone()), request.answer.as_ref());
+            let replay = Replay::new(request.call(), Some(request.stored.clone()), request.answer.clone());
             return NextStep::Replay(Arc::new(replay));
         }
         if !self.open.is_empty() {

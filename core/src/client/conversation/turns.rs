@@ -78,13 +78,13 @@ impl Owner {
     }
 
     pub fn interrupt(&mut self) {
-        // To a chat's reader, a request that was found in the stored conversation is the running turn.
-        if self.running.is_none()
-            && self.context.chat().is_some()
-            && self.requests.live_count() < self.requests.open.len()
-        {
-            let (reply, _) = oneshot::channel();
-            return self.operations.push_back(Operation::WithdrawRequests { reply });
+        // To a chat's reader, an open request is the running turn. The process that waits for one is interrupted itself.
+        if self.running.is_none() && self.context.chat().is_some() && !self.requests.is_empty() {
+            if self.requests.live_count() < self.requests.open.len() {
+                let (reply, _) = oneshot::channel();
+                self.operations.push_back(Operation::WithdrawRequests { reply });
+            }
+            return;
         }
         let running = self.running.as_ref().and_then(|turn| turn.interrupt.as_ref());
         if let Some(interrupt) = running.or_else(|| self.queue.values().next().map(|turn| &turn.interrupt)) {
@@ -155,6 +155,7 @@ impl Owner {
     pub async fn finish_turn(&mut self, is_clean: bool) -> Result<()> {
         let options = self.options();
         self.requests.other_calls.clear();
+        self.clear_unfinished_replay().await;
         if !is_clean && !self.requests.is_empty() {
             self.forget_answers();
         }

@@ -62,6 +62,13 @@ impl Owner {
         })
     }
 
+    /// If a chat has claimed the conversation again since it asked: resolves when it only waits once more.
+    pub fn needless_claim(&self) -> Option<impl Future<Output = ()> + use<>> {
+        let is_waiting = self.requests.live_count() > 0 && self.context.chat().is_some();
+        let driver = (is_waiting && self.context.store.wants_claim()).then(|| self.driver())??;
+        Some(async move { driver.only_waiting(true).await })
+    }
+
     /// Ends a process that only waits. Its turn goes on in another, once there is an answer.
     pub async fn suspend(&mut self, reason: Eviction) -> Result<()> {
         let Some(process) = self.process.clone() else { return Ok(()) };
@@ -82,7 +89,14 @@ impl Owner {
 
     pub async fn look_for_answers(&mut self) {
         // A store that fails now is asked again later.
+        if self.requests.is_store_behind && self.wait(self.context.store.clone().claim()).await.is_ok() {
+            self.release_store().await;
+        }
+        let known = self.requests.stored();
         let _ = self.refresh_requests().await;
+        if known.iter().any(|request| !self.requests.has(request)) {
+            self.announce_requests();
+        }
         self.lookout.postpone();
     }
 
@@ -118,7 +132,7 @@ impl Owner {
             }
             return Ok(());
         };
-        let found: Vec<StoredRequest> = if has_store {
+        let mut found: Vec<StoredRequest> = if has_store {
             let store = self.context.store.clone();
             let file = self.wait(store.stored_file(&id, approvals::FILE_NAME)).await?;
             file.map_or(Ok(Vec::new()), |bytes| approvals::parse(&bytes))?
@@ -128,6 +142,12 @@ impl Owner {
         let is_gone = |id: &str| found.iter().all(|request| request.request_id != id);
         if self.requests.open.iter().any(|open| open.process.is_some() && is_gone(&open.stored.request_id)) {
             self.stop_process().await?;
+        }
+        // The waiting turn has gone on elsewhere, so it has to end here. What it has asked since is not its own.
+        let is_turn_waiting =
+            self.running.is_some() && self.snapshot.borrow().is_waiting && self.context.chat().is_some();
+        if is_turn_waiting && !found.iter().any(|request| self.requests.has(request)) {
+            found.clear();
         }
         self.adopt_requests(found);
         Ok(())
@@ -152,7 +172,8 @@ impl Owner {
         let Some((lock, transcript, unfinished)) = self.load_unfinished().await? else {
             return self.refresh_requests().await;
         };
-        if unfinished.requests.len() < self.requests.open.len() {
+        let still_open = unfinished.requests.iter().filter(|request| self.requests.has(request)).count();
+        if still_open < self.requests.open.len() {
             self.write_requests(transcript, unfinished.requests.clone()).await?;
         }
         self.wait(self.context.store.clone().release_for_restart()).await?;
@@ -163,20 +184,24 @@ impl Owner {
 
     /// Ends a turn that has no process: its calls never run, and the model will be told so.
     pub async fn withdraw_requests(&mut self) -> Result<()> {
-        let loaded = self.load_unfinished().await;
-        let withdrawn = match loaded {
-            Ok(Some((_lock, transcript, unfinished))) if !unfinished.requests.is_empty() => {
-                self.write_requests(transcript.clone(), Vec::new()).await?;
-                read_files(move || approvals::close_calls(&transcript, &unfinished.calls)).await?;
-                self.wait(self.context.store.release()).await
-            }
-            loaded => loaded.map(drop),
-        };
+        let withdrawn = self.close_own_requests().await;
         self.release_store().await;
-        if withdrawn.is_ok() {
-            self.cancel_requests(|_| true);
+        withdrawn?;
+        self.cancel_requests(|_| true);
+        Ok(())
+    }
+
+    async fn close_own_requests(&mut self) -> Result<()> {
+        let Some((_lock, transcript, unfinished)) = self.load_unfinished().await? else { return Ok(()) };
+        // Any other request belongs to a turn that has gone on elsewhere.
+        if self.requests.is_empty() || !unfinished.requests.iter().all(|request| self.requests.has(request)) {
+            return Ok(());
         }
-        withdrawn
+        self.write_requests(transcript.clone(), Vec::new()).await?;
+        if !unfinished.requests.is_empty() {
+            read_files(move || approvals::close_calls(&transcript, &unfinished.calls)).await?;
+        }
+        self.wait(self.context.store.release()).await
     }
 
     /// The open requests, those that last only as long as the process included.

@@ -82,6 +82,9 @@ impl Driver {
         let tool_use_id = request["tool_use_id"]
             .as_str()
             .or_else(|| request["message"]["params"]["_meta"]["claudecode/toolUseId"].as_str());
+        if let Some(call) = tool_use_id.and_then(|id| self.tool_calls.get_mut(id)) {
+            call.has_asked |= request["subtype"] != "hook_callback";
+        }
         let call = tool_use_id.and_then(|id| self.tool_calls.get(id));
         let owner = call.map_or_else(|| self.machine.current_key(), |call| call.prompt);
         let mut assignment = self.assignment.clone();
@@ -195,12 +198,15 @@ impl Driver {
             self.shared.has_used_shell.store(true, Ordering::Relaxed);
         }
         let subject = format!("the tool {}", call.tool_name.escape_debug()).into();
+        self.call_count += 1;
         let open = OpenToolCall {
             prompt,
             subject,
             tool_name: call.tool_name.clone(),
             is_in_subagent: call.parent_tool_use_id.is_some(),
             has_task: false,
+            number: self.call_count,
+            has_asked: false,
         };
         self.tool_calls.insert(call.tool_use_id.clone(), open);
     }

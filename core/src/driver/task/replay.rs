@@ -93,7 +93,15 @@ impl Driver {
         let output = match &self.replaying {
             Some(_) if is_own && is_for_prompt => stop_prompt(),
             Some(Replaying { replay, .. }) if is_own && request["tool_use_id"] == *replay.call.id => {
-                replay.hook_output()
+                replay.hook_output(&self.assignment.options)
+            }
+            // The question is Towline's own, and has been put to somebody already.
+            Some(Replaying { replay, .. })
+                if event == "PermissionRequest"
+                    && replay.request.is_some()
+                    && request["input"]["tool_name"] == *replay.call.name =>
+            {
+                json!({})
             }
             // The user's callbacks do not hear of prompts that only take a turn up again.
             _ if is_own || (is_for_prompt && self.is_continuing()) => json!({}),
