@@ -17,11 +17,12 @@ import type {
 import type { Link } from './link.js'
 import { Listeners } from './listeners.js'
 import { Loop } from './loop.js'
-import type { QueryOptions } from './options.js'
+import type { ClaudeOptions, QueryOptions } from './options.js'
 import { parsed, type QueryResult } from './results.js'
 import { refuseAborted } from './signal.js'
 import { duplex } from './streams.js'
 import { EVENT_TYPES, reviveEvent } from './turn.js'
+import { eventStreamResponse } from './ui-stream.js'
 import { readTimeline, type WatchOptions, watch } from './watch.js'
 
 /** How to answer a request. Each method gives false if the request no longer waits. */
@@ -169,6 +170,25 @@ export class ChatHandle<S = unknown>
    */
   toDuplex(options?: { events?: boolean | undefined }): Duplex {
     return duplex(new Loop(this.#feed), options?.events === true, this)
+  }
+
+  /**
+   * Answers what the AI SDK's `useChat` has posted. With no `body`, it gives the latest turn from its start, for a page
+   * that reconnects. If the page leaves, the turn is interrupted unless one reconnects within `reconnectTimeoutMs`.
+   */
+  toUIMessageStreamResponse(body?: unknown, options?: ClaudeOptions): Response {
+    return eventStreamResponse(this.uiMessageStream(body, options))
+  }
+
+  /** The body of that response, for a server that has no `Response`. */
+  uiMessageStream(body?: unknown, options?: ClaudeOptions): AsyncIterableIterator<string> {
+    const { link } = this.scope.open('uiMessageStream', options, () => ({ body }))
+    return new Reader(new Feed<string, void>(link), () => link.call('release'))
+  }
+
+  /** The conversation as the `messages` that `useChat` starts from. `Message` is the SDK's `UIMessage`. */
+  uiMessages<Message = unknown>(): Promise<Message[]> {
+    return this.ask('uiMessages')
   }
 
   /** Every event from the start. A new loop goes on where the last one stopped. For two at once, use `subscribe`. */

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Generic, overload
 from . import _generated as types
 from ._call import start
 from ._controls import Closable, Requests
-from ._dual import Async, Blocking, Handle
+from ._dual import Answer, Async, Blocking, Handle, dual
 from ._feed import Loop, Reader
 from ._record import Inherited
 from ._session import with_schema
@@ -87,6 +87,23 @@ class _Chat(Answering, HasTimeline, Requests, Closable):
     ) -> Feed:
         when: dict[str, Any] = {} if delivery is None else {"delivery": delivery}
         return start(self._feed, "send", with_schema(options, schema), kept=True, prompt=prompt, **when)
+
+    def ui_message_stream(
+        self, body: Mapping[str, Any] | None = None, **options: Unpack[OptionsWithoutSchema]
+    ) -> Reader[str]:
+        """Answers what the AI SDK's `useChat` has posted, as the body of a `text/event-stream` response.
+
+        With no `body`, it gives the latest turn from its start, for a page that reconnects. Leaving the stream early
+        interrupts the turn, unless a page reconnects within `reconnect_timeout`.
+        """
+        return Reader(
+            start(self._feed, "uiMessageStream", options, kept=True, body=body), str, leave="release"
+        )
+
+    @dual
+    def ui_messages(self) -> Answer[list[dict[str, Any]]]:
+        """The conversation as the `messages` that `useChat` starts from."""
+        return Answer(self._feed.open("uiMessages"), list)
 
 
 class ChatHandle(_Chat, Blocking, Generic[Inherited]):

@@ -27,6 +27,11 @@ export function launch(t, model, command, wrapper = []) {
       await until(() => pattern.test(program.stdout) || child.stdout.closed).catch(() => {})
       assert.match(program.stdout, pattern, `no ${pattern} in:\n${program.stdout}\n${program.stderr}`)
     },
+    /** Ends it as a crash would. */
+    async kill() {
+      child.kill('SIGKILL')
+      await ended
+    },
     /** Ends its input, and gives its exit code. */
     async finish(input = '') {
       child.stdin.end(input)

@@ -45,6 +45,12 @@ ONLY_IN: list[tuple[str, str, str]] = [
         "The custom of Node's emitters. Elsewhere a listener lasts as long as its loop or its handle.",
     ),
     ("ChatHandle.to_duplex StreamHandle.to_readable", "node", "Adapters to Node's own streams."),
+    (
+        "ChatHandle.ui_message_stream ChatHandle.ui_messages",
+        "rust python node",
+        "They serve a web page, and Swift apps show the timeline themselves.",
+    ),
+    ("ChatHandle.to_uimessage_stream_response", "node", "An adapter to the Web's `Response`."),
     ("StreamHandle.on ScheduledJob.on", "python node swift", "Rust has the combinators of `Stream`."),
     ("ChatHandle.on", "node swift", "Rust and Python read a `subscribe()` in a task or a thread."),
     ("TerminalHarness.on", "python node", "It gives listeners what `chat` and `status` give as streams."),

@@ -181,6 +181,8 @@ export interface Options {
   stallTimeoutMs?: number | undefined
   /** How long an unused process is kept, whether a session's or a spare. Defaults to 5 minutes. In milliseconds. */
   idleTimeoutMs?: number | undefined
+  /** How long a turn goes on after its UI message stream was closed, so that the page can reconnect. Defaults to 5 seconds. In milliseconds. */
+  reconnectTimeoutMs?: number | undefined
   /**
    * Whether a turn lasts until the background subagents that it started have finished.
    * Defaults to true, except in a chat.

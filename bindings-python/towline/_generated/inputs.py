@@ -259,6 +259,8 @@ class DataOptions(TypedDict, total=False):
     """The longest that the CLI may be silent in a turn, unless it waits for the host. Defaults to 15 minutes."""
     idle_timeout: float | timedelta | None
     """How long an unused process is kept, whether a session's or a spare. Defaults to 5 minutes."""
+    reconnect_timeout: float | timedelta | None
+    """How long a turn goes on after its UI message stream was closed, so that the page can reconnect. Defaults to 5 seconds."""
     wait_for_subagents: bool | None
     """Whether a turn lasts until the background subagents that it started have finished.
     Defaults to true, except in a chat.

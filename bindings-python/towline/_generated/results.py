@@ -1105,7 +1105,7 @@ def decode_error(data: Any) -> TowlineError:
 
 
 DURATIONS: Final[dict[str, dict[str, str]]] = {
-    "Options": {"timeout": "timeoutMs", "startup_timeout": "startupTimeoutMs", "stall_timeout": "stallTimeoutMs", "idle_timeout": "idleTimeoutMs", "retry_delay": "retryDelayMs", "retry_max_delay": "retryMaxDelayMs", "claim_timeout": "claimTimeoutMs"},
+    "Options": {"timeout": "timeoutMs", "startup_timeout": "startupTimeoutMs", "stall_timeout": "stallTimeoutMs", "idle_timeout": "idleTimeoutMs", "reconnect_timeout": "reconnectTimeoutMs", "retry_delay": "retryDelayMs", "retry_max_delay": "retryMaxDelayMs", "claim_timeout": "claimTimeoutMs"},
     "Attachment": {},
     "Thinking": {},
     "Sandbox": {},

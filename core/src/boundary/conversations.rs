@@ -119,6 +119,15 @@ impl Object for Chat {
                 let ending = sent.turn.ending.clone();
                 Ok(Opened::new(TurnHandle::Sent(Arc::new(sent)), ending))
             }
+            "uiMessageStream" => {
+                let options = self.host.options(params)?;
+                let stream = self
+                    .chat
+                    .ui_message_stream_with(params.get::<Option<serde_json::Value>>("body")?, options)?;
+                let feed = stream.reader.feed.clone();
+                Ok(Opened::new(Holding(stream), feed))
+            }
+            "uiMessages" => Ok(Opened::task(self.chat.ui_messages())),
             "subscribe" => {
                 let events = self.chat.subscribe();
                 let feed = events.0.feed.clone();

@@ -14,6 +14,7 @@ use super::{
     pending::Pending,
     registry::Registry,
     session::Session,
+    ui_stream::Pages,
 };
 use crate::{
     driver::{EventFeed, Subscribers},
@@ -52,6 +53,7 @@ pub struct ChatHandle {
     pub(crate) session: Session,
     pub(crate) events: ChatEvents,
     pub(crate) subscribers: Arc<Subscribers>,
+    pub(super) pages: Pages,
 }
 
 /// One reader of a chat. It ends when the chat is closed.
@@ -79,7 +81,10 @@ async fn continue_answered_turns(conversation: Arc<Conversation>) {
         let events = feed_that_may_be_left();
         // Only the chat's readers see this turn.
         events.abandon();
-        Turn::begin(&conversation, Request { events: Some(events), ..Request::default() });
+        // No call of this handle began the turn, so it serves the call that opened the chat.
+        let call_site = conversation.snapshot().base.options.call_site.clone();
+        let options = Options { call_site, ..Options::new() };
+        Turn::begin(&conversation, Request { options, events: Some(events), ..Request::default() });
     }
 }
 
@@ -90,7 +95,7 @@ impl ChatHandle {
         subscribers.add(feed.clone());
         let session = Session::open(registry, Kind::Chat(subscribers.clone()), options);
         spawn(continue_answered_turns(session.conversation.clone()));
-        Self { session, events: ChatEvents(Reader::new(feed)), subscribers }
+        Self { session, events: ChatEvents(Reader::new(feed)), subscribers, pages: Pages::default() }
     }
 
     /// Queues a message as a turn of its own.

@@ -30,6 +30,7 @@ mod schedule;
 mod session;
 mod timeline;
 mod typed;
+mod ui_stream;
 
 #[cfg(feature = "cli")]
 pub(crate) use self::batch::{Checkpoint, Earlier, Jobs, Keys, Label};
@@ -44,3 +45,4 @@ pub use self::{
     schedule::{Interval, ScheduledJob},
     session::{Session, StreamHandle},
 };
+pub use ui_stream::UiMessageStream;

@@ -287,6 +287,9 @@ pub struct Options {
     pub stall_timeout: Option<Duration>,
     /// How long an unused process is kept, whether a session's or a spare. Defaults to 5 minutes.
     pub idle_timeout: Option<Duration>,
+    /// How long a turn goes on after its UI message stream was closed, so that the page can reconnect. Defaults to 5 seconds.
+    #[option(scope = message)]
+    pub reconnect_timeout: Option<Duration>,
     /// Whether a turn lasts until the background subagents that it started have finished.
     /// Defaults to true, except in a chat.
     pub wait_for_subagents: Option<bool>,

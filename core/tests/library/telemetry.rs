@@ -132,13 +132,22 @@ async fn commands_get_the_traceparent_of_their_own_turn_on_a_warm_and_reused_pro
 }
 
 #[tokio::test]
-async fn a_tool_runs_in_its_own_span_under_the_callers() {
+async fn a_tool_runs_in_its_own_span_under_the_callers_also_when_a_later_chat_approves_it() {
     let run = Callback::new(|_, _| async { Ok(current_spans().join("<").into()) });
     let tool = Tool::from_schema("spans", "Names the spans.", json!({"type": "object"}), run);
     let script = json!([call("go", "mcp__functions__spans", json!({})), report()]);
-    let lab = Lab::with(script, Options::new().functions([tool]));
+    let lab = Lab::with(script, Options::new().functions([tool.clone()]));
     let result = lab.claude.query("go").instrument(info_span!("request")).await.unwrap();
     assert_eq!(result.text, "execute_tool<invoke_agent<request");
+
+    let asking = || Options::new().session_key("key").functions([tool.clone().needs_approval(true)]);
+    let mut chat = lab.claude.chat_with(asking());
+    chat.send("go");
+    let approval = next(&mut chat, "approval").await;
+    chat.close().await.unwrap();
+    let mut later = info_span!("later").in_scope(|| lab.claude.chat_with(asking()));
+    later.answer(approval["requestId"].as_str().unwrap(), Decision::allow()).unwrap();
+    assert_eq!(next(&mut later, "result").await["text"], "execute_tool<invoke_agent<later");
 }
 
 #[tokio::test]

@@ -225,6 +225,12 @@ public struct Options: Codable, Sendable {
         set { _idleTimeout = newValue.map { Convert.milliseconds($0) } }
     }
     private var _idleTimeout: Double?
+    /// How long a turn goes on after its UI message stream was closed, so that the page can reconnect. Defaults to 5 seconds.
+    public var reconnectTimeout: Duration? {
+        get { _reconnectTimeout.map(Convert.durationFromMilliseconds) }
+        set { _reconnectTimeout = newValue.map { Convert.milliseconds($0) } }
+    }
+    private var _reconnectTimeout: Double?
     /// Whether a turn lasts until the background subagents that it started have finished.
     /// Defaults to true, except in a chat.
     public var waitForSubagents: Bool?
@@ -313,7 +319,7 @@ public struct Options: Codable, Sendable {
     /// No option set.
     public init() {}
 
-    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["executable", "cwd", "configDir", "env", "inheritEnv", "commandPrefix", "extraArgs", "requireBilling", "input", "attachments", "expand", "origin", "schema", "model", "fallbackModel", "effortLevel", "thinking", "betas", "autocompact", "systemPrompt", "systemPromptFile", "appendSystemPrompt", "appendSystemPromptFile", "systemPromptSnapshot", "excludeDynamicSections", "planModeInstructions", "tools", "allowedTools", "disallowedTools", "toolAliases", "permissionMode", "dangerouslySkipPermissions", "allowDangerouslySkipPermissions", "permissionPromptTool", "permissionPrompts", "askWhenAutoModeCannotCheck", "additionalDirs", "sandbox", "restricted", "brief", "chrome", "ide", "questionPreviewFormat", "mcpServers", "mcpConfig", "strictMcpConfig", "disabledMcpServers", "agents", "agent", "hooks", "plugins", "skills", "disableSlashCommands", "files", "settings", "settingsFile", "managedSettings", "settingSources", "projectConfigRoot", "hermetic", "bare", "safeMode", "resume", "sessionKey", "continueSession", "fromPr", "fork", "sessionId", "resumeSessionAt", "resumeDropsTurn", "allowAccountSwitch", "name", "noSessionPersistence", "worktree", "enableFileCheckpointing", "maxTurns", "maxBudget", "taskBudget", "timeoutMs", "startupTimeoutMs", "stallTimeoutMs", "idleTimeoutMs", "waitForSubagents", "retries", "retryDelayMs", "retryMaxDelayMs", "retryAfterTools", "turnKey", "claimTimeoutMs", "maxProcesses", "budget", "spares", "useSdk", "includePartialMessages", "includeHookEvents", "includeRaw", "forwardSubagentText", "replayUserMessages", "promptSuggestions", "agentProgressSummaries", "perTaskStopAffordance", "debug", "debugFilter", "debugFile", "traceContent", "traceparent"])) }
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["executable", "cwd", "configDir", "env", "inheritEnv", "commandPrefix", "extraArgs", "requireBilling", "input", "attachments", "expand", "origin", "schema", "model", "fallbackModel", "effortLevel", "thinking", "betas", "autocompact", "systemPrompt", "systemPromptFile", "appendSystemPrompt", "appendSystemPromptFile", "systemPromptSnapshot", "excludeDynamicSections", "planModeInstructions", "tools", "allowedTools", "disallowedTools", "toolAliases", "permissionMode", "dangerouslySkipPermissions", "allowDangerouslySkipPermissions", "permissionPromptTool", "permissionPrompts", "askWhenAutoModeCannotCheck", "additionalDirs", "sandbox", "restricted", "brief", "chrome", "ide", "questionPreviewFormat", "mcpServers", "mcpConfig", "strictMcpConfig", "disabledMcpServers", "agents", "agent", "hooks", "plugins", "skills", "disableSlashCommands", "files", "settings", "settingsFile", "managedSettings", "settingSources", "projectConfigRoot", "hermetic", "bare", "safeMode", "resume", "sessionKey", "continueSession", "fromPr", "fork", "sessionId", "resumeSessionAt", "resumeDropsTurn", "allowAccountSwitch", "name", "noSessionPersistence", "worktree", "enableFileCheckpointing", "maxTurns", "maxBudget", "taskBudget", "timeoutMs", "startupTimeoutMs", "stallTimeoutMs", "idleTimeoutMs", "reconnectTimeoutMs", "waitForSubagents", "retries", "retryDelayMs", "retryMaxDelayMs", "retryAfterTools", "turnKey", "claimTimeoutMs", "maxProcesses", "budget", "spares", "useSdk", "includePartialMessages", "includeHookEvents", "includeRaw", "forwardSubagentText", "replayUserMessages", "promptSuggestions", "agentProgressSummaries", "perTaskStopAffordance", "debug", "debugFilter", "debugFile", "traceContent", "traceparent"])) }
 
     init(fields: FieldReader) throws {
         self._executable = try fields.optional("executable")
@@ -398,6 +404,7 @@ public struct Options: Codable, Sendable {
         self._startupTimeout = try fields.optional("startupTimeoutMs")
         self._stallTimeout = try fields.optional("stallTimeoutMs")
         self._idleTimeout = try fields.optional("idleTimeoutMs")
+        self._reconnectTimeout = try fields.optional("reconnectTimeoutMs")
         self.waitForSubagents = try fields.optional("waitForSubagents")
         self.retries = try fields.optional("retries")
         self._retryDelay = try fields.optional("retryDelayMs")
@@ -514,6 +521,7 @@ public struct Options: Codable, Sendable {
         try fields.put("startupTimeoutMs", self._startupTimeout)
         try fields.put("stallTimeoutMs", self._stallTimeout)
         try fields.put("idleTimeoutMs", self._idleTimeout)
+        try fields.put("reconnectTimeoutMs", self._reconnectTimeout)
         try fields.put("waitForSubagents", self.waitForSubagents)
         try fields.put("retries", self.retries)
         try fields.put("retryDelayMs", self._retryDelay)
@@ -1377,6 +1385,16 @@ public struct Options: Codable, Sendable {
 
     /// How long an unused process is kept, whether a session's or a spare. Defaults to 5 minutes.
     public static func idleTimeout(_ value: Duration?) -> Self { Self().idleTimeout(value) }
+
+    /// How long a turn goes on after its UI message stream was closed, so that the page can reconnect. Defaults to 5 seconds.
+    public func reconnectTimeout(_ reconnectTimeout: Duration?) -> Self {
+        var copy = self
+        copy._reconnectTimeout = reconnectTimeout.map { Convert.milliseconds($0) }
+        return copy
+    }
+
+    /// How long a turn goes on after its UI message stream was closed, so that the page can reconnect. Defaults to 5 seconds.
+    public static func reconnectTimeout(_ value: Duration?) -> Self { Self().reconnectTimeout(value) }
 
     /// Whether a turn lasts until the background subagents that it started have finished.
     /// Defaults to true, except in a chat.

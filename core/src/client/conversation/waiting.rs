@@ -232,6 +232,7 @@ impl Owner {
             return Err(Error::invalid("request_id", problem));
         };
         answers::checker(request.stored.pending().into(), options)(&decision)?;
+        self.context.timeline.stored_request_answered();
         if let Some(subscribers) = &request.subscribers {
             subscribers.forget(request_id);
         }
