@@ -31,13 +31,21 @@ pub(super) fn turn_name(key: &str) -> String {
 impl Mirror {
     /// The claim must be held, so that no other attempt adds to what this reads.
     pub(super) fn earlier_attempts(&self, turn: &str) -> Result<EarlierAttempts> {
-        let mut earlier = EarlierAttempts::default();
-        let key = format!("{}turns/{turn}.json", self.log.prefix());
         let own = serde_json::json!(Index { after: self.position.number }).to_string();
-        if self.log.store.create(&key, &own)? {
-            return Ok(earlier);
-        }
-        let index: Index = self.log.decode(&key, self.log.store.read(&key)?.as_deref())?;
+        let is_first = self.log.store.create(&self.index_key(turn), &own)?;
+        if is_first { Ok(EarlierAttempts::default()) } else { self.stored_attempts(turn) }
+    }
+
+    fn index_key(&self, turn: &str) -> String {
+        format!("{}turns/{turn}.json", self.log.prefix())
+    }
+
+    /// It needs no claim, and writes nothing.
+    pub(super) fn stored_attempts(&self, turn: &str) -> Result<EarlierAttempts> {
+        let mut earlier = EarlierAttempts::default();
+        let key = self.index_key(turn);
+        let Some(text) = self.log.store.read(&key)? else { return Ok(earlier) };
+        let index: Index = self.log.decode(&key, Some(&text))?;
         // A record that releases a claim belongs to the turn that held it.
         let mut claimed_for = Some(turn.to_owned());
         self.log.each_after(index.after, |record| {
@@ -57,7 +65,13 @@ impl Mirror {
 
     /// Records the prompt before it is sent, so that a later attempt can take it out of the conversation.
     pub(super) fn begin_attempt(&mut self, turn: String, prompt: String, terms: &Terms) -> Result<()> {
-        self.record_attempt(Attempt { turn, prompt, tools: false, result: None }, terms)
+        self.record_attempt(Attempt { turn, prompt: Some(prompt), tools: false, result: None }, terms)
+    }
+
+    /// For the rest of a turn, which begins by running the call that was approved.
+    pub(super) fn begin_resolution(&mut self, turn: String, terms: &Terms) -> Result<()> {
+        self.earlier_attempts(&turn)?;
+        self.record_attempt(Attempt { turn, prompt: None, tools: true, result: None }, terms)
     }
 
     /// Returns only when a later attempt is sure to learn that a tool may have run.
@@ -78,8 +92,8 @@ impl EarlierAttempts {
     fn add(&mut self, attempt: Attempt) {
         self.may_have_run_tools |= attempt.tools;
         self.result = self.result.take().or(attempt.result);
-        if self.prompts.last() != Some(&attempt.prompt) {
-            self.prompts.push(attempt.prompt);
+        if self.prompts.last() != attempt.prompt.as_ref() {
+            self.prompts.extend(attempt.prompt);
         }
     }
 }

@@ -146,6 +146,7 @@ impl Mirror {
         } else if record.note.label {
             // The versions stay behind, so that the next save stores the label in its place among this machine's lines.
             self.position.pass(&record);
+            self.position.has_unsaved_label = true;
             self.apply_label(record.changes)?;
         } else if self.holds_claim() {
             return Err(self.lose_claim());

@@ -28,6 +28,11 @@ impl DirectoryStore {
         Ok(Self { root })
     }
 
+    /// The directory, as an absolute path.
+    pub fn path(&self) -> &Path {
+        &self.root
+    }
+
     async fn at<T: Send + 'static>(
         &self,
         key: &str,

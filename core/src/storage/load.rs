@@ -112,7 +112,7 @@ impl Mirror {
     }
 
     fn fetch(&mut self) -> Result<Update> {
-        if !self.has_every_file()? {
+        if self.position.has_unsaved_label || !self.has_every_file()? {
             self.position = Position::default();
             self.spending.clear();
         }

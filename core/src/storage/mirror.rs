@@ -35,6 +35,8 @@ pub(crate) struct Position {
     pub cost: Option<f64>,
     pub(super) claim: Option<Claim>,
     pub(super) files: BTreeMap<String, Version>,
+    /// Whether `files` leaves out a label, in which case other writers' changes do not fit on top of it.
+    pub(super) has_unsaved_label: bool,
     /// Each file's stamp when it was last found to be stored, so that one which has not changed is not read again.
     pub(super) stamps: BTreeMap<String, Stamp>,
 }
@@ -51,6 +53,7 @@ impl Position {
 
     pub(super) fn advance(&mut self, record: &Record) {
         self.pass(record);
+        self.has_unsaved_label &= !record.files.contains_key(TRANSCRIPT);
         for (name, version) in &record.files {
             if self.files.insert(name.clone(), version.clone()).as_ref() != Some(version) {
                 self.stamps.remove(name);

@@ -75,8 +75,8 @@ pub(super) struct Claim {
 pub(super) struct Attempt {
     /// The hash of the key.
     pub turn: String,
-    /// The UUID of the prompt in the transcript.
-    pub prompt: String,
+    /// The UUID of the prompt in the transcript. The answer to a request has none.
+    pub prompt: Option<String>,
     /// Whether a tool may have run.
     pub tools: bool,
     pub result: Option<Box<QueryResult>>,

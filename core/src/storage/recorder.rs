@@ -91,11 +91,15 @@ impl StoreSync {
     pub fn release(&self) -> impl Future<Output = Result<()>> + use<> {
         let was_wanted = self.0.state.lock().background.take().is_some();
         let releasing = was_wanted.then(|| {
-            self.with_mirror(|mirror, _, this| match this.wants_claim() {
-                // A later turn has come first, and keeps the claim.
-                true => Ok(()),
-                false if this.may_write(mirror) => mirror.save_and_release(Source::RUNNING),
-                false => Ok(()),
+            self.with_mirror(|mirror, _, this| {
+                // If a later turn has come first, it keeps the claim.
+                if this.wants_claim() || !this.may_write(mirror) {
+                    return Ok(());
+                }
+                let saved = mirror.save_and_release(Source::RUNNING);
+                // A turn that only waits for an answer goes on with its attempt.
+                mirror.attempt.take_if(|_| !this.0.state.lock().is_turn_running);
+                saved
             })
         });
         async move {

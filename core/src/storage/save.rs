@@ -87,6 +87,9 @@ impl Mirror {
                 match self.read_next()? {
                     Next::Passed => continue,
                     Next::Absent if !must_write => {}
+                    // The turn was stored when it began to wait for an answer, and another writer has taken it up.
+                    Next::Absent | Next::Changes
+                        if matches!(then, Then::Release) && !record.has_changes() => {}
                     Next::Absent | Next::Changes => return Err(self.lose_claim()),
                 }
             }
@@ -99,7 +102,10 @@ impl Mirror {
         match then {
             Then::Keep(_) | Then::Confirm(_) => self.needs_renewal(),
             Then::Renew(_) => true,
-            Then::Release => self.holds_claim(),
+            Then::Release => {
+                let has_result = self.attempt.as_ref().is_some_and(|attempt| attempt.result.is_some());
+                self.holds_claim() || has_result || self.unsaved.spent.is_some_and(|spent| spent > 0.0)
+            }
         }
     }
 

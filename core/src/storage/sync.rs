@@ -242,6 +242,23 @@ impl StoreSync {
         found.await.map(Option::unwrap_or_default)
     }
 
+    /// The same without the claim, so a running attempt may yet add to it.
+    pub async fn stored_attempts(&self) -> Result<EarlierAttempts> {
+        let found = self.with_mirror(|mirror, place, _| match &place.terms.turn {
+            Some(turn) => mirror.stored_attempts(turn),
+            None => Ok(EarlierAttempts::default()),
+        });
+        found.await.map(Option::unwrap_or_default)
+    }
+
+    pub async fn begin_resolution(&self) -> Result<()> {
+        let begun = self.with_mirror(|mirror, place, _| match place.terms.turn.clone() {
+            Some(turn) if mirror.attempt.is_none() => mirror.begin_resolution(turn, &place.terms),
+            _ => Ok(()),
+        });
+        begun.await.map(drop)
+    }
+
     pub async fn begin_attempt(&self, prompt_id: &str) -> Result<()> {
         let prompt_id = prompt_id.to_owned();
         let begun = self.with_mirror(|mirror, place, _| match place.terms.turn.clone() {

@@ -113,7 +113,7 @@ fn the_cost_of_a_turn_stays_flat_over_2000_turns() {
             // Most turns are those of an open session. Every tenth resumes, on either machine in turn.
             if number % 10 == 9 {
                 append(&mirror, "{\"type\":\"cost-state\"}\n");
-                mirror = machines[number / 10 % 2].resume();
+                mirror = machines[(number / 10 + 1) % 2].resume();
             }
             run_turn(&mut mirror, number);
         }
@@ -214,4 +214,23 @@ fn a_writer_that_is_behind_cannot_bring_a_deleted_session_back() {
     append(&behind, &message(1));
     assert_eq!(finish(&mut behind).unwrap_err().kind(), "SessionNotFound");
     assert!(store.values.lock().values().all(|value| !value.contains("xxx")));
+}
+
+#[test]
+fn a_label_that_one_writer_has_taken_fits_under_the_turn_of_another() {
+    let store = Counting::default();
+    let machines = [Machine::new(&store), Machine::new(&store), Machine::new(&store)];
+    let mut open = machines[0].resume();
+    run_turn(&mut open, 0);
+    let mut labeller = machines[1].resume();
+    let tag = "{\"type\":\"tag\"}\n";
+    append(&labeller, tag);
+    // The label has to be put on top of a turn that it did not know.
+    run_turn(&mut open, 1);
+    labeller.save_label().unwrap();
+    run_turn(&mut machines[2].resume(), 2);
+
+    assert!(open.try_claim(&TERMS).unwrap() == Claiming::Moved);
+    open.load().unwrap();
+    assert!(fs::read_to_string(&open.transcript).unwrap() == message(0) + &message(1) + tag + &message(2));
 }

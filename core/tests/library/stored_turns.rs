@@ -178,6 +178,34 @@ async fn a_turn_with_a_key_runs_once() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_request_and_its_answer_are_safe_to_send_again() {
+    let shared = Shared::new();
+    let defer = Options::new().can_use_tool(Callback::new(|_, _| async { Ok(Decision::defer()) }));
+    let ticket = defer.session_key("ticket");
+    let labs = [0, 1].map(|_| {
+        shared.machine(&[call("SayA", "Write", json!({"file_path": "a", "content": ""})), report()])
+    });
+    let mut results = Vec::new();
+    for lab in &labs {
+        results.push(lab.claude.query_with("SayA", ticket.clone().turn_key("a")).await.unwrap());
+    }
+    assert_eq!((&results[0].pending, results[0].pending.len()), (&results[1].pending, 1));
+    assert_eq!(
+        history::get_session_info(&results[0].session_id, &shared.place()).unwrap().cost,
+        results[0].cost
+    );
+
+    let request_id = results[0].pending[0].request_id();
+    for lab in &labs {
+        let session = lab.claude.session_with(ticket.clone());
+        let resolved =
+            session.resolve_with(request_id, Decision::allow(), Options::new().turn_key("b")).await;
+        assert_contains(resolved.unwrap().text, "created");
+    }
+    assert_eq!((labs[0].path("a").exists(), labs[1].model.requests().len()), (true, 0));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_later_attempt_takes_over_at_once_and_repeats_a_tool_only_if_that_is_safe() {
     let shared = Shared::new();
     let tool = Hold::new();

@@ -211,6 +211,7 @@ impl Run {
         loop {
             attempt += 1;
             let (mut answer, launch) = self.converse(ticket, prompt.as_ref(), &prompt_id).await;
+            self.explain_refusal(&mut answer.outcome, options).await;
             // Without a prompt there is nothing to send again.
             let may_retry = prompt.is_some() && !self.halt.is_due();
             let retry = retry::plan(&answer.outcome, attempt, options).filter(|_| may_retry);
@@ -267,6 +268,7 @@ impl Run {
             driver.check_billing(&options)?;
             let pricing = conversation.context.resources.budget.check_model(driver, &options);
             self.halt.guard("Claude Code to name its model", pricing).await?;
+            self.begin_resolution(&options).await?;
             if let Work::Prompt(_, prompt_id) = work
                 && let Some(result) = self.follow_earlier_attempts(driver, prompt_id, &options).await?
             {

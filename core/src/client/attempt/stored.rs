@@ -4,12 +4,12 @@ use std::{convert::Infallible, time::Duration};
 
 use futures_util::FutureExt;
 
-use super::{halt::Stop, run::Run};
+use super::{approvals::REQUEST_OPEN, halt::Stop, run::Run};
 use crate::{
     driver::DriverHandle,
     launch::Launch,
     protocol::Outcome,
-    storage::{StoreSync, check_written, record_saving},
+    storage::{EarlierAttempts, StoreSync, check_written, record_saving},
     types::*,
 };
 
@@ -37,11 +37,7 @@ impl Run {
                 return Ok(Some(*result));
             }
             if earlier.may_have_run_tools && !on(options.retry_after_tools) {
-                let message = "An earlier attempt at this turn did not finish, and a tool may have run in it, \
-                               so the turn is not repeated. Set `retry_after_tools` if that is safe.";
-                return Err(
-                    Error::execution(message).with(|failure| failure.code = Some("tools_already_ran".into()))
-                );
+                return Err(tools_already_ran());
             }
             for prompt in earlier.prompts.iter().rev() {
                 driver.remove_prompt(prompt).await?;
@@ -49,6 +45,40 @@ impl Run {
             self.store_sync().begin_attempt(prompt_id).await.map(|()| None)
         };
         self.halt.guard("the session store", step).await
+    }
+
+    /// For a turn with a `turn_key` that goes on after the answer to a request.
+    pub(super) async fn begin_resolution(&self, options: &Options) -> Result<(), Stop> {
+        if options.turn_key.is_none() || self.prompt.is_some() {
+            return Ok(());
+        }
+        self.halt.guard("the session store", self.store_sync().begin_resolution()).await
+    }
+
+    /// A turn with a `turn_key` may have been refused only because its own earlier attempt opened or answered a request.
+    pub(super) async fn explain_refusal(&self, outcome: &mut Outcome, options: &Options) {
+        let Some(error) = outcome.error.as_ref().filter(|_| options.turn_key.is_some()) else { return };
+        let is_answered = error.field.as_deref() == Some("request_id");
+        if !is_answered && error.code.as_deref() != Some(REQUEST_OPEN) {
+            return;
+        }
+        match self.within_grace(self.store_sync().stored_attempts()).await {
+            Ok(EarlierAttempts { result: Some(result), .. }) => {
+                *outcome = Outcome { result: *result, ..Outcome::default() };
+            }
+            Ok(earlier) if is_answered && earlier.may_have_run_tools => {
+                outcome.error = Some(tools_already_ran())
+            }
+            // The earlier attempt got as far as its request, and was lost before its last save.
+            Ok(earlier) if !is_answered && !earlier.prompts.is_empty() => {
+                if let Ok(requests) = self.halt.conversation.pending().await {
+                    outcome.error = None;
+                    outcome.stop_for(requests);
+                }
+            }
+            Ok(_) => {}
+            Err(error) => outcome.error = Some(error),
+        }
     }
 
     /// The turn's last save then reports the loss.
@@ -98,4 +128,10 @@ impl Run {
             error = given_up => Err(error),
         }
     }
+}
+
+fn tools_already_ran() -> Error {
+    let message = "An earlier attempt at this turn did not finish, and a tool may have run in it, \
+                   so the turn is not repeated. Set `retry_after_tools` if that is safe.";
+    Error::execution(message).with(|failure| failure.code = Some("tools_already_ran".into()))
 }

@@ -144,7 +144,7 @@ impl Pool {
         progress.wait_for("another handle or machine to release the conversation, or for its session store");
         let lock = request.store.open(start, options, request.session_id.as_deref()).await?;
         // Only under the lock is it certain whether the conversation of a key exists.
-        if let Some(id) = options.key_id()
+        if let Some(id) = options.id_to_resume_or_create()
             && !start.resumes()
             && let Some(directory) = start.launch.transcript_directory(options)
         {

@@ -109,6 +109,12 @@ impl Options {
         self.session_id.clone().or_else(|| self.key_id())
     }
 
+    /// The id of a conversation that is resumed if it exists. A turn with a key may have begun its `session_id` before.
+    pub(crate) fn id_to_resume_or_create(&self) -> Option<String> {
+        self.key_id()
+            .or_else(|| self.session_id.clone().filter(|_| self.turn_key.is_some() && !on(self.fork)))
+    }
+
     /// The id that `session_key` stands for.
     pub(crate) fn key_id(&self) -> Option<String> {
         self.session_key.as_deref().map(id::from_key)
