@@ -8,12 +8,20 @@ import shutil
 
 import history
 import servers
+import stores
 import timeline
 import turns
 import wide
 from lab import BENCH, PLACE
 
-GROUPS = {"turns": turns, "servers": servers, "history": history, "timeline": timeline, "wide": wide}
+GROUPS = {
+    "turns": turns,
+    "servers": servers,
+    "history": history,
+    "stores": stores,
+    "timeline": timeline,
+    "wide": wide,
+}
 
 
 def main() -> None:

@@ -6,6 +6,8 @@ import type {
   ForkSessionOptions,
   HistoryOptions,
   HistoryProblem,
+  ImportedMessage,
+  ImportMessagesOptions,
   ListSessionsOptions,
   ProjectInfo,
   SearchHit,
@@ -194,6 +196,14 @@ export function forkSession(sessionId: string, options?: ForkSessionOptions): Pr
 /** Deletes the session's transcript, its subagents and its spilled output. */
 export function deleteSession(sessionId: string, options?: HistoryOptions): Promise<void> {
   return ask('deleteSession', { sessionId }, options)
+}
+
+/** Makes a conversation that can be resumed, in which the model sees these messages with their roles. */
+export function importMessages(
+  messages: readonly ImportedMessage[],
+  options?: ImportMessagesOptions,
+): Promise<SessionInfo> {
+  return ask('importMessages', { messages }, options)
 }
 
 /** Copies a session from `configDir` to `sessionStore`, with its subagents and spilled output. */

@@ -25,6 +25,7 @@ export {
   getTimeline,
   getToolCalls,
   getUsage,
+  importMessages,
   importSession,
   isValidSessionId,
   iterSessionMessages,

@@ -13,7 +13,7 @@ import { Link, type NumberedSchema } from './link.js'
 import type { ClaudeOptions } from './options.js'
 import { asStandard, check, toJsonSchema } from './schema.js'
 import { spawning } from './spawn.js'
-import type { SessionStore } from './store.js'
+import { directPath, type SessionStore } from './store.js'
 import { SdkMcpServer, Tool } from './tools.js'
 import { applySpanChange, isTraced } from './tracing.js'
 
@@ -92,6 +92,11 @@ export class Layer {
   }
 
   #store(store: SessionStore): void {
+    const path = directPath(store)
+    if (path) {
+      this.callbacks.sessionStore = path
+      return
+    }
     for (const method of ['create', 'read', 'list', 'delete'] as const) {
       callable(store[method], `sessionStore.${method}`)
     }

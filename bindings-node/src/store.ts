@@ -18,12 +18,21 @@ export interface SessionStore {
   delete(key: string): unknown
 }
 
+const paths = new WeakMap<object, string | null>()
+
+/** The path by which the core can use its own store directly, unless a method has been replaced. */
+export function directPath(store: SessionStore): string | null | undefined {
+  const isPlain = Object.getPrototypeOf(store) === DirectoryStore.prototype && Object.keys(store).length === 0
+  return isPlain ? paths.get(store) : undefined
+}
+
 /** A session store in a directory, such as a volume that several machines mount. */
 export class DirectoryStore implements SessionStore {
   readonly #link: Link
 
   constructor(path: string | URL) {
     this.#link = Link.root().open('directoryStore', { path })
+    paths.set(this, this.#link.call<string | null>('path'))
   }
 
   create(key: string, value: string): Promise<boolean> {

@@ -15,6 +15,7 @@ from ._job import Job
 from ._json import describe
 from ._log import is_heard
 from ._scope import Scope
+from ._store import DirectoryStore
 from ._tools import SdkMcpServer, as_tool
 from ._tracing import is_traced
 from ._wire import as_dict, as_list, base64, invalid, milliseconds, refuse_path, with_durations
@@ -167,7 +168,14 @@ def _spawn(scope: Scope, spawn: Callable[..., Any]) -> int:
     )
 
 
-def _store(scope: Scope, store: Any) -> int:
+def _store(scope: Scope, store: Any) -> int | str:
+    # The core can use its own store directly, unless a method has been replaced.
+    if (
+        type(store) is DirectoryStore
+        and vars(store).keys() == {"_feed"}
+        and (path := store._feed.call("path"))
+    ):
+        return str(path)
     for method in ("create", "read", "list", "delete"):
         _require_function(f"session_store.{method}", getattr(store, method, None))
     return scope.register(

@@ -12,7 +12,7 @@ from ._timeline import read_timeline
 from ._wire import with_durations
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from typing_extensions import Self, Unpack
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
         ForkSessionOptions,
         HistoryOptions,
         HistoryProblem,
+        ImportedMessage,
+        ImportMessagesOptions,
         ListSessionsOptions,
         ProjectInfo,
         SearchHit,
@@ -185,6 +187,13 @@ def _import_session(session_id: str, **options: Unpack[HistoryOptions]) -> Answe
     return nothing(open_alone("importSession", options, sessionId=session_id))
 
 
+def _import_messages(
+    messages: Iterable[ImportedMessage], **options: Unpack[ImportMessagesOptions]
+) -> Answer[SessionInfo]:
+    """Makes a conversation that can be resumed, in which the model sees these messages with their roles."""
+    return Answer(open_alone("importMessages", options, messages=list(messages)), types.SessionInfo._decode)
+
+
 list_projects, list_projects_async = twins(_list_projects)
 project_exists, project_exists_async = twins(_project_exists)
 list_sessions, list_sessions_async = twins(_list_sessions)
@@ -204,6 +213,7 @@ tag_session, tag_session_async = twins(_tag_session)
 fork_session, fork_session_async = twins(_fork_session)
 delete_session, delete_session_async = twins(_delete_session)
 import_session, import_session_async = twins(_import_session)
+import_messages, import_messages_async = twins(_import_messages)
 
 
 def is_valid_session_id(text: str) -> bool:
@@ -246,6 +256,8 @@ __all__ = [
     "get_tool_calls_async",
     "get_usage",
     "get_usage_async",
+    "import_messages",
+    "import_messages_async",
     "import_session",
     "import_session_async",
     "is_valid_session_id",

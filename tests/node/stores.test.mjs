@@ -47,6 +47,13 @@ test("a store's exception is the cause", async (t) => {
   assert.equal(await towline.sessionExists(error.sessionId, { sessionStore }), true)
 })
 
+test('messages are imported', async () => {
+  const sessionStore = memory()
+  const messages = [{ role: 'user', content: [{ type: 'text', text: 'kelp' }] }]
+  assert.equal((await towline.importMessages(messages, { sessionStore })).title, 'kelp')
+  await assert.rejects(towline.importMessages([{ role: 'user' }], { sessionStore }), /content/)
+})
+
 test('stores are checked', async () => {
   await checkSessionStore(memory())
   await assert.rejects(checkSessionStore({ ...memory(), read: () => null }), /as soon as it is created/)

@@ -74,6 +74,19 @@ async def test_a_stores_exception_is_the_cause(model, connect):
     assert not towline.session_exists(raised.value.session_id, session_store=Memory())
 
 
+def test_messages_are_imported_from_any_iterable():
+    store = Memory()
+    messages = [{"role": "user", "content": "kelp"}, {"role": "assistant", "content": "noted"}]
+    info = towline.import_messages(iter(messages), session_store=store)
+    stored = towline.get_session_messages(info.session_id, session_store=store)
+    assert [(each.type, each.content[0].text) for each in stored] == [
+        ("user", "kelp"),
+        ("assistant", "noted"),
+    ]
+    with pytest.raises(ValidationError, match="role"):
+        towline.import_messages([{"role": "system", "content": "Be brief."}], session_store=store)
+
+
 async def test_stores_are_checked():
     store = AsyncMemory()
     await check_session_store_async(store)

@@ -3875,3 +3875,37 @@ export interface SessionTimelineOptions {
   /** A session store, which keeps conversations where any machine can read and resume them. */
   sessionStore?: SessionStore | undefined
 }
+
+/** A message that an app has kept itself. */
+export interface ImportedMessage {
+  /** Who said it. */
+  role: MessageRole
+  /** What was said. */
+  content: MessageContent
+}
+
+/** Who said a message. */
+export type MessageRole =
+  /** A person, or the app on their behalf. */
+  | 'user'
+  /** The model. */
+  | 'assistant'
+
+/** Text, or content blocks in the API's own form: `text`, and from a user also `image` and `document`. */
+export type MessageContent =
+  | string
+  | ReadonlyArray<Record<string, unknown>>
+
+/** Where imported messages go. */
+export interface ImportMessagesOptions {
+  /** Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`. */
+  configDir?: string | URL | undefined
+  /** The folder that the conversation belongs to. Defaults to the host's working directory. */
+  cwd?: string | URL | undefined
+  /** The key by which the option `session_key` will find the conversation. It must not be in use. */
+  sessionKey?: string | undefined
+  /** The conversation's title. */
+  title?: string | undefined
+  /** A session store, which keeps conversations where any machine can read and resume them. */
+  sessionStore?: SessionStore | undefined
+}

@@ -90,6 +90,10 @@ HistoryView: TypeAlias = Literal["full", "context", "file"]
 """Which of a transcript's entries make up the conversation."""
 
 
+MessageRole: TypeAlias = Literal["user", "assistant"]
+"""Who said a message."""
+
+
 class DataOptions(TypedDict, total=False):
     """How to run Claude Code. With nothing set, Towline behaves like `claude -p`.
 
@@ -848,6 +852,30 @@ class SessionTimelineOptions(TypedDict, total=False):
     """A session store, which keeps conversations where any machine can read and resume them."""
 
 
+class ImportedMessage(TypedDict, total=False):
+    """A message that an app has kept itself."""
+
+    role: Required[MessageRole]
+    """Who said it."""
+    content: Required[MessageContent]
+    """What was said."""
+
+
+class ImportMessagesOptions(TypedDict, total=False):
+    """Where imported messages go."""
+
+    config_dir: StrPath | None
+    """Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`."""
+    cwd: StrPath | None
+    """The folder that the conversation belongs to. Defaults to the host's working directory."""
+    session_key: str | None
+    """The key by which the option `session_key` will find the conversation. It must not be in use."""
+    title: str | None
+    """The conversation's title."""
+    session_store: SessionStore | None
+    """A session store, which keeps conversations where any machine can read and resume them."""
+
+
 Paths: TypeAlias = "StrPath | Sequence[StrPath]"
 """One path or several."""
 
@@ -858,3 +886,7 @@ Hermetic: TypeAlias = "bool | HermeticScope"
 
 Worktree: TypeAlias = "bool | str"
 """A worktree's name, or true for a generated one."""
+
+
+MessageContent: TypeAlias = "str | Sequence[Mapping[str, Any]]"
+"""Text, or content blocks in the API's own form: `text`, and from a user also `image` and `document`."""

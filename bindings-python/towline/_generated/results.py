@@ -1138,4 +1138,6 @@ DURATIONS: Final[dict[str, dict[str, str]]] = {
     "ForkSessionOptions": {},
     "TimelineOptions": {},
     "SessionTimelineOptions": {},
+    "ImportedMessage": {},
+    "ImportMessagesOptions": {},
 }

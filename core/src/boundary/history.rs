@@ -63,6 +63,9 @@ pub(super) fn open(method: &str, params: &Params, session_store: Option<AnySessi
         }
         "forkSession" => edit(later!(fork_session(ForkSessionOptions, "sessionId" as id: String))),
         "deleteSession" => edit(later!(delete_session(HistoryOptions, "sessionId" as id: String))),
+        "importMessages" => edit(later!(
+            import_messages(ImportMessagesOptions, "messages" as messages: Vec<ImportedMessage>)
+        )),
         "importSession" => edit(later!(import_session(HistoryOptions, "sessionId" as id: String))),
         "checkSessionStore" => {
             let store = session_store.ok_or_else(|| Error::invalid("session_store", "it is needed"))?;

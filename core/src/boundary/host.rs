@@ -20,6 +20,7 @@ use super::{
     source::json,
 };
 use crate::{
+    DirectoryStore,
     cli::misfit::{self, Misfit, Unsendable},
     feed::Feed,
     types::*,
@@ -221,7 +222,15 @@ impl HostConnection {
     pub fn store(self: &Arc<Self>, params: &Params) -> Result<Option<AnySessionStore>> {
         let given: StoreOnly = params.spread("callbacks")?;
         let call_site = self.call_site(params)?;
-        Ok(given.session_store.map(|number| AnySessionStore(self.callback(number).bound_to(call_site))))
+        Ok(self.session_store(given.session_store)?.map(|store| store.bound_to(call_site)))
+    }
+
+    fn session_store(self: &Arc<Self>, given: Option<GivenStore>) -> Result<Option<AnySessionStore>> {
+        Ok(match given {
+            Some(GivenStore::Callback(number)) => Some(AnySessionStore(self.callback(number))),
+            Some(GivenStore::Directory(path)) => Some(DirectoryStore::new(path)?.into()),
+            None => None,
+        })
     }
 
     /// The options of a call, with its callbacks in place.
@@ -264,7 +273,7 @@ impl HostConnection {
             schema_id: given.schema_id,
             spawn: given.spawn.map(|number| self.callback(number)),
             executor: given.executor.map(|number| self.callback(number)),
-            session_store: given.session_store.map(|number| AnySessionStore(self.callback(number))),
+            session_store: self.session_store(given.session_store)?,
             call_site,
             ..Options::new()
         };
@@ -297,14 +306,22 @@ struct Callbacks {
     schema_id: Option<u64>,
     spawn: Option<u64>,
     executor: Option<u64>,
-    session_store: Option<u64>,
+    session_store: Option<GivenStore>,
+}
+
+/// Towline's own store crosses as its path, which saves each of its calls a trip to the host and back.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum GivenStore {
+    Callback(u64),
+    Directory(String),
 }
 
 /// The callbacks of a history function.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", deny_unknown_fields)]
 struct StoreOnly {
-    session_store: Option<u64>,
+    session_store: Option<GivenStore>,
 }
 
 #[derive(Deserialize)]

@@ -71,6 +71,14 @@ impl Object for Host {
 }
 
 impl Object for DirectoryStore {
+    fn call(&self, method: &str, _: &Params) -> Result<String> {
+        match method {
+            // A path that is not Unicode gives null, and the store is then called like any other.
+            "path" => Ok(serde_json::json!(self.path().to_str()).to_string()),
+            _ => Err(no_such(method)),
+        }
+    }
+
     fn open(&self, method: &str, params: &Params) -> Result<Opened> {
         let call = serde_json::json!({"method": method, "args": params.get::<Vec<String>>("args")?});
         let call = serde_json::from_value::<StoreCall>(call).map_err(|_| no_such(method))?;

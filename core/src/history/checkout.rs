@@ -43,7 +43,7 @@ impl Checkout {
     }
 
     /// A folder each, so that no session's work grows with the number of the others.
-    fn transcript(&self, session_id: &str) -> PathBuf {
+    pub fn transcript(&self, session_id: &str) -> PathBuf {
         self.config_dir().join("projects").join(session_id).join(format!("{session_id}.jsonl"))
     }
 

@@ -3,6 +3,7 @@
 use std::{
     fs,
     io::{self, BufWriter, Write},
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -23,6 +24,7 @@ use crate::types::{
 };
 use crate::{
     encoding::json::Text,
+    storage::Log,
     system::{
         files::{self, failed},
         lock::SessionLock,
@@ -90,19 +92,32 @@ pub fn fork_session(session_id: &str, options: &ForkSessionOptions) -> Result<Se
     Ok(SessionInfo { problems: transcript.report(damage), ..describe(&store, &store.session(&fork.id)?)? })
 }
 
-/// Deletes the session's transcript, its subagents and its spilled output.
-/// It fails with `SessionBusy` while a handle has the session's process running.
+/// Deletes the session's transcript, its subagents and its spilled output. With both a `session_store` and a
+/// `config_dir`, it deletes it from both. It fails with `SessionBusy` while a handle has the local copy's process running.
 pub fn delete_session(session_id: &str, options: &HistoryOptions) -> Result<()> {
-    let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
-    if let Some(checkout) = &store.checkout {
-        return check_id(session_id).and_then(|()| checkout.log(session_id).delete());
+    let config_dir = options.config_dir.as_deref();
+    let Some(session_store) = &options.session_store else { return delete_local(session_id, config_dir) };
+    check_id(session_id)?;
+    let had_copy = match config_dir.map(|directory| delete_local(session_id, Some(directory))) {
+        None | Some(Err(Error::SessionNotFound(_))) => false,
+        Some(deleted) => deleted.map(|()| true)?,
+    };
+    match Log::new(session_store, session_id).delete() {
+        Err(Error::SessionNotFound(_)) if had_copy => Ok(()),
+        deleted => deleted,
     }
-    let (copies, _lock) = (store.copies(session_id)?, lock(&store, session_id)?);
+}
+
+fn delete_local(session_id: &str, config_dir: Option<&Path>) -> Result<()> {
+    let store = Store::new(config_dir, None)?;
+    let copies = store.copies(session_id)?;
+    let _lock = lock(&store, session_id)?;
     for session in copies {
         let flat = store.flat_agents(session.folder(), &mut Vec::new());
         let flat = flat.into_iter().filter(|agent| agent.owner().as_deref() == Some(session_id));
         // The transcript goes last, so a delete that was cut short can be repeated.
-        for path in flat.map(|agent| agent.path).chain([session.side_folder(), session.path.clone()]) {
+        let extras = flat.map(|agent| agent.path).chain(unstored_copies(&session));
+        for path in extras.chain([session.side_folder(), session.path.clone()]) {
             let removed = (path.symlink_metadata()).and_then(|found| {
                 if found.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }
             });
@@ -117,6 +132,16 @@ pub fn delete_session(session_id: &str, options: &HistoryOptions) -> Result<()> 
     Ok(())
 }
 
+/// The copies that were set aside when a session store's version replaced them.
+fn unstored_copies(session: &StoredFile) -> Vec<PathBuf> {
+    let prefix = format!("{}.jsonl.unstored-", session.id);
+    let entries = fs::read_dir(session.folder()).into_iter().flatten().flatten();
+    entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
+        .map(|entry| entry.path())
+        .collect()
+}
+
 /// A CLI that has just answered its last prompt still holds the lock, and writes to the transcript as it exits.
 fn lock(store: &Store, session_id: &str) -> Result<SessionLock> {
     let deadline = Instant::now() + EXIT_TIME;
@@ -129,7 +154,7 @@ fn lock(store: &Store, session_id: &str) -> Result<SessionLock> {
 }
 
 /// The CLI prints titles and tags in a terminal.
-fn label<'a>(field: &str, text: &'a str) -> Result<&'a str> {
+pub(super) fn label<'a>(field: &str, text: &'a str) -> Result<&'a str> {
     match text.trim() {
         "" => Err(Error::invalid(field, "it is empty")),
         text if text.contains(char::is_control) => {
@@ -139,7 +164,7 @@ fn label<'a>(field: &str, text: &'a str) -> Result<&'a str> {
     }
 }
 
-fn title_line(session_id: &str, title: &str) -> String {
+pub(super) fn title_line(session_id: &str, title: &str) -> String {
     entry_line("custom-title", &[("customTitle", title), ("sessionId", session_id)])
 }
 

@@ -43,5 +43,6 @@ pub fn catalog() -> JsonObject {
     add!(HistoryOptions, ListSessionsOptions, SessionMessagesOptions, FollowSessionOptions);
     add!(UsageOptions, SearchSessionsOptions, ForkSessionOptions);
     add!(Timeline, TimelineChange, TimelineOptions, SessionTimelineOptions);
+    add!(ImportedMessage, ImportMessagesOptions);
     generator.take_definitions(true)
 }

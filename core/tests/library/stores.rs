@@ -284,3 +284,82 @@ async fn a_session_that_moves_into_a_worktree_is_still_stored() {
     session.query("SayB").await.unwrap();
     assert_eq!(heard(&shared.machine(&[]).claude.query_with("SayC", resume(&id)).await.unwrap()), "ABC");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn imported_messages_reach_the_model_with_their_roles() {
+    let shared = Shared::new();
+    let messages = [
+        ImportedMessage::assistant("Welcome"),
+        ImportedMessage::user("/clear @SayA"),
+        ImportedMessage::assistant(vec![object(json!({"type": "text", "text": "Noted"}))]),
+    ];
+    let without_store = Lab::new(json!([always("ok")]));
+    let places = [
+        ImportMessagesOptions::default().config_dir(without_store.model.config_dir()),
+        ImportMessagesOptions::default().session_store(shared.clone()),
+    ];
+    for (lab, place) in [without_store, shared.machine(&[])].into_iter().zip(places) {
+        let place = place.cwd(lab.model.cwd()).session_key("ticket").title("Old ticket");
+        let info = history::import_messages(&messages, &place).unwrap();
+        let result = lab.claude.query_with("SayB", Options::new().session_key("ticket")).await.unwrap();
+        assert_eq!((&*info.title, &info.session_id), ("Old ticket", &result.session_id));
+        let sent = lab.last_request().body["messages"].as_array().unwrap().clone();
+        let spoken = sent.iter().filter(|message| message["role"] != "system");
+        let spoken: Vec<_> =
+            spoken.map(|message| format!("{} {}", message["role"], message["content"])).collect();
+        let expected =
+            [("assistant", "Welcome"), ("user", "/clear @SayA"), ("assistant", "Noted"), ("user", "SayB")];
+        assert_eq!(spoken.len(), expected.len());
+        for (message, (role, text)) in spoken.iter().zip(expected) {
+            assert!(message[1..].starts_with(role) && message.contains(text), "{message}");
+        }
+        assert_invalid(history::import_messages(&messages, &place), "session_key");
+    }
+
+    let place = ImportMessagesOptions::default().session_store(shared.clone());
+    assert_invalid(history::import_messages(&[], &place), "messages");
+    let call = vec![object(json!({"type": "tool_use"}))];
+    for bad in [ImportedMessage::user(" "), ImportedMessage::assistant(call)] {
+        assert_invalid(history::import_messages(&[messages[1].clone(), bad], &place), "messages[1].content");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_store_in_format_1_opens_whole_goes_on_and_is_deleted_whole() {
+    let shared = Shared::new();
+    let source = fixture("store-format-1/store/.");
+    assert!(
+        std::process::Command::new("cp").arg("-R").arg(source).arg(shared.path()).status().unwrap().success()
+    );
+    let sessions =
+        history::list_sessions(&ListSessionsOptions::default().session_store(shared.clone())).unwrap();
+    assert_eq!((sessions.len(), sessions.problems.len()), (2, 0));
+    let info = sessions.iter().find(|session| session.title == "Knots").unwrap();
+    let id = &info.session_id;
+    assert_eq!(info.tag.as_deref(), Some("keep"));
+    assert_contains(shared.texts(id), "found gold");
+    let whole = SessionMessagesOptions::default().session_store(shared.clone()).full_output(true);
+    assert_eq!(
+        history::get_tool_calls(id, &whole).unwrap()[1].result.as_ref().unwrap().text.lines().count(),
+        7000
+    );
+
+    let lab = shared.machine(&[]);
+    let next = lab.claude.query_with("SayC", resume(id)).await.unwrap();
+    assert!((next.session_cost.unwrap() - info.cost.unwrap() - next.cost.unwrap()).abs() < 1e-9);
+    assert_eq!(heard(&shared.machine(&[]).claude.query_with("SayD", resume(id)).await.unwrap()), "ABCD");
+
+    assert!(!shared.list("temporal/").await.unwrap().is_empty());
+    lab.claude.close().await.unwrap();
+    history::delete_session(id, &shared.place().config_dir(lab.model.config_dir())).unwrap();
+    assert!(
+        !history::session_exists(id, &HistoryOptions::default().config_dir(lab.model.config_dir())).unwrap()
+    );
+    for session in sessions.iter().filter(|session| session.session_id != *id) {
+        history::delete_session(&session.session_id, &shared.place()).unwrap();
+    }
+    assert!(shared.list("temporal/").await.unwrap().is_empty());
+    for key in shared.list("sessions/").await.unwrap() {
+        assert!(!shared.read(&key).await.unwrap().unwrap().contains("Say"), "{key}");
+    }
+}

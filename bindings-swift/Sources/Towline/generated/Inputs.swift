@@ -4542,3 +4542,147 @@ public struct SessionTimelineOptions: Codable, Sendable {
     /// A session store, which keeps conversations where any machine can read and resume them.
     public static func sessionStore(_ value: (any SessionStore)?) -> Self { Self().sessionStore(value) }
 }
+
+/// A message that an app has kept itself.
+public struct ImportedMessage: Codable, Sendable, Hashable {
+    /// Who said it.
+    public var role: MessageRole
+    /// What was said.
+    public var content: MessageContent
+
+    public init(
+        role: MessageRole,
+        content: MessageContent
+    ) {
+        self.role = role
+        self.content = content
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["role", "content"])) }
+
+    init(fields: FieldReader) throws {
+        self.role = try fields.required("role")
+        self.content = try fields.required("content")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("role", self.role)
+        try fields.put("content", self.content)
+    }
+}
+
+/// Where imported messages go.
+public struct ImportMessagesOptions: Codable, Sendable {
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public var configDir: URL? {
+        get { _configDir.map(Convert.fileURL) }
+        set { _configDir = newValue.map { Convert.path($0) } }
+    }
+    private var _configDir: String?
+    /// The folder that the conversation belongs to. Defaults to the host's working directory.
+    public var cwd: URL? {
+        get { _cwd.map(Convert.fileURL) }
+        set { _cwd = newValue.map { Convert.path($0) } }
+    }
+    private var _cwd: String?
+    /// The key by which the option `sessionKey` will find the conversation. It must not be in use.
+    public var sessionKey: String?
+    /// The conversation's title.
+    public var title: String?
+    /// A session store, which keeps conversations where any machine can read and resume them.
+    public var sessionStore: (any SessionStore)?
+
+    public init(
+        configDir: (any PathConvertible)? = nil,
+        cwd: (any PathConvertible)? = nil,
+        sessionKey: String? = nil,
+        title: String? = nil,
+        sessionStore: (any SessionStore)? = nil
+    ) {
+        self._configDir = configDir.map { Convert.path($0) }
+        self._cwd = cwd.map { Convert.path($0) }
+        self.sessionKey = sessionKey
+        self.title = title
+        self.sessionStore = sessionStore
+    }
+
+    public init(from decoder: any Decoder) throws { try self.init(fields: FieldReader(decoder, only: ["configDir", "cwd", "sessionKey", "title"])) }
+
+    init(fields: FieldReader) throws {
+        self._configDir = try fields.optional("configDir")
+        self._cwd = try fields.optional("cwd")
+        self.sessionKey = try fields.optional("sessionKey")
+        self.title = try fields.optional("title")
+    }
+
+    /// Throws if an option holds a closure or a store, which an encoder would have to leave out.
+    public func encode(to encoder: any Encoder) throws {
+        try encoder.refuse(code: namesOfCode, in: self)
+        try encodeData(to: encoder)
+    }
+
+    func encodeData(to encoder: any Encoder) throws {
+        var fields = FieldWriter(encoder)
+        try fields.put("configDir", self._configDir)
+        try fields.put("cwd", self._cwd)
+        try fields.put("sessionKey", self.sessionKey)
+        try fields.put("title", self.title)
+    }
+
+    var namesOfCode: [String] {
+        var names: [String] = []
+        if sessionStore != nil { names.append("sessionStore") }
+        return names
+    }
+
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public func configDir(_ configDir: (any PathConvertible)?) -> Self {
+        var copy = self
+        copy._configDir = configDir.map { Convert.path($0) }
+        return copy
+    }
+
+    /// Claude Code's directory. Defaults to `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    public static func configDir(_ value: (any PathConvertible)?) -> Self { Self().configDir(value) }
+
+    /// The folder that the conversation belongs to. Defaults to the host's working directory.
+    public func cwd(_ cwd: (any PathConvertible)?) -> Self {
+        var copy = self
+        copy._cwd = cwd.map { Convert.path($0) }
+        return copy
+    }
+
+    /// The folder that the conversation belongs to. Defaults to the host's working directory.
+    public static func cwd(_ value: (any PathConvertible)?) -> Self { Self().cwd(value) }
+
+    /// The key by which the option `sessionKey` will find the conversation. It must not be in use.
+    public func sessionKey(_ sessionKey: String?) -> Self {
+        var copy = self
+        copy.sessionKey = sessionKey
+        return copy
+    }
+
+    /// The key by which the option `sessionKey` will find the conversation. It must not be in use.
+    public static func sessionKey(_ value: String?) -> Self { Self().sessionKey(value) }
+
+    /// The conversation's title.
+    public func title(_ title: String?) -> Self {
+        var copy = self
+        copy.title = title
+        return copy
+    }
+
+    /// The conversation's title.
+    public static func title(_ value: String?) -> Self { Self().title(value) }
+
+    /// A session store, which keeps conversations where any machine can read and resume them.
+    public func sessionStore(_ sessionStore: (any SessionStore)?) -> Self {
+        var copy = self
+        copy.sessionStore = sessionStore
+        return copy
+    }
+
+    /// A session store, which keeps conversations where any machine can read and resume them.
+    public static func sessionStore(_ value: (any SessionStore)?) -> Self { Self().sessionStore(value) }
+}

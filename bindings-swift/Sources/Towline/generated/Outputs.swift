@@ -11573,3 +11573,42 @@ public struct StateChange: Codable, Sendable, Hashable {
         try fields.put("contextTokens", self.contextTokens)
     }
 }
+
+/// Who said a message.
+public enum MessageRole: String, Codable, Sendable, CaseIterable, Identifiable {
+    /// A person, or the app on their behalf.
+    case user = "user"
+    /// The model.
+    case assistant = "assistant"
+
+    public var id: Self { self }
+}
+
+/// Text, or content blocks in the API's own form: `text`, and from a user also `image` and `document`.
+public indirect enum MessageContent: Codable, Sendable, Hashable {
+    case string(String)
+    case list([[String: JSONValue]])
+
+    public init(from decoder: any Decoder) throws {
+        let container = try decoder.singleValueContainer()
+        if let value = try? container.decode(String.self) { self = .string(value); return }
+        if let value = try? container.decode([[String: JSONValue]].self) { self = .list(value); return }
+        throw DecodingError.dataCorruptedError(in: container, debugDescription: "not a MessageContent")
+    }
+
+    public func encode(to encoder: any Encoder) throws {
+        var container = encoder.singleValueContainer()
+        switch self {
+        case .string(let value): try container.encode(value)
+        case .list(let value): try container.encode(value)
+        }
+    }
+}
+
+extension MessageContent: ExpressibleByStringInterpolation {
+    public init(stringLiteral value: String) { self = .string(value) }
+}
+
+extension MessageContent: ExpressibleByArrayLiteral {
+    public init(arrayLiteral value: [String: JSONValue]...) { self = .list(value) }
+}
