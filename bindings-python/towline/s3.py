@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import hashlib
 import threading
 import time
 import uuid
@@ -95,13 +97,17 @@ class S3Store:
 
     def _put_new(self, key: str, value: str) -> bool:
         name, writer, pauses = self._prefix + key, uuid.uuid4().hex, iter(_CONFLICT_PAUSES)
+        body = value.encode()
+        # A bucket with Object Lock refuses a write without a checksum. This one is a plain header.
+        checksum = base64.b64encode(hashlib.md5(body, usedforsecurity=False).digest()).decode()
         was_repeated = False
         while True:
             try:
                 self._client.put_object(
                     Bucket=self._bucket,
                     Key=name,
-                    Body=value.encode(),
+                    Body=body,
+                    ContentMD5=checksum,
                     IfNoneMatch="*",
                     Metadata={"writer": writer},
                 )

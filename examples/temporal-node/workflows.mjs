@@ -10,11 +10,9 @@ const { turn } = proxyActivities({
 /** Asks the prompts one after another in one conversation, each on whichever worker is free. */
 export async function converse(prompts) {
   const answers = []
-  let resume
   for (const prompt of prompts) {
-    const { text, sessionId } = await turn({ prompt, resume })
+    const { text } = await turn({ prompt })
     answers.push(text)
-    resume = sessionId
   }
   return answers
 }

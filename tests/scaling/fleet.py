@@ -17,7 +17,7 @@ from towline.temporal import Batch, BatchWorkflow, Conversation, ConversationWor
 
 RECALL = {"after_tool": False, "text": "{history} > {prompt}", "repeat": True}
 # For tests that wait for a dead worker to be noticed.
-WATCHFUL = Policy(heartbeat_timeout=10)
+WATCHFUL = Policy(heartbeat_timeout=6)
 
 
 class Fleet(contextlib.ExitStack):
@@ -95,8 +95,8 @@ class Fleet(contextlib.ExitStack):
         return sum(request.prompt == prompt for request in self.model.requests)
 
     def prompts(self, session_id, store=None):
-        """Every prompt in the stored transcript, abandoned branches included."""
-        messages = get_session_messages(session_id, session_store=store or self.store, view="file")
+        """The prompts of the stored conversation."""
+        messages = get_session_messages(session_id, session_store=store or self.store)
         return [message.content[0].text for message in messages if message.type == "user"]
 
 

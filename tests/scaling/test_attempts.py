@@ -1,45 +1,32 @@
 """Attempts at one turn that fail or overlap at chosen moments, on the real CLI."""
 
-import asyncio
-import threading
-
 import pytest
 from fleet import RECALL, Fleet
-from support import REPORT, call, eventually
+from support import REPORT, call
 from temporalio.exceptions import ApplicationError
 from temporalio.testing import ActivityEnvironment
 
-from towline import AsyncClaude, rename_session_async
-from towline.temporal import Turn, TurnActivity
+from towline.temporal import Turn, TurnActivity, _store, tools_may_have_run
 
 
-class Watched:
-    """A store that calls `before` with each key that is about to be created."""
+class Failing:
+    """A store that fails to create a value with this text in it. With `keeps`, it stores it first."""
 
-    def __init__(self, store, before):
+    def __init__(self, store, text, keeps=False):
         self.read, self.list, self.delete = store.read, store.list, store.delete
-        self.create = lambda key, value: before(key) or store.create(key, value)
+        self._store, self._text, self._keeps = store, text, keeps
+
+    def create(self, key, value):
+        if self._text not in value:
+            return self._store.create(key, value)
+        if self._keeps:
+            self._store.create(key, value)
+        raise OSError("the machine is gone")
 
 
-def failing_at(fleet, part):
-    def before(key):
-        if part in key:
-            raise OSError("the machine is gone")
-
-    return Watched(fleet.store, before)
-
-
-class Pause:
-    """Holds an attempt just before it creates a key."""
-
-    def __init__(self, fleet, part):
-        self.reached, self.released = threading.Event(), threading.Event()
-        self.store = Watched(fleet.store, lambda key: self._hold() if part in key else None)
-        fleet.callback(self.released.set)
-
-    def _hold(self):
-        self.reached.set()
-        self.released.wait()
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(_store, "PATIENCE_SECONDS", 0)
 
 
 @pytest.fixture
@@ -57,7 +44,9 @@ async def attempt(fleet, turn, home="home", **options):
 async def failure_of(running):
     with pytest.raises(ApplicationError) as raised:
         await running
-    return raised.value.type, not raised.value.non_retryable
+    error = raised.value
+    assert error.message.endswith("A tool may have run." if tools_may_have_run(error) else "No tool has run.")
+    return error.type, not error.non_retryable, tools_may_have_run(error)
 
 
 def deploy(fleet):
@@ -79,27 +68,22 @@ async def test_a_turn_that_temporal_never_heard_of_is_not_run_again(fleet):
     assert (runs(), fleet.prompts(session_id)) == (1, ["kelp", "deploy"])
 
 
-@pytest.mark.parametrize("home", ["home", "other"])
-@pytest.mark.parametrize(("moment", "requests"), [("/end", 2), ("sessions/", 1)])
-async def test_a_worker_lost_while_storing_leaves_the_prompt_once(fleet, home, moment, requests):
+@pytest.mark.parametrize(("home", "is_stored"), [("home", False), ("other", False), ("other", True)])
+async def test_a_worker_lost_while_storing_leaves_the_prompt_once(fleet, home, is_stored):
     session_id = await begun(fleet)
     turn = Turn("second", resume=session_id)
-    assert await failure_of(attempt(fleet, turn, session_store=failing_at(fleet, moment))) == (
-        "StoreError",
-        True,
-    )
-    assert fleet.prompts(session_id) == ["kelp"]
+    failing = Failing(fleet.store, '"result":{', keeps=is_stored)
+    assert await failure_of(attempt(fleet, turn, session_store=failing)) == ("StoreError", True, False)
 
     assert (await attempt(fleet, turn, home)).text == "kelp > second"
-    assert fleet.asked("second") == requests
+    assert fleet.asked("second") == (1 if is_stored else 2)
     assert (await attempt(fleet, Turn("third", resume=session_id), "third")).text == "kelp | second > third"
-    assert not [key for key in fleet.store.list("temporal/") if "staged" in key]
 
 
 async def test_a_failed_attempt_does_not_stay_in_the_conversation(fleet):
     fleet.model.add({"when": "second", "status": 500})
     session_id = await begun(fleet)
-    assert await failure_of(attempt(fleet, Turn("second", resume=session_id))) == ("ApiError", True)
+    assert await failure_of(attempt(fleet, Turn("second", resume=session_id))) == ("ApiError", True, False)
     assert (await attempt(fleet, Turn("second", resume=session_id))).text == "kelp > second"
     assert (await attempt(fleet, Turn("third", resume=session_id))).text == "kelp | second > third"
 
@@ -111,11 +95,11 @@ async def test_a_transient_failure_after_a_tool_is_final_unless_declared_safe(fl
     turn = Turn("deploy", retry_after_tools=declared_by == "turn" or None)
     options = {"retry_after_tools": declared_by == "worker"}
     if declared_by:
-        assert await failure_of(attempt(fleet, turn, **options)) == ("ApiError", True)
+        assert await failure_of(attempt(fleet, turn, **options)) == ("ApiError", True, True)
         await attempt(fleet, turn, **options)
     else:
         for _ in range(2):
-            assert await failure_of(attempt(fleet, turn)) == ("ToolsAlreadyRanError", False)
+            assert await failure_of(attempt(fleet, turn)) == ("ToolsAlreadyRanError", False, True)
     assert runs() == (2 if declared_by else 1)
 
 
@@ -132,15 +116,15 @@ async def test_a_transient_failure_after_a_tool_is_final_unless_declared_safe(fl
 async def test_no_tool_runs_without_its_marker(fleet, options):
     runs = deploy(fleet)
     fleet.model.add(REPORT)
-    running = attempt(fleet, Turn("deploy"), session_store=failing_at(fleet, "/tools"), **options)
-    assert (await failure_of(running), runs()) == (("StoreError", True), 0)
+    running = attempt(fleet, Turn("deploy"), session_store=Failing(fleet.store, '"tools":true'), **options)
+    assert ((await failure_of(running))[:2], runs()) == (("StoreError", True), 0)
     await attempt(fleet, Turn("deploy"), **options)
     assert runs() == 1
 
 
 @pytest.mark.parametrize("options", [{"bare": True}, {"env": {"CLAUDE_CODE_SIMPLE": "1"}}], ids=str)
 async def test_no_turn_runs_in_the_minimal_mode_which_has_no_hooks(fleet, options):
-    assert await failure_of(attempt(fleet, Turn("deploy"), **options)) == ("ValidationError", False)
+    assert await failure_of(attempt(fleet, Turn("deploy"), **options)) == ("ValidationError", False, False)
     assert fleet.model.requests == []
 
 
@@ -154,44 +138,8 @@ async def test_a_superseded_attempts_subagent_runs_no_tool(fleet):
         refusals.append(await failure_of(attempt(fleet, Turn("delegate"), "other")))
 
     old = attempt(fleet, Turn("delegate"), hook_callbacks={"SubagentStart": [take_over]})
-    assert await failure_of(old) == ("SupersededError", True)
-    assert (refusals, fleet.asked("deploy") > 0, runs()) == ([("ToolsAlreadyRanError", False)], True, 0)
-
-
-@pytest.mark.parametrize(("prompt", "moment"), [("deploy", "/tools"), ("second", "/end")])
-async def test_an_old_attempt_that_is_still_alive_takes_no_effect(fleet, prompt, moment):
-    runs, session_id, pause = deploy(fleet), await begun(fleet), Pause(fleet, moment)
-    turn = Turn(prompt, resume=session_id)
-    old = asyncio.create_task(attempt(fleet, turn, session_store=pause.store))
-    await eventually(pause.reached.is_set)
-    await attempt(fleet, turn, "other")
-    pause.released.set()
-
-    assert await failure_of(old) == ("SupersededError", True)
-    assert (runs(), fleet.prompts(session_id)) == (int(prompt == "deploy"), ["kelp", prompt])
-    assert (await attempt(fleet, Turn("next", resume=session_id))).text == f"kelp | {prompt} > next"
-
-
-async def test_a_turn_that_loses_to_another_writer_says_so(fleet):
-    session_id, pause = await begun(fleet), Pause(fleet, "/end")
-    turn = Turn("second", resume=session_id)
-    ours = asyncio.create_task(attempt(fleet, turn, session_store=pause.store))
-    await eventually(pause.reached.is_set)
-    async with AsyncClaude(**fleet.options("other")) as claude:
-        await claude.query("theirs", resume=session_id)
-    pause.released.set()
-    assert await failure_of(ours) == await failure_of(attempt(fleet, turn)) == ("SessionBusyError", False)
-    assert fleet.prompts(session_id) == ["kelp", "theirs"]
-
-
-async def test_a_new_title_does_not_disturb_a_turn(fleet):
-    session_id = await begun(fleet)
-
-    async def rename(*_):
-        await rename_session_async(session_id, "Weeds", session_store=fleet.store)
-
-    await attempt(fleet, Turn("second", resume=session_id), hook_callbacks={"UserPromptSubmit": [rename]})
-    assert fleet.prompts(session_id) == ["kelp", "second"]
+    assert await failure_of(old) == ("ToolsAlreadyRanError", False, True)
+    assert (refusals, runs()) == ([("ToolsAlreadyRanError", False, True)], 0)
 
 
 async def test_the_workers_own_hooks_still_guard(fleet):

@@ -92,7 +92,10 @@ async def test_a_frozen_worker_that_wakes_adds_nothing(fleet):
     await eventually(lambda: fleet.asked("second"))
     first.send_signal(signal.SIGSTOP)
     other = fleet.process("other")
-    await eventually(lambda: len(fleet.store.list(f"sessions/{session_id}/")) == 2)
+    await asyncio.wait(
+        [asking, asyncio.ensure_future(eventually(lambda: fleet.asked("second") == 2))],
+        return_when=asyncio.FIRST_COMPLETED,
+    )
     first.send_signal(signal.SIGCONT)
     answer = (await asking).text
     other.kill()

@@ -1,3 +1,6 @@
+import base64
+import hashlib
+
 import boto3
 import pytest
 from botocore.awsrequest import AWSResponse
@@ -81,6 +84,16 @@ def test_a_conflict_with_a_write_under_way_is_tried_again(client, prefix):
     )
     assert store.create("key", "value")
     assert (conflicts, store.read("key")) == ([], "value")
+
+
+def test_every_write_has_the_checksum_that_object_lock_needs(client, prefix):
+    store, headers = S3Store(BUCKET, prefix, client=client), []
+    client.meta.events.register(
+        "before-send.s3.PutObject", lambda request, **_: headers.append(request.headers)
+    )
+    assert store.create("key", "é")
+    assert headers[-1]["Content-MD5"] == base64.b64encode(hashlib.md5("é".encode()).digest())
+    assert store.read("key") == "é"
 
 
 def test_a_fault_is_never_taken_for_an_absent_or_an_existing_key(s3):

@@ -25,7 +25,6 @@ async def serve(client, queue, options, workflows=(), slots=4):
             workflows=[BatchWorkflow, ConversationWorkflow, *workflows],
             activities=[turns.run],
             max_concurrent_activities=slots,
-            max_heartbeat_throttle_interval=timedelta(seconds=0.5),
             sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
         ) as worker,
     ):

@@ -8,14 +8,18 @@ except ModuleNotFoundError as missing:
     ) from missing
 
 from ._activity import TurnActivity
-from ._client import ask, load_result
-from ._data import Batch, Conversation, Outcome, Policy, Turn, TurnResult
-from ._workflows import BatchWorkflow, ConversationWorkflow, execute_turn
+from ._batch import BatchWorkflow
+from ._client import ask, load_result, pending, resolve
+from ._conversation import ConversationWorkflow
+from ._data import Answer, Batch, Conversation, Outcome, Policy, Turn, TurnResult
+from ._failures import tools_may_have_run
+from ._turn import execute_turn
 
 # The sandbox would otherwise import Towline again for every workflow run, the native module included.
 SandboxRestrictions.default.passthrough_modules.add("towline")
 
 __all__ = [
+    "Answer",
     "Batch",
     "BatchWorkflow",
     "Conversation",
@@ -28,4 +32,7 @@ __all__ = [
     "ask",
     "execute_turn",
     "load_result",
+    "pending",
+    "resolve",
+    "tools_may_have_run",
 ]

@@ -1,9 +1,18 @@
 """What goes into workflow history. No field is meant for a secret."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 ACTIVITY = "towline.turn"
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A decision on an open request. `towline.temporal.resolve` makes one."""
+
+    request_id: str
+    decision: dict[str, Any]
+    """An `Allow` or a `Deny`, as JSON."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,12 @@ class Turn:
     """Whether a cancelled activity gives its result, with `interrupted` and the partial text, and does not raise."""
     inline_bytes: int = 256_000
     """An answer that is larger than this, as JSON, stays in the store."""
+    session_id: str | None = None
+    """In place of `resume`: the UUID of a conversation that is created if it does not exist."""
+    context: dict[str, Any] | None = None
+    """Your own JSON data, for the worker's `options_for`."""
+    answer: Answer | None = None
+    """In place of the prompt: answers an open request, and runs the rest of its turn."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +62,8 @@ class TurnResult:
     interrupted: bool = False
     key: str | None = None
     """Where the store has the answer, if it is not here."""
+    pending: list[dict[str, Any]] = field(default_factory=list)
+    """The requests that the turn waits for, as their `to_dict` gives them."""
 
 
 @dataclass(frozen=True)
@@ -55,16 +72,23 @@ class Policy:
 
     timeout: float = 3600
     """For one attempt."""
-    heartbeat_timeout: float = 30
-    """How long a worker may be silent before it counts as dead."""
+    heartbeat_timeout: float = 60
+    """How long a worker may be silent, or Temporal out of reach, before the worker counts as dead."""
     attempts: int = 5
+
+
+if TYPE_CHECKING:
+    BatchTurn = Turn
+else:
+    # Temporal decodes an argument by its annotations, and one malformed turn would then stop its whole batch.
+    BatchTurn = Any
 
 
 @dataclass(frozen=True)
 class Batch:
     """The input of `BatchWorkflow`."""
 
-    turns: list[Turn]
+    turns: list[BatchTurn]
     concurrency: int = 4
     policy: Policy = field(default_factory=Policy)
 
@@ -76,6 +100,17 @@ class Outcome:
     result: TurnResult | None = None
     error: str | None = None
     message: str | None = None
+    tools_may_have_run: bool | None = None
+    """For an error: whether sending the turn again could run a tool twice."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    """A turn that waits for answers."""
+
+    turn: Turn
+    """Its options, which the rest of it has too."""
+    requests: list[dict[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -87,3 +122,16 @@ class Conversation:
     policy: Policy = field(default_factory=Policy)
     turns_per_run: int = 200
     """The workflow continues as new after this many turns, or sooner if Temporal suggests it."""
+    context: dict[str, Any] | None = None
+    """Your own JSON data, which each turn brings to the worker's `options_for`."""
+    waiting: Waiting | None = None
+    """The workflow sets this when it continues as new."""
+
+
+@dataclass(frozen=True)
+class Ending:
+    """How a conversation's turn ended, in a form that a query can give."""
+
+    result: TurnResult | None = None
+    failure: str | None = None
+    """Temporal's `Failure` message, as JSON."""
