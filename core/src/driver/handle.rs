@@ -136,6 +136,11 @@ impl DriverHandle {
         &self.shared.launch
     }
 
+    /// The process and what it has started, if it runs on this machine.
+    pub fn tree(&self) -> Option<Arc<Tree>> {
+        self.shared.tree.clone()
+    }
+
     pub fn session_id(&self) -> Option<String> {
         self.shared.session_id.lock().clone()
     }
@@ -335,6 +340,12 @@ impl DriverHandle {
     /// What the CLI says about its hooks.
     pub async fn hooks_listing(&self) -> Result<Value> {
         self.ask("get_hooks_listing").await
+    }
+
+    /// Whether an MCP server has failed, which a new process would try again.
+    pub async fn has_failed_server(&self) -> Result<bool> {
+        let report = self.ask("mcp_status").await?;
+        Ok(report["mcpServers"].as_array().into_iter().flatten().any(|server| server["status"] == "failed"))
     }
 
     /// The full name of the model in use.

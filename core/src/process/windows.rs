@@ -64,6 +64,13 @@ impl Tree {
         Ok(None)
     }
 
+    /// When the host dies, the job ends the CLI before it can write anything.
+    pub fn note_kept(&self, _transcript: &Path) -> io::Result<()> {
+        Ok(())
+    }
+
+    pub fn note_in_use(&self) {}
+
     /// Ends the CLI before it can save anything.
     pub fn kill(&self) {
         // SAFETY: the handle is open for as long as `job` lives.

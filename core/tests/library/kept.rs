@@ -24,6 +24,13 @@ async fn a_kept_process_sends_what_a_new_one_would() {
     lab.write("notes", "old notes");
     lab.write("CLAUDE.md", "See @rules/style.md");
     lab.write("rules/style.md", "Be brief.");
+    let git = |line: &str| {
+        let status =
+            std::process::Command::new("git").args(line.split(' ')).current_dir(lab.model.cwd()).status();
+        assert!(status.unwrap().success());
+    };
+    git("init -q");
+    let keyed = || keyed().append_system_prompt("Be kind.");
     let first = lab.claude.query_with("read", keyed()).await.unwrap();
     if runs_oldest() {
         return assert!(kept(&lab, 0).await.is_empty(), "it writes its transcript too late to be kept");
@@ -32,7 +39,12 @@ async fn a_kept_process_sends_what_a_new_one_would() {
     let path = transcript(&lab, &first.session_id);
     let before = std::fs::read(&path).unwrap();
     lab.write("notes", "new notes");
-    let second = lab.claude.query_with("again", Options::new().resume(&first.session_id)).await.unwrap();
+    git("checkout -q -b another-branch");
+    let second = lab
+        .claude
+        .query_with("again", Options::new().append_system_prompt("Be kind.").resume(&first.session_id))
+        .await
+        .unwrap();
     assert_eq!(kept(&lab, 1).await, process);
     assert_eq!(second.session_cost, first.cost.zip(second.cost).map(|(first, second)| first + second));
     let mut warm = lab.last_request().body;

@@ -93,13 +93,19 @@ async fn changed_settings_a_dead_spare_or_a_refused_claim_mean_a_cold_start() {
     let state = json!({"mcpServers": {"box": {"command": fixture("mcp_server.py")}}}).to_string();
     let edits = [
         ("../home/.claude/settings.json", r#"{"model": "haiku"}"#, "haiku"),
-        ("../home/.claude.json", &state, "mcp__box__ping"),
+        ("../home/.claude.json", &state, "mcp_server.py"),
     ];
     for (file, content, effect) in edits {
         lab.claude.warm(Options::new()).await.unwrap();
+        // A CLI that is exiting may still write the state file.
+        eventually("only spares were left", || lab.clis().len() == spares(&lab).len()).await;
         lab.write(file, content);
-        lab.claude.query("hi").await.unwrap();
-        assert_contains(lab.last_request().body, effect);
+        let session = lab.claude.session();
+        session.query("hi").await.unwrap();
+        // On a busy machine the first request may leave before a server has connected.
+        let servers = session.control("mcp_status", JsonObject::new()).await.unwrap();
+        assert_contains(json!([lab.last_request().body["model"], servers]), effect);
+        session.close().await.unwrap();
     }
     lab.claude.warm(Options::new()).await.unwrap();
     for pid in spares(&lab) {

@@ -26,10 +26,10 @@ const KEYCHAIN: &str = "Library/Keychains/login.keychain-db";
 /// Where macOS puts the settings of a device management profile.
 const MANAGED_PREFERENCES: &str = "/Library/Managed Preferences/com.anthropic.claudecode.plist";
 
-/// A file's time and size, if it exists.
-pub(super) type Stamp = Option<(SystemTime, u64)>;
+/// A file's time and size.
+pub(super) type Stamp = (SystemTime, u64);
 
-pub(super) fn stamp(path: &Path) -> Stamp {
+pub(super) fn stamp(path: &Path) -> Option<Stamp> {
     let file = path.metadata().ok()?;
     Some((file.modified().ok()?, file.len()))
 }
@@ -38,7 +38,8 @@ pub(super) fn stamp(path: &Path) -> Stamp {
 pub(super) struct Fingerprint {
     /// The directory with its links resolved.
     cwd: PathBuf,
-    files: Vec<Stamp>,
+    /// Those that exist.
+    files: Vec<(PathBuf, Stamp)>,
     mcp_servers: u64,
     account: Option<Account>,
     pub has_project_servers: bool,
@@ -128,7 +129,7 @@ impl Fingerprint {
         });
         Self {
             cwd,
-            files: paths.iter().map(|path| stamp(path)).collect(),
+            files: paths.into_iter().filter_map(|path| stamp(&path).map(|found| (path, found))).collect(),
             mcp_servers: hasher.finish(),
             account: state.oauth_account,
             has_project_servers,

@@ -8,6 +8,7 @@ const MEMORY_FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE
 const FOLDERS: [&str; 5] = ["rules", "skills", "agents", "commands", "output-styles"];
 /// Past this many files, looking at them all costs more than a new process saves.
 const MOST_FILES: usize = 2000;
+const LARGEST_FILE: u64 = 1 << 20;
 
 /// Where such files are or would be. `roots` are the working directories. There is no list if it would be too long.
 pub(super) fn paths(launch: &Launch, roots: &[PathBuf]) -> Option<Vec<PathBuf>> {
@@ -53,6 +54,10 @@ pub(super) fn paths(launch: &Launch, roots: &[PathBuf]) -> Option<Vec<PathBuf>> 
 
 /// Whatever could be an `@path` import in a file.
 fn imports(file: &Path, launch: &Launch) -> Vec<PathBuf> {
+    // The path may come from a file that a model wrote, and reading a device or a pipe might never end.
+    if !file.metadata().is_ok_and(|found| found.is_file() && found.len() <= LARGEST_FILE) {
+        return Vec::new();
+    }
     let text = std::fs::read_to_string(file).unwrap_or_default();
     let resolve = |target: &str| match target.strip_prefix("~/") {
         Some(rest) => launch.home().map(|home| home.join(rest)),

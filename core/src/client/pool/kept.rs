@@ -25,15 +25,28 @@ use crate::{
 };
 
 pub(in crate::client) struct KeptProcesses {
-    /// By the id of their conversation, in lower case.
-    entries: Mutex<HashMap<String, Entry>>,
+    entries: Mutex<HashMap<Key, Entry>>,
     slots: Arc<Slots>,
     closed: CancellationToken,
 }
 
+/// One key may name a conversation in each of several config directories.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Key {
+    config_dir: PathBuf,
+    /// In lower case.
+    session_id: String,
+}
+
+impl Key {
+    fn new(session_id: &str, start: &Start, options: &Options) -> Option<Self> {
+        let config_dir = start.launch.transcript_directory(options)?;
+        Some(Self { config_dir, session_id: session_id.to_ascii_lowercase() })
+    }
+}
+
 struct Entry {
     process: PooledProcess,
-    config_dir: PathBuf,
     transcript: PathBuf,
     /// The transcript as the process left it.
     stamp: Stamp,
@@ -72,30 +85,26 @@ impl KeptProcesses {
             && !driver.facts.is_dated
             && !driver.has_own_state()
             && (process.was_kept || !has_session_hooks(&driver).await);
-        let place = process.start.launch.transcript_directory(&options).zip(driver.session_id());
-        let Some((config_dir, id)) = place.filter(|_| is_reusable) else { return process.end() };
-        let found = {
-            let config_dir = config_dir.clone();
-            let cwd = process.start.launch.cwd.clone();
-            let id = id.clone();
-            read_files(move || transcript_path(&config_dir, &cwd, &id).map(|path| (stamp(&path), path))).await
+        let key = driver.session_id().and_then(|id| Key::new(&id, &process.start, &options));
+        let Some(key) = key.filter(|_| is_reusable) else { return process.end() };
+        let Some((transcript, stamp)) = note_transcript(&process, key.clone()).await else {
+            return process.end();
         };
-        let Ok((stamp @ Some(_), transcript)) = found else { return process.end() };
         process.was_kept = true;
-        // Nothing of the call stays with it. The options are still needed for the report of its exit.
-        driver.assign(Assignment { options: Arc::new(options.without_call_site()), ..Assignment::default() });
-        let id = id.to_ascii_lowercase();
+        // Nothing of the call stays with it, but for what the report of its exit needs.
+        let idle = Options { on_telemetry: options.on_telemetry.clone(), ..Options::new() };
+        driver.assign(Assignment { options: Arc::new(idle), ..Assignment::default() });
         let removed = CancellationToken::new();
-        let entry =
-            Entry { process: process.clone(), config_dir, transcript, stamp, removed: removed.clone() };
-        self.entries.lock().insert(id.clone(), entry);
+        let entry = Entry { process: process.clone(), transcript, stamp, removed: removed.clone() };
+        // The lock is still held, and whoever took it has taken any earlier entry out.
+        self.entries.lock().insert(key.clone(), entry);
         process.lease.lock.lock().take();
-        spawn(self.watch(id, process, options.idle_limit(), removed));
+        spawn(self.watch(key, process, options.idle_limit(), removed));
     }
 
     async fn watch(
         self: Arc<Self>,
-        id: String,
+        key: Key,
         process: PooledProcess,
         idle_limit: Duration,
         removed: CancellationToken,
@@ -104,7 +113,11 @@ impl KeptProcesses {
             let reason = tokio::select! {
                 () = removed.cancelled() => return,
                 reason = process.eviction(&self.slots, idle_limit) => reason,
-                () = process.driver.gone() => Eviction::Expired,
+                // This is also how an exit shows. Work that a hook began would go on without the lock.
+                () = process.driver.unprompted_work() => {
+                    process.driver.kill();
+                    Eviction::Expired
+                }
                 () = self.closed.cancelled() => Eviction::Expired,
             };
             // Under the lock, so that nobody takes a process that is being ended.
@@ -113,11 +126,11 @@ impl KeptProcesses {
                 return;
             }
             if process.begin_exit(reason) {
-                break entries.remove(&id);
+                break entries.remove(&key);
             }
         };
         let Some(entry) = entry else { return };
-        let lock = SessionLock::try_acquire(Some(&entry.config_dir), &id).ok();
+        let lock = SessionLock::try_acquire(Some(&key.config_dir), &key.session_id).ok();
         let may_write = lock.is_some() && entry.is_current().await;
         entry.end(may_write).await;
     }
@@ -126,25 +139,44 @@ impl KeptProcesses {
     pub async fn take(&self, id: &str, start: &Start, options: &Options) -> Option<PooledProcess> {
         let entry = {
             let mut entries = self.entries.lock();
-            let entry = entries.remove(&id.to_ascii_lowercase())?;
+            let entry = entries.remove(&Key::new(id, start, options)?)?;
             entry.removed.cancel();
             entry
         };
         // If the caller stops waiting, the process must still not write without the lock.
         let mut unchecked = KillOnDrop(Some(entry.process.clone()));
-        let is_current = entry.is_current().await;
         let process = &entry.process;
+        let (is_current, fingerprint, has_failed_server) = tokio::join!(
+            entry.is_current(),
+            Fingerprint::with_instructions(&start.launch, options),
+            process.driver.has_failed_server(),
+        );
         let fits = is_current
-            && process.driver.is_alive()
             && can_be_kept(start, options)
             && (&process.start.launch, &process.start.live) == (&start.launch, &start.live)
-            && process.fingerprint == Fingerprint::with_instructions(&start.launch, options).await;
-        if fits {
-            return unchecked.0.take();
+            && process.fingerprint == fingerprint
+            && has_failed_server.is_ok_and(|has_failed| !has_failed);
+        if !fits {
+            entry.end(is_current).await;
+            return None;
         }
-        entry.end(is_current).await;
-        None
+        if let Some(tree) = process.driver.tree() {
+            tree.note_in_use();
+        }
+        unchecked.0.take()
     }
+}
+
+/// Finds the process's transcript as it is now, and tells its watcher.
+async fn note_transcript(process: &PooledProcess, key: Key) -> Option<(PathBuf, Stamp)> {
+    let cwd = process.start.launch.cwd.clone();
+    let tree = process.driver.tree()?;
+    read_files(move || {
+        let path = transcript_path(&key.config_dir, &cwd, &key.session_id).ok()?;
+        let stamp = stamp(&path)?;
+        tree.note_kept(&path).ok().map(|()| (path, stamp))
+    })
+    .await
 }
 
 struct KillOnDrop(Option<PooledProcess>);
@@ -160,7 +192,7 @@ impl Drop for KillOnDrop {
 impl Entry {
     async fn is_current(&self) -> bool {
         let transcript = self.transcript.clone();
-        read_files(move || stamp(&transcript)).await == self.stamp
+        read_files(move || stamp(&transcript)).await == Some(self.stamp)
     }
 
     async fn end(self, may_write: bool) {

@@ -231,12 +231,17 @@ impl WarmPool {
         }
         // Once claimed, an old CLI drops the project's MCP servers whenever the others are set.
         let loses_servers = is_old(&process.driver.facts.info) && project.has_project_servers;
-        if !loses_servers && start.claim(&spare, &mut process.driver, options).await.is_ok() {
+        let claimed = match loses_servers {
+            true => Err(Error::invalid("cwd", "has MCP servers")),
+            false => start.claim(&spare, &mut process.driver, options).await,
+        };
+        let Err(refusal) = claimed else {
             process.start = Arc::new(start.clone());
             process.fingerprint = Some(project);
             return Some(process);
-        }
-        if process.driver.is_alive() {
+        };
+        // Any other failure is this call's, and says nothing about the next one in that project.
+        if refusal.field.as_deref() == Some("cwd") {
             let mut refusals = self.refusals.lock();
             refusals.push_front(project);
             refusals.truncate(REMEMBERED_REFUSALS);

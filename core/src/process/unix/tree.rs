@@ -1,9 +1,9 @@
 //! The processes that a CLI started. Its Bash commands run in sessions of their own, out of reach of its group.
 
 use std::{
-    io::PipeReader,
+    io::{PipeReader, Write},
     os::fd::{IntoRawFd, OwnedFd},
-    path::Path,
+    path::{Path, PathBuf},
     process::Stdio,
     sync::atomic::{AtomicBool, AtomicI32, Ordering},
 };
@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use tokio::process::{Child, Command};
 
 use super::marker::Marker;
-use crate::system::runtime::PerProcess;
+use crate::system::{files::create_private, runtime::PerProcess};
 
 pub(crate) struct Tree {
     group: Pid,
@@ -25,6 +25,8 @@ pub(crate) struct Tree {
     /// A copy of the host's end of the CLI's input, until the watcher takes it.
     input: Mutex<Option<OwnedFd>>,
     has_run_tools: AtomicBool,
+    /// While the CLI is kept for a resume, this file names its transcript to the watcher.
+    kept_file: PathBuf,
 }
 
 impl Tree {
@@ -33,6 +35,7 @@ impl Tree {
         let pid = child.id().ok_or_else(|| std::io::Error::other("the process has no id"))?;
         Ok(Self {
             group: Pid::from_raw(pid.cast_signed()),
+            kept_file: std::env::temp_dir().join(format!("towline-kept-{}", uuid::Uuid::new_v4())),
             marker,
             input: Mutex::new(input),
             has_run_tools: AtomicBool::new(false),
@@ -45,6 +48,15 @@ impl Tree {
 
     pub fn note_tool(&self) {
         self.has_run_tools.store(true, Ordering::Relaxed);
+    }
+
+    /// Tells the watcher that the CLI holds no lock on this transcript any more.
+    pub fn note_kept(&self, transcript: &Path) -> std::io::Result<()> {
+        create_private(&self.kept_file)?.write_all(transcript.as_os_str().as_encoded_bytes())
+    }
+
+    pub fn note_in_use(&self) {
+        let _ = std::fs::remove_file(&self.kept_file);
     }
 
     /// On SIGTERM the CLI saves its state and ends its commands.
@@ -70,6 +82,7 @@ impl Tree {
         // The search comes first, because it follows the links to parents that are still alive.
         let _ = self.script("sweep").output().await;
         let _ = killpg(self.group, Signal::SIGKILL);
+        self.note_in_use();
         if let Some(file) = &self.marker.file {
             let _ = std::fs::remove_file(file);
         }
@@ -94,6 +107,7 @@ impl Tree {
             .args(["-c", include_str!("tree.sh"), "towline-watcher", action, search])
             .args([&self.marker.name, &self.group.to_string()])
             .arg(self.marker.file.as_deref().unwrap_or(Path::new("")))
+            .arg(&self.kept_file)
             .current_dir("/")
             .env_clear()
             .env("PATH", "/usr/bin:/bin:/usr/sbin:/run/current-system/sw/bin")

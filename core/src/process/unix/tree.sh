@@ -1,5 +1,5 @@
 # Finds or ends what one CLI process started. Its descendants inherit a marker in their environment.
-action=$1 search=$2 marker=$3 group=$4 marker_file=$5 private_file=$6
+action=$1 search=$2 marker=$3 group=$4 marker_file=$5 kept_file=$6 private_file=$7
 
 # Inside a Bash command of another Towline, this script must not count as that command.
 exec 8<&-
@@ -57,6 +57,12 @@ case $action in
     # The output is the CLI's input, so nothing may be printed here.
     # Only the host can write to this input, so it ends when the host does.
     read -r _
+    # A kept CLI holds no lock. If its transcript has changed since, it must not append to it on its way out.
+    if [ -f "$kept_file" ]; then
+      transcript=$(cat "$kept_file")
+      if [ ! -e "$transcript" ] || [ "$transcript" -nt "$kept_file" ]; then kill -KILL "-$group"; fi
+      rm -f "$kept_file"
+    fi
     kill -TERM "-$group"
     for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
       kill -0 "$group" || break
