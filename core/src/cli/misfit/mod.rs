@@ -3,13 +3,14 @@
 mod advice;
 mod wording;
 
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value, json};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+#[cfg(any(test, feature = "boundary"))]
+use serde_json::json;
 
-pub(crate) use self::{
-    advice::{UNKNOWN, suggest},
-    wording::{Terms, spell_names},
-};
+#[cfg(feature = "boundary")]
+pub(crate) use self::advice::{UNKNOWN, suggest};
+pub(crate) use self::wording::{Terms, spell_names};
 
 type Problem = serde_path_to_error::Error<serde_json::Error>;
 
@@ -73,7 +74,8 @@ pub(crate) fn join(outer: &str, inner: &str) -> String {
 }
 
 /// A host's value that has no JSON form, such as a function.
-#[derive(Clone, Deserialize)]
+#[cfg(feature = "boundary")]
+#[derive(Clone, serde::Deserialize)]
 pub(crate) struct Unsendable {
     /// The keys and indices that lead to it.
     pub path: Vec<Value>,
@@ -81,6 +83,7 @@ pub(crate) struct Unsendable {
     pub given: String,
 }
 
+#[cfg(feature = "boundary")]
 impl Unsendable {
     /// Learns what a `T` wants at this place, by offering it values there until one is refused.
     pub fn misfit<T: DeserializeOwned>(&self, terms: &Terms) -> Misfit {
@@ -172,10 +175,12 @@ mod tests {
         }
     }
 
+    #[cfg(feature = "boundary")]
     #[test]
     fn a_value_with_no_json_form_is_explained_by_its_place() {
         let explain = |path: Value| {
-            let unsendable = Unsendable { path: Vec::deserialize(path).unwrap(), given: "a function".into() };
+            let unsendable =
+                Unsendable { path: serde_json::from_value(path).unwrap(), given: "a function".into() };
             unsendable.misfit::<Options>(&Terms::JSON).into_message()
         };
         assert_eq!(explain(json!(["debug"])), "`debug`: expected true or false, not a function");
