@@ -8,7 +8,7 @@ from support import REPORT, use
 from temporalio.client import WorkflowUpdateFailedError
 
 from towline import Allow, AsyncClaude, Defer, Deny, tool
-from towline.temporal import ConversationWorkflow, ask, pending, resolve
+from towline.temporal import ConversationWorkflow, Turn, ask, pending, resolve
 
 
 @pytest.fixture
@@ -32,7 +32,7 @@ async def test_a_request_holds_no_worker_and_prompts_wait_for_its_answer(fleet, 
     async with fleet.worker(**options):
         # The request has to outlast the workflow's run too.
         conversation = await fleet.conversation(turns_per_run=1)
-        (asked,) = (await ask(conversation, "pay back")).pending
+        (asked,) = (await ask(conversation, Turn("pay back", id="first"))).pending
         assert not (await conversation.describe()).raw_description.pending_activities
     async with fleet.worker("other", **options):
         (request,) = await pending(conversation)
@@ -45,6 +45,8 @@ async def test_a_request_holds_no_worker_and_prompts_wait_for_its_answer(fleet, 
         )
         assert sorted(getattr(answer, "text", "failed") for answer in answers) == ["failed", "refunded"]
         assert ((await later).text, await pending(conversation), refunds) == ("pay back > later", [], [7])
+        again = await ask(conversation, Turn("pay back", id="first"))
+        assert (again.pending, await pending(conversation)) == ([], [])
 
 
 async def test_a_request_from_outside_the_workflow_loses_no_prompt(fleet, options, refunds):

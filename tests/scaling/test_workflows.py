@@ -105,6 +105,13 @@ async def test_a_batch_that_cannot_work_fails_at_once(fleet):
     assert fleet.model.requests == []
 
 
+async def test_turns_of_a_batch_with_one_id_run_once(fleet):
+    fleet.model.add(ECHO)
+    async with fleet.worker():
+        one, other = await (await fleet.batch(*[Turn("hi", id="same")] * 2)).result()
+    assert (one, one.result.text, fleet.asked("hi")) == (other, "hi", 1)
+
+
 async def test_a_cancelled_batch_interrupts_its_turn_and_gives_what_had_finished(fleet):
     fleet.model.add(SLOW, ECHO)
     async with fleet.worker():

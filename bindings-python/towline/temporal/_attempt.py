@@ -43,6 +43,7 @@ _REFUSED = {
         "each `Turn` names its conversation",
     ),
 }
+_REQUEST_NAMES = ("type", "requestId", "toolName")
 _STOPPED = {"decision": "block", "reason": "The turn was stopped."}
 
 
@@ -143,8 +144,8 @@ class Attempt:
             self._session = None
         if result.interrupted and self._is_stopped and not self.is_cancelled:
             return None if self._can_be_repeated() else tools_already_ran("was stopped", {})
-        if result.interrupted and self._turn.answer:
-            # The answer may not have been delivered, and other requests may still be open.
+        if result.pending or (result.interrupted and self._turn.answer):
+            # A stored result's requests may have been answered since, and an interrupted answer may not have arrived.
             result.pending = await session.pending()
         return await self._summarise(result)
 
@@ -166,7 +167,9 @@ class Attempt:
         return None
 
     def _may_repeat_tools(self) -> bool:
-        return bool(self._options.get("retry_after_tools", self._worker.options.get("retry_after_tools")))
+        is_declared = self._options.get("retry_after_tools", self._worker.options.get("retry_after_tools"))
+        # An approved call runs once, whatever is declared.
+        return bool(is_declared) and not self._turn.answer
 
     def _can_be_repeated(self) -> bool:
         return self._may_repeat_tools() or not self._has_run_tools
@@ -208,9 +211,23 @@ class Attempt:
             interrupted=result.interrupted,
             pending=self._without_secrets(plain(result.pending)),
         )
-        if len(json.dumps([summary.text, summary.structured])) <= self._turn.inline_bytes:
+        if self._fits([summary.text, summary.structured, *summary.pending]):
             return summary
-        # It lies among the session's keys, so `delete_session` removes it too.
-        key = f"sessions/{result.session_id.lower()}/answers/{uuid.uuid4()}.json"
-        await self._worker.store.create(key, json.dumps({"result": asdict(summary)}))
-        return replace(summary, text=None, structured=None, key=key)
+        key = await self._store_answer(summary)
+        pending = summary.pending
+        if not self._fits(pending):
+            pending = [{name: each[name] for name in _REQUEST_NAMES if name in each} for each in pending]
+        return replace(summary, text=None, structured=None, key=key, pending=pending)
+
+    def _fits(self, data: object) -> bool:
+        return len(json.dumps(data)) <= self._turn.inline_bytes
+
+    async def _store_answer(self, summary: TurnResult) -> str:
+        """It lies among the session's keys, so `delete_session` removes it too."""
+        store = self._worker.store
+        prefix = f"sessions/{self._session_id.lower()}/"
+        key = f"{prefix}answers/{uuid.uuid4()}.json"
+        await store.create(key, json.dumps({"result": asdict(summary)}))
+        if await store.read(f"{prefix}deleted.json") is not None:
+            await store.delete(key)
+        return key

@@ -46,6 +46,7 @@ class BatchWorkflow:
                 waiting.append((index, _read_turn(given)))
             except ApplicationError as error:
                 outcomes[index] = _failed(error)
+        repeats = _take_repeats(waiting)
         resumed = [turn.resume for _, turn in waiting if turn.resume]
         require(len(resumed) == len(set(resumed)), "turns", "two of them resume the same conversation")
         share = _BATCH_BYTES // max(len(batch.turns), 1) - _OUTCOME_BYTES
@@ -66,7 +67,20 @@ class BatchWorkflow:
             for lane in lanes:
                 lane.cancel()
             await asyncio.gather(*lanes, return_exceptions=True)
+        for index, first in repeats.items():
+            outcomes[index] = outcomes[first]
         return outcomes
+
+
+def _take_repeats(waiting: list[tuple[int, Turn]]) -> dict[int, int]:
+    """Removes the turns that share their `id` and prompt with an earlier one. Gives that one's index for each."""
+    firsts: dict[tuple[str, str, str | None], int] = {}
+    repeats = {}
+    for index, turn in waiting:
+        if turn.id and (first := firsts.setdefault((turn.id, turn.prompt, turn.input), index)) != index:
+            repeats[index] = first
+    waiting[:] = [(index, turn) for index, turn in waiting if index not in repeats]
+    return repeats
 
 
 def _read_turn(given: Any) -> Turn:

@@ -63,7 +63,7 @@ def refusal(field: str, problem: str) -> ApplicationError:
 
 
 def tools_already_ran(cause: str, facts: dict[str, Any]) -> Failure:
-    message = f"An attempt {cause}, and the turn is not repeated unless you set `retry_after_tools`"
+    message = f"An attempt {cause}, and the turn is not repeated. A prompt would be, with `retry_after_tools`"
     return Failure("ToolsAlreadyRanError", message, facts=facts)
 
 

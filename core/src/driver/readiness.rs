@@ -8,7 +8,11 @@ impl DriverHandle {
     pub async fn check_that_hooks_run(&self, options: &Options) -> Result<()> {
         let has_callbacks = options.hook_callbacks.as_ref().is_some_and(|callbacks| !callbacks.is_empty());
         let commands = options.command_hooks_option();
-        let Some(field) = has_callbacks.then_some("hook_callbacks").or(commands) else { return Ok(()) };
+        // Only a hook can record that a tool is about to run.
+        let key = options.turn_key.as_ref().map(|_| "turn_key");
+        let Some(field) = has_callbacks.then_some("hook_callbacks").or(commands).or(key) else {
+            return Ok(());
+        };
         let listing = self.hooks_listing().await?;
         if listing.get("bareMode").is_some() {
             return Err(Error::invalid(

@@ -132,14 +132,12 @@ fn delete_local(session_id: &str, config_dir: Option<&Path>) -> Result<()> {
     Ok(())
 }
 
-/// The copies that were set aside when a session store's version replaced them.
+/// The copies that a session store's version replaced, and those of a load that was killed.
 fn unstored_copies(session: &StoredFile) -> Vec<PathBuf> {
-    let prefix = format!("{}.jsonl.unstored-", session.id);
+    let prefixes = [format!("{}.jsonl.unstored-", session.id), format!(".{}.", session.id)];
+    let is_copy = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
     let entries = fs::read_dir(session.folder()).into_iter().flatten().flatten();
-    entries
-        .filter(|entry| entry.file_name().to_string_lossy().starts_with(&prefix))
-        .map(|entry| entry.path())
-        .collect()
+    entries.filter(|entry| is_copy(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect()
 }
 
 /// A CLI that has just answered its last prompt still holds the lock, and writes to the transcript as it exits.

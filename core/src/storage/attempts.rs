@@ -78,7 +78,11 @@ impl Mirror {
     pub(super) fn save_before_tool(&mut self, terms: &Terms) -> Result<()> {
         match self.attempt.clone().filter(|attempt| !attempt.tools) {
             Some(attempt) => self.record_attempt(Attempt { tools: true, ..attempt }, terms),
-            None => self.save(Source::RUNNING, Then::Confirm(terms)),
+            None => {
+                self.save(Source::RUNNING, Then::Confirm(terms))?;
+                // A deletion also removes the record that would show that the claim was lost.
+                if self.log.is_marked_deleted()? { Err(self.log.not_found()) } else { Ok(()) }
+            }
         }
     }
 

@@ -5,6 +5,8 @@ use serde_json::Value;
 use super::{Log, record::Record};
 use crate::types::*;
 
+/// The last segment of the key that says that a session was deleted.
+pub(super) const DELETION_MARK: &str = "deleted.json";
 /// A running turn may take the next number first, but not often in a row.
 const TRIES: usize = 20;
 /// Where the Temporal worker of format 1 kept its attempts, with their answers.
@@ -12,7 +14,7 @@ const OLD_ATTEMPTS: &str = "temporal/";
 
 impl Log {
     fn deletion_key(&self) -> String {
-        format!("{}deleted.json", self.prefix())
+        format!("{}{DELETION_MARK}", self.prefix())
     }
 
     pub(super) fn is_marked_deleted(&self) -> Result<bool> {
@@ -24,12 +26,18 @@ impl Log {
     pub fn delete(&self) -> Result<()> {
         let (last, was_deleted) = self.add_last_record()?;
         self.store.create(&self.deletion_key(), "{}")?;
-        if self.record_if_present(1).is_ok_and(|first| first.is_some_and(|first| first.format == 1)) {
+        if self.is_in_format_1(1)? || self.is_in_format_1(last)? {
             self.delete_old_attempts()?;
         }
         let mut keys = self.store.list(&self.prefix())?;
         keys.retain(|key| *key != self.key(last) && *key != self.deletion_key());
         if was_deleted && keys.is_empty() { Err(self.not_found()) } else { self.store.delete_all(keys) }
+    }
+
+    /// Damage must not stop a deletion, but a store that fails must.
+    fn is_in_format_1(&self, number: u64) -> Result<bool> {
+        let text = self.store.read(&self.key(number))?.unwrap_or_default();
+        Ok(serde_json::from_str::<Value>(&text).is_ok_and(|record| record["format"] == 1))
     }
 
     /// Gives its number, and whether it was there already.

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use super::delete::DELETION_MARK;
 use crate::{
     system::{files, runtime::runtime},
     types::*,
@@ -53,6 +54,19 @@ fn is_segment(name: &str) -> bool {
     !name.is_empty() && !name.starts_with('.') && name.bytes().all(is_allowed)
 }
 
+/// A writer that was killed leaves its value in a file that has no key, and so is never listed or deleted.
+fn remove_unfinished(folder: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        if entry.file_type()?.is_dir() {
+            remove_unfinished(&entry.path())?;
+        } else if entry.file_name().to_string_lossy().starts_with(".tmp") {
+            unless_missing(fs::remove_file(entry.path()))?;
+        }
+    }
+    Ok(())
+}
+
 fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     match outcome {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -67,6 +81,9 @@ impl SessionStore for DirectoryStore {
             let folder = path.parent().unwrap_or(path);
             let existing = folder.ancestors().position(Path::is_dir).unwrap_or(0);
             files::private_folders().create(folder)?;
+            if path.ends_with(DELETION_MARK) {
+                remove_unfinished(folder)?;
+            }
             let mut file = tempfile::NamedTempFile::new_in(folder)?;
             file.write_all(value.as_bytes())?;
             files::sync(file.as_file())?;

@@ -3,7 +3,7 @@
 use std::{
     collections::HashSet,
     fs::File,
-    io::{self, BufRead, BufReader, Read, Seek, SeekFrom},
+    io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write},
     ops::Range,
     path::Path,
     time::{Duration, Instant},
@@ -109,6 +109,15 @@ pub(super) fn wait_until_written(path: &Path, start: u64, text: &str) -> bool {
         searched_length = length;
         std::thread::sleep(WRITE_POLL);
     }
+}
+
+/// Tells a CLI that cannot write from one that is only slow.
+pub(super) fn check_writable(transcript: &Path) -> Result<(), Error> {
+    let try_writing = || {
+        File::options().append(true).open(transcript)?;
+        tempfile::tempfile_in(transcript.parent().unwrap_or(transcript))?.write_all(&[0; CHUNK as usize])
+    };
+    try_writing().map_err(|_| not_written(transcript))
 }
 
 pub(super) fn not_written(path: &Path) -> Error {

@@ -157,7 +157,7 @@ impl Mirror {
         let gap = || self.log.damaged(format!("{} has a gap", change.file));
         if !update.ends.contains_key(&change.file) {
             let project = self.transcript.parent().unwrap_or(&self.transcript);
-            let path = update.new_file(project).map_err(unwritable(project))?;
+            let path = update.new_file(project, &self.log.session_id).map_err(unwritable(project))?;
             let offset = self.position.files.get(&change.file).map_or(0, |version| version.length);
             update.ends.insert(change.file.clone(), NewEnd { offset, path });
         }
@@ -216,13 +216,13 @@ impl Mirror {
 }
 
 impl Update {
-    fn new_file(&mut self, project: &Path) -> io::Result<PathBuf> {
+    fn new_file(&mut self, project: &Path, session_id: &str) -> io::Result<PathBuf> {
         let folder = match &mut self.folder {
             Some(folder) => folder,
             none => {
                 // Unlike the folders inside it, this one may be a link to another disk.
                 files::private_folders().create(project)?;
-                none.insert(tempfile::tempdir_in(project)?)
+                none.insert(tempfile::TempDir::with_prefix_in(format!(".{session_id}."), project)?)
             }
         };
         let path = folder.path().join(self.ends.len().to_string());

@@ -135,6 +135,9 @@ impl Log {
             self.store.delete_all(record.parts.iter().map(|name| self.part_key(name)).chain([key]))?;
             return Err(self.not_found());
         }
+        if !is_added && !record.parts.is_empty() {
+            self.store.delete_all(record.parts.iter().map(|name| self.part_key(name)))?;
+        }
         Ok(is_added)
     }
 

@@ -71,13 +71,12 @@ impl StoreSync {
         self.0.claim_lost.notified().await;
     }
 
-    /// Gives the CLI a moment to write a line that holds this text, such as a tool call's id.
-    pub async fn wait_until_written(&self, text: &str) {
+    /// Gives the CLI a moment to write a line that holds this text, such as a tool call's id. Returns whether it did.
+    pub async fn wait_until_written(&self, text: &str) -> bool {
         let text = text.to_owned();
         let place = self.with_mirror(|mirror, _, _| Ok((mirror.transcript.clone(), mirror.turn_start())));
-        if let Ok(Some((path, start))) = place.await {
-            off_thread(move || lines::wait_until_written(&path, start, &text)).await;
-        }
+        let Ok(Some((path, start))) = place.await else { return false };
+        off_thread(move || lines::wait_until_written(&path, start, &text)).await
     }
 
     /// Stores what the files have now, and keeps the claim. It fails if the claim was lost.
@@ -134,7 +133,9 @@ impl StoreSync {
     async fn confirm_claim(&self) -> Result<()> {
         let awaited = self.0.state.lock().awaited_line.clone();
         if let Some(line) = awaited {
-            self.wait_until_written(&line).await;
+            if !self.wait_until_written(&line).await {
+                self.with_mirror(|mirror, _, _| lines::check_writable(&mirror.transcript)).await?;
+            }
             self.0.state.lock().awaited_line.take_if(|latest| *latest == line);
         }
         let has_claim = self.with_mirror(|mirror, _, this| Ok(this.wants_claim() && this.may_write(mirror)));

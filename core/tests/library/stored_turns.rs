@@ -171,6 +171,7 @@ async fn a_turn_with_a_key_runs_once() {
     assert_eq!(heard(&there.claude.query_with("SayB", keyed("b")).await.unwrap()), "AB");
     let again = there.claude.query_with("SayA", keyed("a")).await.unwrap();
     assert_eq!((again.text, again.cost, there.model.requests().len()), (first.text, first.cost, 1));
+    assert_invalid(here.claude.query_with("x", keyed("c").bare(true)).await, "turn_key");
     assert_invalid(
         Lab::new(json!([])).claude.query_with("x", Options::new().turn_key("a")).await,
         "turn_key",

@@ -351,6 +351,8 @@ async fn a_store_in_format_1_opens_whole_goes_on_and_is_deleted_whole() {
 
     assert!(!shared.list("temporal/").await.unwrap().is_empty());
     lab.claude.close().await.unwrap();
+    let unfinished = shared.path().join(format!("sessions/{id}/.tmpKilled"));
+    std::fs::write(&unfinished, "SayE").unwrap();
     history::delete_session(id, &shared.place().config_dir(lab.model.config_dir())).unwrap();
     assert!(
         !history::session_exists(id, &HistoryOptions::default().config_dir(lab.model.config_dir())).unwrap()
@@ -358,7 +360,7 @@ async fn a_store_in_format_1_opens_whole_goes_on_and_is_deleted_whole() {
     for session in sessions.iter().filter(|session| session.session_id != *id) {
         history::delete_session(&session.session_id, &shared.place()).unwrap();
     }
-    assert!(shared.list("temporal/").await.unwrap().is_empty());
+    assert!(shared.list("temporal/").await.unwrap().is_empty() && !unfinished.exists());
     for key in shared.list("sessions/").await.unwrap() {
         assert!(!shared.read(&key).await.unwrap().unwrap().contains("Say"), "{key}");
     }

@@ -37,7 +37,7 @@ impl Run {
                 return Ok(Some(*result));
             }
             if earlier.may_have_run_tools && !on(options.retry_after_tools) {
-                return Err(tools_already_ran());
+                return Err(tools_already_ran("Set `retry_after_tools` if that is safe."));
             }
             for prompt in earlier.prompts.iter().rev() {
                 driver.remove_prompt(prompt).await?;
@@ -67,7 +67,8 @@ impl Run {
                 *outcome = Outcome { result: *result, ..Outcome::default() };
             }
             Ok(earlier) if is_answered && earlier.may_have_run_tools => {
-                outcome.error = Some(tools_already_ran())
+                outcome.error =
+                    Some(tools_already_ran("Its request is answered, so go on with a new prompt."))
             }
             // The earlier attempt got as far as its request, and was lost before its last save.
             Ok(earlier) if !is_answered && !earlier.prompts.is_empty() => {
@@ -130,8 +131,9 @@ impl Run {
     }
 }
 
-fn tools_already_ran() -> Error {
-    let message = "An earlier attempt at this turn did not finish, and a tool may have run in it, \
-                   so the turn is not repeated. Set `retry_after_tools` if that is safe.";
+fn tools_already_ran(advice: &str) -> Error {
+    let message = format!(
+        "An earlier attempt at this turn did not finish, and a tool may have run in it, so the turn is not repeated. {advice}"
+    );
     Error::execution(message).with(|failure| failure.code = Some("tools_already_ran".into()))
 }
