@@ -805,7 +805,7 @@ export interface QueryResult {
   model?: string
   /** The number of model round trips. */
   numTurns: number
-  /** Why the model stopped, such as `end_turn`. */
+  /** Why the model stopped, such as `end_turn`, `max_tokens`, `refusal` or `tool_deferred`. */
   stopReason?: string
   /** The turn's messages. Only `query` collects them. */
   messages: Array<Message>
@@ -929,7 +929,7 @@ export interface McpServerStatus {
   status: 'connected' | 'pending' | 'failed' | 'needs-auth' | 'disabled'
   /** Why it failed. */
   error?: string
-  /** Where it is configured. */
+  /** Where it is configured, such as `user`, `project` or `local`. */
   scope?: string
   /** Its tools. */
   tools: Array<McpToolInfo>
@@ -1176,7 +1176,7 @@ export interface CompactBoundaryEvent {
 /** The conversation was cleared. The next `init` has the new id. */
 export interface ConversationResetEvent {
   type: 'conversation_reset'
-  /** What cleared it. */
+  /** What cleared it, such as `clear`, `plan_mode_exit` or `fresh_session`. */
   trigger?: string
 }
 
@@ -1193,7 +1193,7 @@ export interface ConversationRewoundEvent {
 export interface RateLimitInfo {
   /** `allowed`, `allowed_warning` or `rejected`. */
   status: 'allowed' | 'allowed_warning' | 'rejected'
-  /** Which limit, such as `five_hour`. */
+  /** Which limit, such as `five_hour`, `seven_day` or `overage`. */
   rateLimitType?: string
   /** When it resets, in seconds since 1970. */
   resetsAt?: number
@@ -1277,7 +1277,7 @@ export interface NotificationEvent {
   text: string
   /** Notifications with one key replace each other. */
   key: string
-  /** From `low` to `immediate`. */
+  /** How urgent it is, such as `low`, `medium`, `high` or `immediate`. */
   priority: string
 }
 
@@ -1840,7 +1840,7 @@ export interface UserPromptSubmitInput {
 /** When a command is expanded into a prompt. */
 export interface UserPromptExpansionInput {
   hook_event_name: 'UserPromptExpansion'
-  /** The kind of command. */
+  /** The kind of command, such as `slash_command` or `mcp_prompt`. */
   expansion_type: string
   /** The command's name. */
   command_name: string
@@ -1965,7 +1965,7 @@ export interface StopFailureInput {
 /** When the turn is interrupted. */
 export interface InterruptInput {
   hook_event_name: 'Interrupt'
-  /** What caused it. */
+  /** What caused it, such as `user`, `session` or `system`. */
   source: string
   /** Why. */
   reason: string
@@ -2032,7 +2032,7 @@ export interface SubagentStopInput {
 /** When a conversation starts over, as after `/clear` or `/compact`. */
 export interface SessionStartInput {
   hook_event_name: 'SessionStart'
-  /** What caused it. */
+  /** What caused it, such as `startup`, `resume`, `clear`, `compact` or `fork`. */
   source: string
   /** The model. */
   model?: string
@@ -2076,7 +2076,7 @@ export interface SessionEndInput {
 /** When the CLI runs a repository's set-up. */
 export interface SetupInput {
   hook_event_name: 'Setup'
-  /** What caused it. */
+  /** What caused it, such as `init` or `maintenance`. */
   trigger: string
   /** The conversation's id. */
   session_id: string
@@ -2097,7 +2097,7 @@ export interface SetupInput {
 /** Before a compaction. */
 export interface PreCompactInput {
   hook_event_name: 'PreCompact'
-  /** What caused it. */
+  /** What caused it, such as `manual` or `auto`. */
   trigger: string
   /** What the summary is asked to keep. */
   custom_instructions?: string
@@ -2120,7 +2120,7 @@ export interface PreCompactInput {
 /** After a compaction. */
 export interface PostCompactInput {
   hook_event_name: 'PostCompact'
-  /** What caused it. */
+  /** What caused it, such as `manual` or `auto`. */
   trigger: string
   /** The summary. */
   compact_summary: string
@@ -2147,7 +2147,7 @@ export interface PreModelSwitchInput {
   from_model: string
   /** The model after. */
   to_model: string
-  /** What caused it. */
+  /** What caused it, such as `command`, `picker` or `sdk`. */
   source: string
   /** The conversation's id. */
   session_id: string
@@ -2172,7 +2172,7 @@ export interface PostModelSwitchInput {
   from_model: string
   /** The model after. */
   to_model: string
-  /** What caused it. */
+  /** What caused it, such as `command`, `picker`, `sdk`, `auto` or `resume`. */
   source: string
   /** The conversation's id. */
   session_id: string
@@ -2318,7 +2318,7 @@ export interface ElicitationResultInput {
 /** When a settings file or a skill changes. */
 export interface ConfigChangeInput {
   hook_event_name: 'ConfigChange'
-  /** What caused it. */
+  /** What caused it, such as `user_settings`, `project_settings`, `local_settings`, `policy_settings` or `skills`. */
   source: string
   /** The file. */
   file_path?: string
@@ -2343,7 +2343,7 @@ export interface InstructionsLoadedInput {
   hook_event_name: 'InstructionsLoaded'
   /** The file. */
   file_path: string
-  /** Whose instructions they are. */
+  /** Whose instructions they are, such as `User`, `Project`, `Local` or `Managed`. */
   memory_type: string
   /** Why they were loaded. */
   load_reason: string
@@ -2433,7 +2433,7 @@ export interface FileChangedInput {
   hook_event_name: 'FileChanged'
   /** The file. */
   file_path: string
-  /** What happened to it. */
+  /** What happened to it, such as `change`, `add` or `unlink`. */
   event: string
   /** The conversation's id. */
   session_id: string
@@ -2456,7 +2456,7 @@ export interface DirectoryAddedInput {
   hook_event_name: 'DirectoryAdded'
   /** The directory. */
   directory: string
-  /** What caused it. */
+  /** What caused it, such as `slash_command` or `register_repo_root`. */
   source: string
   /** The conversation's id. */
   session_id: string
@@ -3120,7 +3120,7 @@ export interface InstalledPlugin {
   id: string
   /** Its version. */
   version: string
-  /** Where it is installed, such as `user`. */
+  /** Where it is installed, such as `user`, `project` or `local`. */
   scope: string
   /** Whether it is loaded. */
   enabled: boolean
@@ -3150,7 +3150,7 @@ export interface AvailablePlugin {
 export interface PluginChange {
   /** The plugin. */
   plugin: string
-  /** The scope that was changed. */
+  /** The scope that was changed, such as `user`, `project` or `local`. */
   scope?: string
   /** The CLI's account of it. */
   message: string

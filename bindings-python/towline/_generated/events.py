@@ -430,7 +430,7 @@ class McpServerStatus(Record):
     error: str | None
     """Why it failed."""
     scope: str | None
-    """Where it is configured."""
+    """Where it is configured, such as `user`, `project` or `local`."""
     tools: list[McpToolInfo]
     """Its tools."""
 
@@ -1205,7 +1205,7 @@ class ConversationResetEvent(Record):
     _tag = ("type", "conversation_reset")
     type: ClassVar[Literal["conversation_reset"]] = "conversation_reset"
     trigger: str | None
-    """What cleared it."""
+    """What cleared it, such as `clear`, `plan_mode_exit` or `fresh_session`."""
 
     def __init__(
         self,
@@ -1259,7 +1259,7 @@ class RateLimitInfo(Record):
     status: str
     """`allowed`, `allowed_warning` or `rejected`."""
     rate_limit_type: str | None
-    """Which limit, such as `five_hour`."""
+    """Which limit, such as `five_hour`, `seven_day` or `overage`."""
     resets_at: float | None
     """When it resets, in seconds since 1970."""
     utilization: float | None
@@ -1525,7 +1525,7 @@ class NotificationEvent(Record):
     key: str
     """Notifications with one key replace each other."""
     priority: str
-    """From `low` to `immediate`."""
+    """How urgent it is, such as `low`, `medium`, `high` or `immediate`."""
 
     def __init__(
         self,

@@ -596,7 +596,7 @@ class UserPromptExpansionInput(Record):
     _tag = ("hook_event_name", "UserPromptExpansion")
     hook_event_name: ClassVar[Literal["UserPromptExpansion"]] = "UserPromptExpansion"
     expansion_type: str
-    """The kind of command."""
+    """The kind of command, such as `slash_command` or `mcp_prompt`."""
     command_name: str
     """The command's name."""
     command_args: str
@@ -946,7 +946,7 @@ class InterruptInput(Record):
     _tag = ("hook_event_name", "Interrupt")
     hook_event_name: ClassVar[Literal["Interrupt"]] = "Interrupt"
     source: str
-    """What caused it."""
+    """What caused it, such as `user`, `session` or `system`."""
     reason: str
     """Why."""
     session_id: str
@@ -1136,7 +1136,7 @@ class SessionStartInput(Record):
     _tag = ("hook_event_name", "SessionStart")
     hook_event_name: ClassVar[Literal["SessionStart"]] = "SessionStart"
     source: str
-    """What caused it."""
+    """What caused it, such as `startup`, `resume`, `clear`, `compact` or `fork`."""
     model: str | None
     """The model."""
     session_id: str
@@ -1261,7 +1261,7 @@ class SetupInput(Record):
     _tag = ("hook_event_name", "Setup")
     hook_event_name: ClassVar[Literal["Setup"]] = "Setup"
     trigger: str
-    """What caused it."""
+    """What caused it, such as `init` or `maintenance`."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1321,7 +1321,7 @@ class PreCompactInput(Record):
     _tag = ("hook_event_name", "PreCompact")
     hook_event_name: ClassVar[Literal["PreCompact"]] = "PreCompact"
     trigger: str
-    """What caused it."""
+    """What caused it, such as `manual` or `auto`."""
     custom_instructions: str | None
     """What the summary is asked to keep."""
     session_id: str
@@ -1386,7 +1386,7 @@ class PostCompactInput(Record):
     _tag = ("hook_event_name", "PostCompact")
     hook_event_name: ClassVar[Literal["PostCompact"]] = "PostCompact"
     trigger: str
-    """What caused it."""
+    """What caused it, such as `manual` or `auto`."""
     compact_summary: str
     """The summary."""
     session_id: str
@@ -1455,7 +1455,7 @@ class PreModelSwitchInput(Record):
     to_model: str
     """The model after."""
     source: str
-    """What caused it."""
+    """What caused it, such as `command`, `picker` or `sdk`."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1525,7 +1525,7 @@ class PostModelSwitchInput(Record):
     to_model: str
     """The model after."""
     source: str
-    """What caused it."""
+    """What caused it, such as `command`, `picker`, `sdk`, `auto` or `resume`."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -1941,7 +1941,7 @@ class ConfigChangeInput(Record):
     _tag = ("hook_event_name", "ConfigChange")
     hook_event_name: ClassVar[Literal["ConfigChange"]] = "ConfigChange"
     source: str
-    """What caused it."""
+    """What caused it, such as `user_settings`, `project_settings`, `local_settings`, `policy_settings` or `skills`."""
     file_path: str | None
     """The file."""
     session_id: str
@@ -2008,7 +2008,7 @@ class InstructionsLoadedInput(Record):
     file_path: str
     """The file."""
     memory_type: str
-    """Whose instructions they are."""
+    """Whose instructions they are, such as `User`, `Project`, `Local` or `Managed`."""
     load_reason: str
     """Why they were loaded."""
     session_id: str
@@ -2263,7 +2263,7 @@ class FileChangedInput(Record):
     file_path: str
     """The file."""
     event: str
-    """What happened to it."""
+    """What happened to it, such as `change`, `add` or `unlink`."""
     session_id: str
     """The conversation's id."""
     transcript_path: str
@@ -2328,7 +2328,7 @@ class DirectoryAddedInput(Record):
     directory: str
     """The directory."""
     source: str
-    """What caused it."""
+    """What caused it, such as `slash_command` or `register_repo_root`."""
     session_id: str
     """The conversation's id."""
     transcript_path: str

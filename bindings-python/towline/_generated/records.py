@@ -1456,7 +1456,7 @@ class InstalledPlugin(Record):
     version: str
     """Its version."""
     scope: str
-    """Where it is installed, such as `user`."""
+    """Where it is installed, such as `user`, `project` or `local`."""
     enabled: bool
     """Whether it is loaded."""
     install_path: str | None
@@ -1550,7 +1550,7 @@ class PluginChange(Record):
     plugin: str
     """The plugin."""
     scope: str | None
-    """The scope that was changed."""
+    """The scope that was changed, such as `user`, `project` or `local`."""
     message: str
     """The CLI's account of it."""
     old_version: str | None

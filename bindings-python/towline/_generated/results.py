@@ -623,7 +623,7 @@ class QueryResult(Record, Generic[Structured]):
     num_turns: int
     """The number of model round trips."""
     stop_reason: str | None
-    """Why the model stopped, such as `end_turn`."""
+    """Why the model stopped, such as `end_turn`, `max_tokens`, `refusal` or `tool_deferred`."""
     messages: list[Message]
     """The turn's messages. Only `query` collects them."""
     permission_denials: list[PermissionDenial]

@@ -170,7 +170,7 @@ pub struct InstalledPlugin {
     pub id: String,
     /// Its version.
     pub version: String,
-    /// Where it is installed, such as `user`.
+    /// Where it is installed, such as `user`, `project` or `local`.
     pub scope: String,
     /// Whether it is loaded.
     pub enabled: bool,
@@ -204,7 +204,7 @@ pub struct AvailablePlugin {
 pub struct PluginChange {
     /// The plugin.
     pub plugin: String,
-    /// The scope that was changed.
+    /// The scope that was changed, such as `user`, `project` or `local`.
     pub scope: Option<String>,
     /// The CLI's account of it.
     pub message: String,

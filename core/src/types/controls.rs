@@ -71,7 +71,7 @@ pub struct McpServerStatus {
     pub status: String,
     /// Why it failed.
     pub error: Option<String>,
-    /// Where it is configured.
+    /// Where it is configured, such as `user`, `project` or `local`.
     pub scope: Option<String>,
     /// Its tools.
     pub tools: Vec<McpToolInfo>,

@@ -140,7 +140,7 @@ hook_events! {
     } -> ["additionalContext", "sessionTitle", "suppressOriginalPrompt"];
     /// When a command is expanded into a prompt.
     UserPromptExpansion UserPromptExpansionInput {
-        expansion_type: String = "The kind of command.",
+        expansion_type: String = "The kind of command, such as `slash_command` or `mcp_prompt`.",
         command_name: String = "The command's name.",
         command_args: String = "Its arguments.",
         prompt: String = "The prompt."
@@ -169,7 +169,10 @@ hook_events! {
         error_details: Option<String> = "More about it."
     } -> [];
     /// When the turn is interrupted.
-    Interrupt InterruptInput { source: String = "What caused it.", reason: String = "Why." } -> [];
+    Interrupt InterruptInput {
+        source: String = "What caused it, such as `user`, `session` or `system`.",
+        reason: String = "Why."
+    } -> [];
     /// When a subagent starts.
     SubagentStart SubagentStartInput {} -> ["additionalContext"];
     /// When a subagent is about to end.
@@ -180,34 +183,36 @@ hook_events! {
     } -> ["additionalContext"];
     /// When a conversation starts over, as after `/clear` or `/compact`.
     SessionStart SessionStartInput {
-        source: String = "What caused it.",
+        source: String = "What caused it, such as `startup`, `resume`, `clear`, `compact` or `fork`.",
         model: Option<String> = "The model."
     } -> ["additionalContext", "initialUserMessage", "sessionTitle", "watchPaths", "reloadSkills"];
     /// When a conversation ends by `/clear`.
     SessionEnd SessionEndInput { reason: String = "Why." } -> [];
     /// When the CLI runs a repository's set-up.
-    Setup SetupInput { trigger: String = "What caused it." } -> ["additionalContext"];
+    Setup SetupInput {
+        trigger: String = "What caused it, such as `init` or `maintenance`."
+    } -> ["additionalContext"];
     /// Before a compaction.
     PreCompact PreCompactInput {
-        trigger: String = "What caused it.",
+        trigger: String = "What caused it, such as `manual` or `auto`.",
         custom_instructions: Option<String> = "What the summary is asked to keep."
     } -> [];
     /// After a compaction.
     PostCompact PostCompactInput {
-        trigger: String = "What caused it.",
+        trigger: String = "What caused it, such as `manual` or `auto`.",
         compact_summary: String = "The summary."
     } -> [];
     /// Before the model is changed.
     PreModelSwitch PreModelSwitchInput {
         from_model: String = "The model before.",
         to_model: String = "The model after.",
-        source: String = "What caused it."
+        source: String = "What caused it, such as `command`, `picker` or `sdk`."
     } -> ["permissionDecision", "permissionDecisionReason"];
     /// After the model was changed.
     PostModelSwitch PostModelSwitchInput {
         from_model: String = "The model before.",
         to_model: String = "The model after.",
-        source: String = "What caused it."
+        source: String = "What caused it, such as `command`, `picker`, `sdk`, `auto` or `resume`."
     } -> ["additionalContext"];
     /// When a teammate runs out of work.
     TeammateIdle TeammateIdleInput {
@@ -241,13 +246,13 @@ hook_events! {
     } -> ["action", "content"];
     /// When a settings file or a skill changes.
     ConfigChange ConfigChangeInput {
-        source: String = "What caused it.",
+        source: String = "What caused it, such as `user_settings`, `project_settings`, `local_settings`, `policy_settings` or `skills`.",
         file_path: Option<String> = "The file."
     } -> [];
     /// When a CLAUDE.md or a rules file is loaded.
     InstructionsLoaded InstructionsLoadedInput {
         file_path: String = "The file.",
-        memory_type: String = "Whose instructions they are.",
+        memory_type: String = "Whose instructions they are, such as `User`, `Project`, `Local` or `Managed`.",
         load_reason: String = "Why they were loaded."
     } -> [];
     /// When a worktree is wanted. The hook makes it.
@@ -262,12 +267,12 @@ hook_events! {
     /// When a watched file changes.
     FileChanged FileChangedInput {
         file_path: String = "The file.",
-        event: String = "What happened to it."
+        event: String = "What happened to it, such as `change`, `add` or `unlink`."
     } -> ["watchPaths"];
     /// When a working directory is added.
     DirectoryAdded DirectoryAddedInput {
         directory: String = "The directory.",
-        source: String = "What caused it."
+        source: String = "What caused it, such as `slash_command` or `register_repo_root`."
     } -> [];
 }
 

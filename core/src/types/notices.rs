@@ -242,7 +242,7 @@ pub struct CompactBoundaryEvent {
 /// The conversation was cleared. The next `init` has the new id.
 #[data]
 pub struct ConversationResetEvent {
-    /// What cleared it.
+    /// What cleared it, such as `clear`, `plan_mode_exit` or `fresh_session`.
     pub trigger: Option<String>,
 }
 
@@ -259,7 +259,7 @@ pub struct RateLimitEvent {
 pub struct RateLimitInfo {
     /// `allowed`, `allowed_warning` or `rejected`.
     pub status: String,
-    /// Which limit, such as `five_hour`.
+    /// Which limit, such as `five_hour`, `seven_day` or `overage`.
     pub rate_limit_type: Option<String>,
     /// When it resets, in seconds since 1970.
     pub resets_at: Option<f64>,
@@ -336,7 +336,7 @@ pub struct NotificationEvent {
     pub text: String,
     /// Notifications with one key replace each other.
     pub key: String,
-    /// From `low` to `immediate`.
+    /// How urgent it is, such as `low`, `medium`, `high` or `immediate`.
     pub priority: String,
 }
 

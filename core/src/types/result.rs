@@ -30,7 +30,7 @@ pub struct QueryResult {
     pub model: Option<String>,
     /// The number of model round trips.
     pub num_turns: u32,
-    /// Why the model stopped, such as `end_turn`.
+    /// Why the model stopped, such as `end_turn`, `max_tokens`, `refusal` or `tool_deferred`.
     pub stop_reason: Option<String>,
     /// The turn's messages. Only `query` collects them.
     pub messages: Vec<Message>,

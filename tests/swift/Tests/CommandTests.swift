@@ -36,7 +36,7 @@ import Towline
         try await commands.marketplaceUpdate()
         #expect(try await commands.marketplaceList().map(\.name) == ["shop"])
         #expect(try await commands.pluginAvailable().map(\.id) == ["greeter@shop"])
-        #expect(try await commands.pluginInstall("greeter@shop", scope: .local).scope == "local")
+        #expect(try await commands.pluginInstall("greeter@shop", scope: .local).scope == .local)
         try await commands.pluginDisable("greeter@shop")
         #expect(try await commands.pluginList().first { $0.id == "greeter@shop" }?.enabled == false)
         #expect(try await commands.pluginEnable("greeter@shop").message.contains("enabled"))

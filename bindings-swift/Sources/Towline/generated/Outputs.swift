@@ -1751,8 +1751,8 @@ public struct QueryResult: Codable, Sendable, Hashable {
     public var model: String?
     /// The number of model round trips.
     public var numTurns: Int
-    /// Why the model stopped, such as `end_turn`.
-    public var stopReason: String?
+    /// Why the model stopped, such as `end_turn`, `max_tokens`, `refusal` or `tool_deferred`.
+    public var stopReason: StopReason?
     /// The turn's messages. Only `query` collects them.
     public var messages: [Message]
     /// The calls that were not allowed.
@@ -1794,6 +1794,36 @@ public struct QueryResult: Codable, Sendable, Hashable {
         }
     }
 
+    /// The values of `stopReason`.
+    public enum StopReason: OpenEnum {
+        case endTurn
+        case maxTokens
+        case refusal
+        case toolDeferred
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "end_turn": self = .endTurn
+            case "max_tokens": self = .maxTokens
+            case "refusal": self = .refusal
+            case "tool_deferred": self = .toolDeferred
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .endTurn: "end_turn"
+            case .maxTokens: "max_tokens"
+            case .refusal: "refusal"
+            case .toolDeferred: "tool_deferred"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         text: String = "",
         structured: JSONValue? = nil,
@@ -1807,7 +1837,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
         duration: Duration = .zero,
         model: String? = nil,
         numTurns: Int = 0,
-        stopReason: String? = nil,
+        stopReason: StopReason? = nil,
         messages: [Message] = [],
         permissionDenials: [PermissionDenial] = [],
         pending: [PendingRequest] = [],
@@ -2196,8 +2226,8 @@ public struct McpServerStatus: Codable, Sendable, Hashable {
     public var status: Status
     /// Why it failed.
     public var error: String?
-    /// Where it is configured.
-    public var scope: String?
+    /// Where it is configured, such as `user`, `project` or `local`.
+    public var scope: Scope?
     /// Its tools.
     public var tools: [McpToolInfo]
 
@@ -2234,11 +2264,38 @@ public struct McpServerStatus: Codable, Sendable, Hashable {
         }
     }
 
+    /// The values of `scope`.
+    public enum Scope: OpenEnum {
+        case user
+        case project
+        case local
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "user": self = .user
+            case "project": self = .project
+            case "local": self = .local
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .user: "user"
+            case .project: "project"
+            case .local: "local"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         name: String = "",
         status: Status = "",
         error: String? = nil,
-        scope: String? = nil,
+        scope: Scope? = nil,
         tools: [McpToolInfo] = []
     ) {
         self.name = name
@@ -3265,11 +3322,38 @@ public struct CompactBoundaryEvent: Codable, Sendable, Hashable {
 
 /// The conversation was cleared. The next `init` has the new id.
 public struct ConversationResetEvent: Codable, Sendable, Hashable {
-    /// What cleared it.
-    public var trigger: String?
+    /// What cleared it, such as `clear`, `plan_mode_exit` or `fresh_session`.
+    public var trigger: Trigger?
+
+    /// The values of `trigger`.
+    public enum Trigger: OpenEnum {
+        case clear
+        case planModeExit
+        case freshSession
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "clear": self = .clear
+            case "plan_mode_exit": self = .planModeExit
+            case "fresh_session": self = .freshSession
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .clear: "clear"
+            case .planModeExit: "plan_mode_exit"
+            case .freshSession: "fresh_session"
+            case .unrecognized(let value): value
+            }
+        }
+    }
 
     public init(
-        trigger: String? = nil
+        trigger: Trigger? = nil
     ) {
         self.trigger = trigger
     }
@@ -3319,8 +3403,8 @@ public struct ConversationRewoundEvent: Codable, Sendable, Hashable {
 public struct RateLimitInfo: Codable, Sendable, Hashable {
     /// `allowed`, `allowed_warning` or `rejected`.
     public var status: Status
-    /// Which limit, such as `five_hour`.
-    public var rateLimitType: String?
+    /// Which limit, such as `five_hour`, `seven_day` or `overage`.
+    public var rateLimitType: RateLimitType?
     /// When it resets, in seconds since 1970.
     public var resetsAt: Date? {
         get { _resetsAt.map(Convert.dateFromSeconds) }
@@ -3357,9 +3441,36 @@ public struct RateLimitInfo: Codable, Sendable, Hashable {
         }
     }
 
+    /// The values of `rateLimitType`.
+    public enum RateLimitType: OpenEnum {
+        case fiveHour
+        case sevenDay
+        case overage
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "five_hour": self = .fiveHour
+            case "seven_day": self = .sevenDay
+            case "overage": self = .overage
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .fiveHour: "five_hour"
+            case .sevenDay: "seven_day"
+            case .overage: "overage"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         status: Status = "",
-        rateLimitType: String? = nil,
+        rateLimitType: RateLimitType? = nil,
         resetsAt: Date? = nil,
         utilization: Double? = nil
     ) {
@@ -3644,13 +3755,43 @@ public struct NotificationEvent: Codable, Sendable, Hashable {
     public var text: String
     /// Notifications with one key replace each other.
     public var key: String
-    /// From `low` to `immediate`.
-    public var priority: String
+    /// How urgent it is, such as `low`, `medium`, `high` or `immediate`.
+    public var priority: Priority
+
+    /// The values of `priority`.
+    public enum Priority: OpenEnum {
+        case low
+        case medium
+        case high
+        case immediate
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "low": self = .low
+            case "medium": self = .medium
+            case "high": self = .high
+            case "immediate": self = .immediate
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .low: "low"
+            case .medium: "medium"
+            case .high: "high"
+            case .immediate: "immediate"
+            case .unrecognized(let value): value
+            }
+        }
+    }
 
     public init(
         text: String = "",
         key: String = "",
-        priority: String = ""
+        priority: Priority = ""
     ) {
         self.text = text
         self.key = key
@@ -5531,8 +5672,8 @@ public struct UserPromptSubmitInput: Codable, Sendable, Hashable {
 
 /// When a command is expanded into a prompt.
 public struct UserPromptExpansionInput: Codable, Sendable, Hashable {
-    /// The kind of command.
-    public var expansionType: String
+    /// The kind of command, such as `slash_command` or `mcp_prompt`.
+    public var expansionType: ExpansionType
     /// The command's name.
     public var commandName: String
     /// Its arguments.
@@ -5566,8 +5707,32 @@ public struct UserPromptExpansionInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `expansionType`.
+    public enum ExpansionType: OpenEnum {
+        case slashCommand
+        case mcpPrompt
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "slash_command": self = .slashCommand
+            case "mcp_prompt": self = .mcpPrompt
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .slashCommand: "slash_command"
+            case .mcpPrompt: "mcp_prompt"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
-        expansionType: String = "",
+        expansionType: ExpansionType = "",
         commandName: String = "",
         commandArgs: String = "",
         prompt: String = "",
@@ -5976,8 +6141,8 @@ public struct StopFailureInput: Codable, Sendable, Hashable {
 
 /// When the turn is interrupted.
 public struct InterruptInput: Codable, Sendable, Hashable {
-    /// What caused it.
-    public var source: String
+    /// What caused it, such as `user`, `session` or `system`.
+    public var source: Source
     /// Why.
     public var reason: String
     /// The conversation's id.
@@ -6007,8 +6172,35 @@ public struct InterruptInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `source`.
+    public enum Source: OpenEnum {
+        case user
+        case session
+        case system
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "user": self = .user
+            case "session": self = .session
+            case "system": self = .system
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .user: "user"
+            case .session: "session"
+            case .system: "system"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
-        source: String = "",
+        source: Source = "",
         reason: String = "",
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
@@ -6223,8 +6415,8 @@ public struct SubagentStopInput: Codable, Sendable, Hashable {
 
 /// When a conversation starts over, as after `/clear` or `/compact`.
 public struct SessionStartInput: Codable, Sendable, Hashable {
-    /// What caused it.
-    public var source: String
+    /// What caused it, such as `startup`, `resume`, `clear`, `compact` or `fork`.
+    public var source: Source
     /// The model.
     public var model: String?
     /// The conversation's id.
@@ -6254,8 +6446,41 @@ public struct SessionStartInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `source`.
+    public enum Source: OpenEnum {
+        case startup
+        case resume
+        case clear
+        case compact
+        case fork
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "startup": self = .startup
+            case "resume": self = .resume
+            case "clear": self = .clear
+            case "compact": self = .compact
+            case "fork": self = .fork
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .startup: "startup"
+            case .resume: "resume"
+            case .clear: "clear"
+            case .compact: "compact"
+            case .fork: "fork"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
-        source: String = "",
+        source: Source = "",
         model: String? = nil,
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
@@ -6383,8 +6608,8 @@ public struct SessionEndInput: Codable, Sendable, Hashable {
 
 /// When the CLI runs a repository's set-up.
 public struct SetupInput: Codable, Sendable, Hashable {
-    /// What caused it.
-    public var trigger: String
+    /// What caused it, such as `init` or `maintenance`.
+    public var trigger: Trigger
     /// The conversation's id.
     public var sessionId: String
     /// The transcript's file.
@@ -6412,8 +6637,32 @@ public struct SetupInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `trigger`.
+    public enum Trigger: OpenEnum {
+        case initTrigger
+        case maintenance
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "init": self = .initTrigger
+            case "maintenance": self = .maintenance
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .initTrigger: "init"
+            case .maintenance: "maintenance"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
-        trigger: String = "",
+        trigger: Trigger = "",
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
         cwd: (any PathConvertible) = "",
@@ -6460,8 +6709,8 @@ public struct SetupInput: Codable, Sendable, Hashable {
 
 /// Before a compaction.
 public struct PreCompactInput: Codable, Sendable, Hashable {
-    /// What caused it.
-    public var trigger: String
+    /// What caused it, such as `manual` or `auto`.
+    public var trigger: Trigger
     /// What the summary is asked to keep.
     public var customInstructions: String?
     /// The conversation's id.
@@ -6491,8 +6740,32 @@ public struct PreCompactInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `trigger`.
+    public enum Trigger: OpenEnum {
+        case manual
+        case auto
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "manual": self = .manual
+            case "auto": self = .auto
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .manual: "manual"
+            case .auto: "auto"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
-        trigger: String = "",
+        trigger: Trigger = "",
         customInstructions: String? = nil,
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
@@ -6543,8 +6816,8 @@ public struct PreCompactInput: Codable, Sendable, Hashable {
 
 /// After a compaction.
 public struct PostCompactInput: Codable, Sendable, Hashable {
-    /// What caused it.
-    public var trigger: String
+    /// What caused it, such as `manual` or `auto`.
+    public var trigger: Trigger
     /// The summary.
     public var compactSummary: String
     /// The conversation's id.
@@ -6574,8 +6847,32 @@ public struct PostCompactInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `trigger`.
+    public enum Trigger: OpenEnum {
+        case manual
+        case auto
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "manual": self = .manual
+            case "auto": self = .auto
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .manual: "manual"
+            case .auto: "auto"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
-        trigger: String = "",
+        trigger: Trigger = "",
         compactSummary: String = "",
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
@@ -6630,8 +6927,8 @@ public struct PreModelSwitchInput: Codable, Sendable, Hashable {
     public var fromModel: String
     /// The model after.
     public var toModel: String
-    /// What caused it.
-    public var source: String
+    /// What caused it, such as `command`, `picker` or `sdk`.
+    public var source: Source
     /// The conversation's id.
     public var sessionId: String
     /// The transcript's file.
@@ -6659,10 +6956,37 @@ public struct PreModelSwitchInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `source`.
+    public enum Source: OpenEnum {
+        case command
+        case picker
+        case sdk
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "command": self = .command
+            case "picker": self = .picker
+            case "sdk": self = .sdk
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .command: "command"
+            case .picker: "picker"
+            case .sdk: "sdk"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         fromModel: String = "",
         toModel: String = "",
-        source: String = "",
+        source: Source = "",
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
         cwd: (any PathConvertible) = "",
@@ -6719,8 +7043,8 @@ public struct PostModelSwitchInput: Codable, Sendable, Hashable {
     public var fromModel: String
     /// The model after.
     public var toModel: String
-    /// What caused it.
-    public var source: String
+    /// What caused it, such as `command`, `picker`, `sdk`, `auto` or `resume`.
+    public var source: Source
     /// The conversation's id.
     public var sessionId: String
     /// The transcript's file.
@@ -6748,10 +7072,43 @@ public struct PostModelSwitchInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `source`.
+    public enum Source: OpenEnum {
+        case command
+        case picker
+        case sdk
+        case auto
+        case resume
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "command": self = .command
+            case "picker": self = .picker
+            case "sdk": self = .sdk
+            case "auto": self = .auto
+            case "resume": self = .resume
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .command: "command"
+            case .picker: "picker"
+            case .sdk: "sdk"
+            case .auto: "auto"
+            case .resume: "resume"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         fromModel: String = "",
         toModel: String = "",
-        source: String = "",
+        source: Source = "",
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
         cwd: (any PathConvertible) = "",
@@ -7280,8 +7637,8 @@ public struct ElicitationResultInput: Codable, Sendable, Hashable {
 
 /// When a settings file or a skill changes.
 public struct ConfigChangeInput: Codable, Sendable, Hashable {
-    /// What caused it.
-    public var source: String
+    /// What caused it, such as `user_settings`, `project_settings`, `local_settings`, `policy_settings` or `skills`.
+    public var source: Source
     /// The file.
     public var filePath: URL? {
         get { _filePath.map(Convert.fileURL) }
@@ -7315,8 +7672,41 @@ public struct ConfigChangeInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `source`.
+    public enum Source: OpenEnum {
+        case userSettings
+        case projectSettings
+        case localSettings
+        case policySettings
+        case skills
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "user_settings": self = .userSettings
+            case "project_settings": self = .projectSettings
+            case "local_settings": self = .localSettings
+            case "policy_settings": self = .policySettings
+            case "skills": self = .skills
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .userSettings: "user_settings"
+            case .projectSettings: "project_settings"
+            case .localSettings: "local_settings"
+            case .policySettings: "policy_settings"
+            case .skills: "skills"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
-        source: String = "",
+        source: Source = "",
         filePath: (any PathConvertible)? = nil,
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
@@ -7373,8 +7763,8 @@ public struct InstructionsLoadedInput: Codable, Sendable, Hashable {
         set { _filePath = Convert.path(newValue) }
     }
     private var _filePath: String
-    /// Whose instructions they are.
-    public var memoryType: String
+    /// Whose instructions they are, such as `User`, `Project`, `Local` or `Managed`.
+    public var memoryType: MemoryType
     /// Why they were loaded.
     public var loadReason: String
     /// The conversation's id.
@@ -7404,9 +7794,39 @@ public struct InstructionsLoadedInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `memoryType`.
+    public enum MemoryType: OpenEnum {
+        case user
+        case project
+        case local
+        case managed
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "User": self = .user
+            case "Project": self = .project
+            case "Local": self = .local
+            case "Managed": self = .managed
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .user: "User"
+            case .project: "Project"
+            case .local: "Local"
+            case .managed: "Managed"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         filePath: (any PathConvertible) = "",
-        memoryType: String = "",
+        memoryType: MemoryType = "",
         loadReason: String = "",
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
@@ -7715,8 +8135,8 @@ public struct FileChangedInput: Codable, Sendable, Hashable {
         set { _filePath = Convert.path(newValue) }
     }
     private var _filePath: String
-    /// What happened to it.
-    public var event: String
+    /// What happened to it, such as `change`, `add` or `unlink`.
+    public var event: Event
     /// The conversation's id.
     public var sessionId: String
     /// The transcript's file.
@@ -7744,9 +8164,36 @@ public struct FileChangedInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `event`.
+    public enum Event: OpenEnum {
+        case change
+        case add
+        case unlink
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "change": self = .change
+            case "add": self = .add
+            case "unlink": self = .unlink
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .change: "change"
+            case .add: "add"
+            case .unlink: "unlink"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         filePath: (any PathConvertible) = "",
-        event: String = "",
+        event: Event = "",
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
         cwd: (any PathConvertible) = "",
@@ -7802,8 +8249,8 @@ public struct DirectoryAddedInput: Codable, Sendable, Hashable {
         set { _directory = Convert.path(newValue) }
     }
     private var _directory: String
-    /// What caused it.
-    public var source: String
+    /// What caused it, such as `slash_command` or `register_repo_root`.
+    public var source: Source
     /// The conversation's id.
     public var sessionId: String
     /// The transcript's file.
@@ -7831,9 +8278,33 @@ public struct DirectoryAddedInput: Codable, Sendable, Hashable {
     /// Everything that the CLI sent.
     public var raw: [String: JSONValue]
 
+    /// The values of `source`.
+    public enum Source: OpenEnum {
+        case slashCommand
+        case registerRepoRoot
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "slash_command": self = .slashCommand
+            case "register_repo_root": self = .registerRepoRoot
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .slashCommand: "slash_command"
+            case .registerRepoRoot: "register_repo_root"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         directory: (any PathConvertible) = "",
-        source: String = "",
+        source: Source = "",
         sessionId: String = "",
         transcriptPath: (any PathConvertible) = "",
         cwd: (any PathConvertible) = "",
@@ -9684,8 +10155,8 @@ public struct InstalledPlugin: Codable, Sendable, Hashable {
     public var id: String
     /// Its version.
     public var version: String
-    /// Where it is installed, such as `user`.
-    public var scope: String
+    /// Where it is installed, such as `user`, `project` or `local`.
+    public var scope: Scope
     /// Whether it is loaded.
     public var enabled: Bool
     /// Its directory.
@@ -9697,10 +10168,37 @@ public struct InstalledPlugin: Codable, Sendable, Hashable {
     /// The CLI's whole entry.
     public var raw: JSONValue
 
+    /// The values of `scope`.
+    public enum Scope: OpenEnum {
+        case user
+        case project
+        case local
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "user": self = .user
+            case "project": self = .project
+            case "local": self = .local
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .user: "user"
+            case .project: "project"
+            case .local: "local"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         id: String = "",
         version: String = "",
-        scope: String = "",
+        scope: Scope = "",
         enabled: Bool = false,
         installPath: (any PathConvertible)? = nil,
         raw: JSONValue = .null
@@ -9796,8 +10294,8 @@ extension AvailablePlugin: Identifiable {}
 public struct PluginChange: Codable, Sendable, Hashable {
     /// The plugin.
     public var plugin: String
-    /// The scope that was changed.
-    public var scope: String?
+    /// The scope that was changed, such as `user`, `project` or `local`.
+    public var scope: Scope?
     /// The CLI's account of it.
     public var message: String
     /// The version before an update.
@@ -9807,9 +10305,36 @@ public struct PluginChange: Codable, Sendable, Hashable {
     /// The CLI's whole answer.
     public var raw: JSONValue
 
+    /// The values of `scope`.
+    public enum Scope: OpenEnum {
+        case user
+        case project
+        case local
+        /// A value that this version of Towline has no case for.
+        case unrecognized(String)
+
+        public init(rawValue: String) {
+            switch rawValue {
+            case "user": self = .user
+            case "project": self = .project
+            case "local": self = .local
+            default: self = .unrecognized(rawValue)
+            }
+        }
+
+        public var rawValue: String {
+            switch self {
+            case .user: "user"
+            case .project: "project"
+            case .local: "local"
+            case .unrecognized(let value): value
+            }
+        }
+    }
+
     public init(
         plugin: String = "",
-        scope: String? = nil,
+        scope: Scope? = nil,
         message: String = "",
         oldVersion: String? = nil,
         newVersion: String? = nil,
