@@ -8,7 +8,7 @@ use crate::{
     types::{Error, Options, Result},
 };
 
-/// The config directory of a client with these options, or `None` if history looks there by default.
+/// The config directory of a client with these options, or `None` if that is the default one and does not exist.
 pub(super) fn config_dir(options: &Options) -> Result<Option<PathBuf>> {
     if options.runs_elsewhere() {
         let problem = "it is needed, or a `session_store`, because this client's CLI runs elsewhere";
@@ -16,12 +16,12 @@ pub(super) fn config_dir(options: &Options) -> Result<Option<PathBuf>> {
     }
     let ambient = Ambient::capture();
     let own = config_dir::of_options(options, &ambient);
+    let Some(missing) = own.as_ref().filter(|directory| !directory.exists()) else { return Ok(own) };
+    // The CLI makes the directory when it first runs. Until then history takes the default one for empty, and
+    // refuses any other.
     if own == config_dir::of_options(&Options::new(), &ambient) {
         return Ok(None);
     }
-    // History refuses a named directory that is missing, and the CLI makes this one only when it first runs.
-    if let Some(missing) = own.as_ref().filter(|directory| !directory.exists()) {
-        files::private_folders().create(missing).map_err(|cause| files::failed("create", missing, &cause))?;
-    }
+    files::private_folders().create(missing).map_err(|cause| files::failed("create", missing, &cause))?;
     Ok(own)
 }

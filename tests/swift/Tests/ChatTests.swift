@@ -97,6 +97,24 @@ import TowlineTesting
         #expect(rig.read("a.txt") == "x" && rig.read("b.txt") == nil)
     }
 
+    @Test func aDeferredCallIsAnsweredByAnotherHandle() async throws {
+        let rig = try Rig(.report) { $0.permissionMode = .default }
+        try rig.model.add([rig.write("a.txt"), rig.write("b.txt")])
+        let deferring = Options.canUseTool { _ in .defer() }
+
+        let first = try await rig.claude.query("one", options: deferring)
+        let session = rig.claude.session(options: .resume(first.sessionId))
+        #expect(try await session.pending() == first.pending)
+        let request = try #require(first.pending.first)
+        #expect(try await session.resolve(request.requestId, with: .allow()).pending.isEmpty)
+        #expect(rig.read("a.txt") == "x")
+
+        let second = try await rig.claude.query("two", options: deferring)
+        let chat = rig.claude.chat(options: .resume(second.sessionId))
+        try chat.deny(#require(await chat.pending().first), "too late")
+        #expect(try await chat.next(\.result).text.contains("too late"))
+    }
+
     @Test func aQuestionGetsItsAnswer() async throws {
         let choices: JSONValue = [
             ["label": "Red", "description": "warm"], ["label": "Blue", "description": "cool"],

@@ -37,6 +37,21 @@ struct StoreTests {
         #expect(try await claude.iterSessionMessages(id).all().count == 4)
     }
 
+    @Test func importedMessagesAreResumedAndDeletedFromBothPlaces() async throws {
+        let rig = try Rig(Reply(repeat: true, text: "{history}")) { $0.sessionStore = Memory() }
+        let messages = [
+            ImportedMessage(role: .user, content: "the word is kelp"),
+            ImportedMessage(role: .assistant, content: "Noted."),
+        ]
+        let imported = try await rig.claude.importMessages(messages, options: .sessionKey("old"))
+        #expect(imported.cwd == rig.model.cwd)
+        #expect(try await rig.claude.query("which?", options: .sessionKey("old")).text.contains("kelp"))
+
+        try await rig.claude.deleteSession(imported.id)
+        #expect(try await rig.claude.listSessions().isEmpty)
+        #expect(try await rig.claude.listSessions(options: .configDir(rig.model.configDir)).isEmpty)
+    }
+
     @Test func aStoresErrorIsTheCause() async throws {
         let rig = try Rig(.say("Hello")) { $0.sessionStore = Memory(isFull: true) }
         let failed = try await failure("History") { try await rig.claude.query("hi") }

@@ -1,3 +1,5 @@
+import Foundation
+
 /// Runs Claude Code. It holds defaults, limits and spare processes, and is safe to share among tasks.
 ///
 /// Its processes end when it is closed, or when it and everything made from it are dropped.
@@ -6,12 +8,14 @@ public final class Claude: Prompting {
     let handle: Handle
     /// The store that its history methods read.
     let sessionStore: (any SessionStore)?
+    let cwd: URL?
 
     /// Checks the options. It starts no process.
     public init(options: Options = Options()) throws {
         let (host, client) = try Host.start(options)
         handle = client
         sessionStore = options.sessionStore
+        cwd = options.cwd
         _promptTarget = _PromptTarget(host: host, handle: .success(client))
     }
 

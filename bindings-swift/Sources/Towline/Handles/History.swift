@@ -126,8 +126,25 @@ extension Claude {
     }
 
     /// Deletes the session's transcript, its subagents and its spilled output.
+    /// On a client with a store, it deletes both the stored session and this machine's copy.
     public func deleteSession(_ sessionId: String, options: HistoryOptions = .init()) async throws {
+        var options = options
+        if options.configDir == nil && options.sessionStore == nil {
+            options.sessionStore = sessionStore
+            options.configDir = try configDir()
+        }
         let _: Nothing = try await historyRequest("deleteSession", ["sessionId": sessionId], options: options)
+    }
+
+    /// Stores a conversation that took place elsewhere, so that it can be resumed.
+    /// It belongs to the client's `cwd` unless the options name another.
+    @discardableResult
+    public func importMessages(_ messages: [ImportedMessage], options: ImportMessagesOptions = .init())
+        async throws -> SessionInfo
+    {
+        var options = options
+        if options.cwd == nil { options.cwd = cwd }
+        return try await historyRequest("importMessages", ["messages": messages], options: options)
     }
 
     /// Copies a session from `configDir` to `sessionStore`, with its subagents and spilled output.

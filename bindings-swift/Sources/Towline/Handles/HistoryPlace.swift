@@ -13,9 +13,10 @@ extension FollowSessionOptions: HistoryPlace {}
 extension UsageOptions: HistoryPlace {}
 extension SearchSessionsOptions: HistoryPlace {}
 extension ForkSessionOptions: HistoryPlace {}
+extension ImportMessagesOptions: HistoryPlace {}
 
 extension Claude {
-    /// The client's config directory, or nil if it is the default one.
+    /// The client's config directory, or nil if that is the default one and does not exist.
     func configDir() throws -> URL? { (try handle.call("configDir") as String?).map(Convert.fileURL) }
 
     /// Opens a history method at the place that the options name, or else at the client's own.
