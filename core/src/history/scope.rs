@@ -29,8 +29,8 @@ impl Project {
     pub fn new(path: &Path) -> Result<Self> {
         let absolute = std::path::absolute(path).map_err(|cause| Error::invalid("project", cause))?;
         // The path as given may be another system's.
-        let paths =
-            [Some(path.into()), dunce::canonicalize(&absolute).ok(), Some(absolute.components().collect())];
+        let given = path.components().as_path().into();
+        let paths = [Some(given), dunce::canonicalize(&absolute).ok(), Some(absolute.components().collect())];
         let texts = paths.iter().flatten().map(|path: &PathBuf| project_path(path.to_string_lossy().into()));
         Ok(Self { spellings: texts.flat_map(|text| [text.nfc().collect(), text.nfd().collect()]).collect() })
     }

@@ -122,6 +122,11 @@ impl ScriptedModel {
             // Under the real name, the CLI would look up the user's login in the Keychain.
             options = options.env_var("USER", "scripted-model");
         }
+        if cfg!(windows) {
+            for name in ["TEMP", "TMP"] {
+                options = options.env_var(name, temporary.to_string_lossy());
+            }
+        }
         variables.into_iter().fold(options, |options, (name, value)| options.env_var(name, value))
     }
 

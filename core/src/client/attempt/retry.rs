@@ -34,8 +34,15 @@ fn delay(error: &Error, attempt: u32, options: &Options) -> Option<Duration> {
 /// An error from the API was classified when it was read.
 pub(super) fn is_transient(error: &Error) -> bool {
     error.transient.unwrap_or(match error {
-        Error::CliExecution(failure) => failure.signal.is_some(),
+        Error::CliExecution(failure) => was_killed(failure),
         Error::CliTimeout(_) => true,
         _ => false,
     })
+}
+
+/// Windows has no signals. There a process that is killed or crashes exits with a failure code, and says nothing.
+fn was_killed(failure: &Failure) -> bool {
+    let failed_silently =
+        failure.exit_code.is_some_and(|code| code != 0) && failure.stderr.as_deref() == Some("");
+    failure.signal.is_some() || (cfg!(windows) && failed_silently)
 }
