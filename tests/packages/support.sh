@@ -43,10 +43,16 @@ snippet() {
   ' "$root/docs/${2:-install}.md"
 }
 
-# Runs that block. Cargo takes a copy of the sources for the checkout itself unless the profile differs. This
-# setting changes it for Towline's own crates alone, so they are compiled from the copy and the rest is reused.
+# Runs that block.
 documented() {
   local commands
   commands=$(snippet "$1")
-  CARGO_INCREMENTAL=0 eval "$commands"
+  eval "$commands"
+}
+
+# reuse_build PACKAGE: from here on a clone or an sdist shares the checkout's build of the core, which this brings up to date.
+# The check of the Rust packages is the one that compiles the core from a copy.
+reuse_build() {
+  (cd "$root" && cargo build --quiet --locked --package "$1")
+  PATH=$root/tests/packages/reuse:$PATH
 }
