@@ -74,6 +74,34 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  # Actions written in JavaScript do not run in Alpine on Arm, so only the build is in the container.
+  build-musl:
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          - platform: linux-x64-musl
+            runner: ubuntu-24.04
+          - platform: linux-arm64-musl
+            runner: ubuntu-24.04-arm
+    name: ${{ matrix.platform }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v5
+      - name: Build the wheel and the addon, then install and run them
+        run: |
+          docker run --rm --init --volume "$PWD:/work" --workdir /work "rust:$RUSTUP_TOOLCHAIN-alpine" sh -ec '
+            apk add bash coreutils git libgcc libstdc++ musl-dev nodejs npm patchelf python3
+            git config --global --add safe.directory /work
+            tools/release wheel npm
+            tests/packages/run node python'
+      - uses: actions/upload-artifact@v5
+        with:
+          name: towline-${{ matrix.platform }}
+          path: dist/
+          if-no-files-found: error
+
   # Xcode takes a package from a repository's version tags, and this repository's tags hold the source package.
   swift:
     needs: [test, build]

@@ -23,8 +23,11 @@ jobs:
       fail-fast: false
       matrix:
         include:
+          # The stage `windows` runs Wine in a Debian root, which needs root.
           - runner: ubuntu-24.04
-            command: tests/run all
+            command: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" tests/run all
+          - runner: ubuntu-24.04
+            command: rustup toolchain install 1.94 --profile minimal && cargo +1.94 check --locked --workspace
           # The behaviour tests read /proc, so the other systems run the unit tests and the installed packages.
           - runner: macos-15
             command: cargo test --locked --package towline --features boundary --lib && tests/packages/run
