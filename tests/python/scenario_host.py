@@ -148,9 +148,20 @@ class Host:
         reply(message)
 
 
+def feed(lines, loop):
+    for line in sys.stdin.buffer:
+        loop.call_soon_threadsafe(lines.feed_data, line)
+    loop.call_soon_threadsafe(lines.feed_eof)
+
+
 async def main():
     host, lines = Host(), asyncio.StreamReader(limit=1 << 30)
-    await asyncio.get_running_loop().connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), sys.stdin)
+    loop = asyncio.get_running_loop()
+    if sys.platform == "win32":
+        # Its event loop cannot watch an inherited pipe.
+        threading.Thread(target=feed, args=(lines, loop), daemon=True).start()
+    else:
+        await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(lines), sys.stdin)
     async for line in lines:
         await host.obey(json.loads(line))
         # A new task takes its first step before it can be cancelled.

@@ -14,10 +14,16 @@ use std::{
 };
 
 /// Under Wine, Bash can start a program only in its own place, with `exec`. These serve the tests' commands instead.
-const FUNCTIONS: [(&str, &str); 4] = [
+const FUNCTIONS: &[(&str, &str)] = &[
     ("touch", r#"for file; do : >>"$file"; done"#),
     ("cat", r#"for file; do echo "$(<"$file")"; done"#),
     ("printenv", r#"for name; do echo "${!name}"; done"#),
+    ("seq", r#"local n; for ((n = 1; n <= $1; n++)); do echo $n; done"#),
+    // Without a flag it prints a path as Windows spells it, which the tests compare with their own.
+    (
+        "pwd",
+        r#"if (($#)); then builtin pwd "$@"; else local path=$(builtin pwd -W); echo "${path//\//\\}"; fi"#,
+    ),
     // A pause of less than a second is part of a longer script.
     ("sleep", r#"[[ $1 == 0.* ]] || exec sleep "$1""#),
 ];

@@ -12,6 +12,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
+LOGS = ROOT / ".cache/logs"
 sys.path.insert(0, str(ROOT / "tests/scenarios"))
 
 from referee.wine import COMMANDS, PLACE, under_wine  # noqa: E402
@@ -26,48 +27,55 @@ def listed(file: str, suite: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
-def rust(everything: bool) -> list[Command]:
+def rust(everything: bool) -> dict[str, Command]:
     skips = [f"--skip={name}" for name in listed("left-out.txt", "rust")]
     sample = [] if everything else listed("sample.txt", "rust")
-    return [
-        under_wine("test-library", "--test-threads=3", *skips, *sample),
-        under_wine("test-history", "--test-threads=2", *skips),
-        under_wine("test-towline", "--quiet", *skips),
-    ]
+    slow = [] if everything else [f"--skip={name}" for name in listed("sample.txt", "slow")]
+    return {
+        "library": under_wine("test-library", "--test-threads=3", *skips, *sample),
+        "cli": under_wine("test-cli", "--test-threads=2", *skips, *sample),
+        "history": under_wine("test-history", "--quiet", *skips, *slow),
+        "unit": under_wine("test-towline", "--quiet", *skips, *slow),
+    }
 
 
-def scenarios(everything: bool) -> list[Command]:
+def scenarios(everything: bool) -> dict[str, Command]:
     def names(host: str) -> list[str]:
         files = sorted((ROOT / "tests/scenarios").rglob("*.json"))
         left_out = listed("left-out.txt", "scenarios")
         possible = [file.name for file in files if file.stem not in left_out]
         return possible if everything else listed("sample.txt", f"scenarios {host}")
 
-    return [[sys.executable, "tests/scenarios/play.py", "--wine", host, *names(host)] for host in COMMANDS]
+    play = [sys.executable, "tests/scenarios/play.py", "--wine"]
+    return {f"scenarios-{host}": [*play, host, *names(host)] for host in COMMANDS}
 
 
-def python(everything: bool) -> list[Command]:
+def python(everything: bool) -> dict[str, Command]:
     skips = [f"--deselect=tests/python/{name}" for name in listed("left-out.txt", "python")]
     sample = [] if everything else [f"tests/python/{name}" for name in listed("sample.txt", "python")]
-    options = ["--quiet", "--tb=short", "-p", "no:cacheprovider"]
-    return [under_wine("python", "-m", "pytest", *options, *skips, *sample, PYTHONUTF8="1")]
+    options = ["--verbose", "--tb=short", "-o", "cache_dir=.cache/windows/pytest"]
+    return {"python": under_wine("python", "-m", "pytest", *options, *skips, *sample, PYTHONUTF8="1")}
 
 
-def node(everything: bool) -> list[Command]:
+def node(everything: bool) -> dict[str, Command]:
     skips = [f"--test-skip-pattern={name}" for name in listed("left-out.txt", "node")]
-    files = [
-        f"tests/node/{name}" for name in (["*.test.mjs"] if everything else listed("sample.txt", "node"))
-    ]
-    return [under_wine("node", "--test", "--test-reporter=spec", "--test-concurrency=2", *skips, *files)]
+    sample = [] if everything else listed("sample.txt", "node")
+    files = sorted({*ROOT.glob("tests/node/*.test.mjs")} - {ROOT / "tests/node/terminal.test.mjs"})
+    files = [file for file in files if everything or any(name in file.read_text() for name in sample)]
+    options = ["--test", "--test-reporter=spec", *skips, *(f"--test-name-pattern={name}" for name in sample)]
+    return {"node": under_wine("node", *options, *(file.relative_to(ROOT) for file in files))}
 
 
 SUITES = {"rust": rust, "scenarios": scenarios, "python": python, "node": node}
 
 
-def passes(command: Command) -> bool:
+def passes(name: str, command: Command) -> bool:
     began = time.monotonic()
-    ran = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
-    print(f"{ran.stdout.decode(errors='replace')}--- {time.monotonic() - began:.0f} s\n", flush=True)
+    log = LOGS / f"windows-{name}"
+    log.parent.mkdir(exist_ok=True)
+    with log.open("wb") as output:
+        ran = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    print(f"{log.read_text(errors='replace')}--- {name} took {time.monotonic() - began:.0f} s\n", flush=True)
     return ran.returncode == 0
 
 
@@ -77,7 +85,7 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", choices=SUITES)
     given = parser.parse_args()
     chosen = given.suites or list(SUITES)
-    commands = [command for suite in chosen for command in SUITES[suite](given.all)]
+    commands = {name: command for suite in chosen for name, command in SUITES[suite](given.all).items()}
     # Where the CLI looks for the Bash of Git for Windows.
     git = Path(os.environ["WINEPREFIX"], "drive_c/Program Files/Git/bin")
     git.mkdir(parents=True, exist_ok=True)
@@ -87,12 +95,17 @@ def main() -> None:
     try:
         subprocess.run(["wine", "cmd", "/c", "exit"], check=True)
         with ThreadPoolExecutor(2) as threads:
-            outcomes = list(threads.map(passes, commands))
+            passed = dict(zip(commands, threads.map(passes, commands, commands.values()), strict=True))
         if "rust" in chosen:
-            outcomes.append(passes(under_wine("test-library", "--ignored", "windows::")))
+            passed["alone"] = passes("alone", under_wine("test-library", "--ignored", "windows::"))
     finally:
         subprocess.run(["wineserver", "--kill"], check=False)
-    sys.exit(0 if all(outcomes) else f"{outcomes.count(False)} of the suites failed under Wine.")
+    if "rust" in chosen:
+        # A filter that matches no test is no error to Rust's test runner.
+        ran = "".join((LOGS / f"windows-{name}").read_text(errors="replace") for name in ["library", "cli"])
+        passed |= {name: False for name in listed("sample.txt", "rust") if name not in ran}
+    if failed := [name for name in passed if not passed[name]]:
+        sys.exit(f"Failed under Wine: {' '.join(failed)}")
 
 
 if __name__ == "__main__":

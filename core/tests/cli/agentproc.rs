@@ -2,6 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 
+#[cfg(unix)]
 use nix::sys::signal::Signal;
 
 use crate::program::*;
@@ -144,6 +145,7 @@ fn only_the_flag_asks_the_cli_to_bypass_permissions() {
     with(&["--dangerously-skip-permissions"]).saying("--permission-mode=bypassPermissions");
 }
 
+#[cfg(unix)]
 #[test]
 fn sigterm_stops_the_cli_and_its_command_and_keeps_the_session() {
     let lab = Lab::new(json!([bash("echo $$ >pid; exec sleep 600"), endless("slow"), {"text": "{history}"}]));
@@ -178,6 +180,7 @@ fn file_server() -> String {
     host
 }
 
+#[cfg(unix)]
 #[test]
 fn attachments_come_only_from_allowed_places() {
     let (lab, host) = (Lab::new(json!([echo()])), file_server());

@@ -1,3 +1,4 @@
+#[cfg(unix)]
 use nix::sys::signal::Signal;
 
 use crate::program::*;
@@ -54,6 +55,7 @@ fn a_rerun_does_only_what_failed_or_changed() {
     assert_eq!(texts(&lab), ["a", "a", "a\n\nb", "claude-haiku-4-5", "loop"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_signal_or_a_kill_loses_nothing_that_had_finished() {
     let lab = Lab::new(json!([endless("slow"), endless("slow"), echo()]));

@@ -2,6 +2,7 @@
 
 use std::{io::Write, path::PathBuf};
 
+#[cfg(unix)]
 use nix::sys::signal::Signal;
 
 use crate::program::*;
@@ -115,6 +116,7 @@ fn a_period_selects_the_same_messages_in_every_subcommand() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn everything_fits_a_narrow_terminal_and_a_hit_shows_its_match() {
     let lab = Lab::new(json!([]));
@@ -186,6 +188,7 @@ fn an_estimate_and_an_incomplete_cost_are_marked() {
     assert!(total.starts_with("~$") && total.ends_with(".00+"), "{total}");
 }
 
+#[cfg(unix)]
 #[test]
 fn a_terminal_gets_colour_and_rows_that_fit_but_no_control_character_of_a_transcript() {
     let lab = stocked();
@@ -215,6 +218,7 @@ fn a_terminal_gets_colour_and_rows_that_fit_but_no_control_character_of_a_transc
     Running::in_terminal(&mut towline(&lab, &["sessions"])).finish().saying("\u{1b}[36maaaa1111");
 }
 
+#[cfg(unix)]
 #[test]
 fn follow_prints_what_is_added_until_a_signal() {
     let lab = stocked();

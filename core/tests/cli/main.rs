@@ -1,12 +1,12 @@
 //! The subcommand wrappers and the `towline` command, on the real CLI.
 
-#![cfg(unix)]
-
 mod agentproc;
 mod batch;
 mod history;
 mod program;
+#[cfg(unix)]
 mod runner;
+#[cfg(unix)]
 mod setup;
 mod subcommands;
 #[allow(dead_code, unused_imports)]

@@ -1,14 +1,16 @@
 //! Running the command, sealed in with a scripted model.
 
+#[cfg(unix)]
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::{
     fs::File,
     io::{Read, Write},
-    os::unix::process::{CommandExt, ExitStatusExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     time::Instant,
 };
 
+#[cfg(unix)]
 use nix::sys::signal::{SigHandler, Signal, kill, signal};
 
 pub use crate::support::*;
@@ -38,7 +40,12 @@ pub fn sealed(lab: &Lab, program: impl AsRef<Path>) -> Command {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     // Tests that run as a background job would pass on an ignored SIGINT.
     // SAFETY: setting the default action is allowed between fork and exec.
-    unsafe { command.pre_exec(|| Ok(signal(Signal::SIGINT, SigHandler::SigDfl).map(drop)?)) };
+    #[cfg(unix)]
+    unsafe {
+        command.pre_exec(|| Ok(signal(Signal::SIGINT, SigHandler::SigDfl).map(drop)?))
+    };
+    #[cfg(windows)]
+    command.envs(["PATHEXT", "SYSTEMROOT", "TEMP"].map(|name| (name, std::env::var_os(name).unwrap())));
     command
 }
 
@@ -144,10 +151,12 @@ impl Running {
     }
 
     /// With all three streams on a terminal of 80 columns, whose screen counts as standard output.
+    #[cfg(unix)]
     pub fn in_terminal(command: &mut Command) -> Self {
         Self::in_terminal_of(80, command)
     }
 
+    #[cfg(unix)]
     pub fn in_terminal_of(columns: u16, command: &mut Command) -> Self {
         let size = nix::pty::Winsize { ws_row: 24, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 };
         let pty = nix::pty::openpty(&size, None).unwrap();
@@ -186,6 +195,7 @@ impl Running {
         self.stdout.text()
     }
 
+    #[cfg(unix)]
     pub fn signal(&self, signal: Signal) {
         kill(nix::unistd::Pid::from_raw(self.child.id().cast_signed()), signal).unwrap();
     }
@@ -194,7 +204,10 @@ impl Running {
         self.input = None;
         until(|| self.child.try_wait().unwrap().is_some());
         let status = self.child.wait().unwrap();
+        #[cfg(unix)]
         let code = status.code().unwrap_or_else(|| 128 + status.signal().unwrap());
+        #[cfg(windows)]
+        let code = status.code().unwrap();
         Ended { code, stdout: self.stdout.whole(), stderr: self.stderr.whole() }
     }
 }
@@ -207,6 +220,7 @@ impl Drop for Running {
 }
 
 /// Whether the process whose id is in this file has ended.
+#[cfg(unix)]
 pub fn has_ended(pid_file: &Path) -> bool {
     let pid = std::fs::read_to_string(pid_file).unwrap().trim().to_owned();
     let is_zombie =

@@ -164,6 +164,7 @@ async fn output_that_cannot_be_read_is_an_error_and_notices_are_passed_over() {
     assert_eq!(older.agents(false).await.unwrap_err().kind(), "CliVersion");
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_time_limit_a_drop_or_a_close_ends_the_process() {
     let lab = Lab::with(json!([]), Options::new().executable("/bin/sh"));

@@ -2,7 +2,10 @@
 #[cfg_attr(windows, path = "processes/windows.rs")]
 pub mod processes;
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::LazyLock,
+};
 
 pub use std::{sync::Arc, time::Duration};
 
@@ -17,7 +20,10 @@ pub use self::processes::program;
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
 pub fn repository() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+    // Under Wine, the path that Cargo gave on Linux lacks its drive.
+    static CORE: LazyLock<PathBuf> =
+        LazyLock::new(|| std::path::absolute(env!("CARGO_MANIFEST_DIR")).unwrap());
+    CORE.parent().unwrap()
 }
 
 pub fn cli() -> PathBuf {

@@ -51,7 +51,8 @@ class WineHost(Host):
         self._program = command[0]
         temporary = windows_path(self.folder / "tmp")
         places = {"USERPROFILE": windows_path(self.folder / "home"), "TEMP": temporary, "TMP": temporary}
-        return under_wine(*command, **places, **self.MARKERS), os.environ
+        # With CLAUDE_CLI, no scenario could leave the CLI for Towline to find.
+        return under_wine(*command, CLAUDE_CLI="", **places, **self.MARKERS), os.environ
 
     def find_own_processes(self):
         """The host is the child of the relay, and either may have a console."""
