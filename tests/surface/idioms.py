@@ -95,6 +95,7 @@ ONLY_IN: list[tuple[str, str, str]] = [
     ("McpConfig.load", "rust node", "Python and Swift pass the path to the constructor."),
     ("ScriptedModel.start", "rust", "Its constructor."),
     ("ScriptedModel.close", "python node", "Rust and Swift stop it when it is dropped."),
+    ("DirectoryStore.path", "rust", "The bindings use it to hand the store back to the core as a path."),
     ("ScriptedModel.home", "rust", "Short for `HOME` in `options`, whose `env` is awkward to read in Rust."),
     ("ScriptedModel.env", "node", "Short for `options.env`, to pass to `child_process`."),
     (
