@@ -114,13 +114,13 @@ export class ChatHandle<S = unknown>
 
   /** Answers a request by its id. Gives false if it no longer waits, and throws if the answer could not take effect. */
   answer(requestId: string, decision: Decision): boolean {
-    return this.scope.link.call('answer', { requestId, decision })
+    return this.#answer({ requestId, decision })
   }
 
   /** The approvals, questions and plans that wait for an answer, oldest first. It calls no model. */
   async pending(): Promise<ChatRequest[]> {
     const requests = await this.ask<PendingRequest[]>('pending')
-    const answer = (params: object): boolean => this.scope.link.call('answer', params)
+    const answer = (params: object): boolean => this.#answer(params)
     for (const request of requests) makeAnswerable(request, answer)
     return requests as ChatRequest[]
   }
@@ -205,6 +205,27 @@ export class ChatHandle<S = unknown>
     return this.close()
   }
 
+  #answer(params: object): boolean {
+    if (this.#turns.size > 0) return this.scope.link.call('answer', params)
+    // The turn that the answer takes up has no `send` to keep Node alive, so a reader does that.
+    const link = this.scope.link.open('subscribe')
+    const release = (): void => link.call('release')
+    let isTaken = false
+    try {
+      isTaken = this.scope.link.call('answer', params)
+      return isTaken
+    } finally {
+      if (isTaken)
+        void readToTurnEnd(
+          new Reader(
+            this.#follow(link, () => true),
+            release,
+          ),
+        )
+      else release()
+    }
+  }
+
   /** Gives a function that hands the chat's events, in order, to the listeners. */
   #dispatcher(): (event: ChatEvent) => void {
     let failTurn: ((error: unknown) => boolean) | undefined
@@ -221,7 +242,7 @@ export class ChatHandle<S = unknown>
   #follow(link: Link, busy?: () => boolean, dispatch?: (event: ChatEvent) => void): Feed<ChatEvent, void> {
     // Claude also works unprompted, when no `send` keeps Node alive.
     let working = false
-    const answer = (params: object): boolean => this.scope.link.call('answer', params)
+    const answer = (params: object): boolean => this.#answer(params)
     return new Feed(link, {
       busy: busy ?? (() => working),
       receive: (events) => {
@@ -233,6 +254,14 @@ export class ChatHandle<S = unknown>
         }
       },
     })
+  }
+}
+
+async function readToTurnEnd(events: AsyncIterable<ChatEvent>): Promise<void> {
+  for await (const event of events) {
+    // An answer that is refused later begins no turn.
+    const hasFailed = event.type === 'error' && (event.endsTurn || event.error.kind === 'Validation')
+    if (hasFailed || event.type === 'result' || event.type === 'request_cancelled') return
   }
 }
 
