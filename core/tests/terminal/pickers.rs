@@ -54,7 +54,7 @@ async fn requests_are_answered_as_events_or_by_hand() {
 
     terminal.send_prompt_with("/model", expanded()).await.unwrap();
     assert_eq!(terminal.query("would pick a model").await.unwrap_err().kind(), "PickerOpen");
-    assert_eq!(terminal.status(), TerminalStatus::Waiting);
+    terminal.becomes(TerminalStatus::Waiting).await;
     terminal.interrupt();
     terminal.becomes(TerminalStatus::Ready).await;
     assert!(!rig.model.home().join(".claude/settings.json").exists());

@@ -32,7 +32,7 @@ print("The installed package ran a query, a stream and a resumed session.")
 if os.name == "nt":
     # The rest sends signals.
     sys.exit()
-shared = Path(__file__).parents[2] / "command"
+shared = Path(__file__).parents[2] / "fixtures/command"
 with ScriptedModel(json.loads((shared / "script.json").read_text())) as model:
     env = {**model.options["env"], "CLAUDE_CLI": os.environ["CLAUDE_CLI"]}
     check = [shared / "check", "python", Path(sys.prefix) / "bin/towline"]
