@@ -5,22 +5,24 @@ use std::collections::HashMap;
 use crate::{
     File,
     model::{Definition, Field, Model, Shape, Type},
+    swift,
 };
 
 const HEADER: &str = "<!-- Written by `cargo xtask generate` from core/src/types. Do not edit. -->\n";
 const ERRORS: &str = "errors.md";
 const INTRODUCTION: &str = "\
-These pages list the data that Towline takes and gives. Each language's page has the handles and their methods,
-and the options that take functions or a store.
+These pages list everything that Towline takes and gives, under its name in each language.
 
-| Language | Field names | A duration |
+| Language | A duration is | A value such as `tool_use` is |
 |---|---|---|
-| [Python](../python.md) | As here, with `_` after a keyword | Seconds or a `timedelta` |
-| [Rust](../rust.md) | As here | `Duration` |
-| [Swift](../swift.md) | camelCase | `Duration` |
-| [Node](../node.md) | camelCase, but a hook's input is as here | Milliseconds, with `Ms` after the name |
+| [Python](../python.md) | Seconds, or a `timedelta` | That string |
+| [Node](../node.md) | Milliseconds | That string |
+| [Swift](../swift.md#types) | A `Duration` | An enum's case, `.toolUse` |
+| [Rust](../rust.md) | A `Duration` | An enum's variant, `ToolUse`, or a string where the type says so |
 
-A `?` marks a field that may be absent.
+A `?` marks a field that may be absent. Where a field's name is a keyword, Python adds `_` to it and Rust puts `r#` before it.
+
+- [Handles and their methods](methods.md), and the options that take a function
 ";
 
 struct Page {
@@ -100,7 +102,7 @@ fn file(name: &str, title: &str, body: &str) -> File {
 fn index() -> String {
     let pages = PAGES.iter().map(|page| (page.title, page.file)).chain([("Errors", ERRORS)]);
     let links: String = pages.map(|(title, file)| format!("- [{title}]({file})\n")).collect();
-    format!("\n{INTRODUCTION}\n{links}")
+    format!("\n{INTRODUCTION}{links}")
 }
 
 /// Each page's types, in the order in which a reader meets them.
@@ -152,10 +154,11 @@ impl Writer<'_> {
                 words.iter().map(|word| [format!("`{}`", word.value), word.docs.clone()]),
             ),
             Shape::Tagged { tag, variants } => table(
-                [&format!("`{tag}`"), "Type", "Meaning"],
+                [&format!("`{tag}`"), "Swift", "Type", "Meaning"],
                 variants.iter().map(|variant| {
                     let docs = self.model.get(&variant.name).docs.clone();
-                    [format!("`{}`", variant.tag), self.link(&variant.name), docs]
+                    let case = swift::case(&variant.tag, name).replace('`', "");
+                    [format!("`{}`", variant.tag), format!("`.{case}`"), self.link(&variant.name), docs]
                 }),
             ),
             Shape::Untagged(kinds) => one_of(kinds.iter().map(|kind| self.spell(kind))),
@@ -181,9 +184,10 @@ impl Writer<'_> {
     fn fields(&self, fields: &[Field]) -> String {
         let row = |field: &Field| {
             let mark = if field.optional { "?" } else { "" };
-            [format!("`{}`{mark}", field.snake_name()), self.spell(&field.kind), field.docs.clone()]
+            let snake_name = format!("`{}`{mark}", field.snake_name());
+            [snake_name, node_and_swift_names(field), self.spell(&field.kind), field.docs.clone()]
         };
-        table(["Field", "Type", "Meaning"], fields.iter().map(row))
+        table(["Python, Rust", "Node, Swift", "Type", "Meaning"], fields.iter().map(row))
     }
 
     fn spell(&self, kind: &Type) -> String {
@@ -205,6 +209,16 @@ impl Writer<'_> {
 
     fn link(&self, name: &str) -> String {
         format!("[{name}]({}#{})", self.homes[name], name.to_lowercase())
+    }
+}
+
+fn node_and_swift_names(field: &Field) -> String {
+    let in_node = &field.key;
+    let in_swift = swift::property_name(field);
+    if *in_node == in_swift {
+        format!("`{in_node}`")
+    } else {
+        format!("`{in_node}` in Node, `{in_swift}` in Swift")
     }
 }
 
@@ -248,6 +262,15 @@ mod tests {
                 assert_eq!(&format!("docs/reference/{target}"), homes[0]);
             }
         }
+    }
+
+    #[test]
+    fn each_language_finds_its_own_names() {
+        let model = crate::read::model(&towline::catalog());
+        let text: String = emit(&model).into_iter().map(|file| file.text).collect();
+        assert!(text.contains("| `timeout`? | `timeoutMs` in Node, `timeout` in Swift |"));
+        assert!(text.contains("| `allowed_tools`? | `allowedTools` |"));
+        assert!(text.contains("| `init` | `.initEvent` |"));
     }
 
     #[test]

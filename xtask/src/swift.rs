@@ -7,6 +7,7 @@ mod identity;
 mod sdk_names;
 mod structs;
 
+pub use conversions::property_name;
 use enums::{choice, errors, tagged, untagged};
 use heck::ToLowerCamelCase;
 use structs::structure;
@@ -76,7 +77,7 @@ fn escape(name: &str) -> String {
 }
 
 /// `init` and `self` cannot follow a dot as a case's name, so they take their enum's name too.
-fn case(word: &str, owner: &str) -> String {
+pub fn case(word: &str, owner: &str) -> String {
     match word.to_lower_camel_case() {
         name if name == "init" || name == "self" => name + owner,
         name => escape(&name),
