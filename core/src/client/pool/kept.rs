@@ -163,7 +163,7 @@ impl KeptProcesses {
         if let Some(tree) = process.driver.tree() {
             tree.note_in_use();
         }
-        unchecked.0.take()
+        unchecked.0.take().map(|process| PooledProcess { start: Arc::new(start.clone()), ..process })
     }
 }
 
