@@ -1,5 +1,7 @@
 """Attempts at one turn that fail or overlap at chosen moments, on the real CLI."""
 
+import asyncio
+
 import pytest
 from fleet import RECALL, Fleet
 from support import REPORT, call
@@ -135,11 +137,13 @@ async def test_a_superseded_attempts_subagent_runs_no_tool(fleet):
     fleet.model.add(REPORT, RECALL)
 
     async def take_over(*_):
-        refusals.append(await failure_of(attempt(fleet, Turn("delegate"), "other")))
+        # The old attempt cancels its callbacks when it ends, which may be before the new one has.
+        refusals.append(asyncio.create_task(failure_of(attempt(fleet, Turn("delegate"), "other"))))
+        await asyncio.shield(refusals[-1])
 
     old = attempt(fleet, Turn("delegate"), hook_callbacks={"SubagentStart": [take_over]})
     assert await failure_of(old) == ("ToolsAlreadyRanError", False, True)
-    assert (refusals, runs()) == ([("ToolsAlreadyRanError", False, True)], 0)
+    assert (await asyncio.gather(*refusals), runs()) == ([("ToolsAlreadyRanError", False, True)], 0)
 
 
 async def test_the_workers_own_hooks_still_guard(fleet):
