@@ -100,7 +100,7 @@ fn respond(
 pub(super) fn not_kept(tool_name: &str, options: &Options) -> Error {
     let message = format!(
         "A deferred call of {} was denied, because its request cannot be stored. That is so inside a subagent, \
-         with `no_session_persistence` or `bare`, and for a CLI that runs elsewhere.",
+         with `no_session_persistence` or `bare`, for a CLI that runs elsewhere, and for an MCP tool on an old CLI.",
         tool_name.escape_debug()
     );
     warn(&message, options);

@@ -1,4 +1,6 @@
 //! Approvals, questions and plans that outlive their process.
+//!
+//! The oldest CLI cannot take up a function's call, so the last test stands in for those that need one.
 
 use crate::support::*;
 
@@ -61,6 +63,9 @@ fn conversation_sent(lab: &Lab) -> Vec<Value> {
 
 #[tokio::test]
 async fn a_waiting_chat_gives_up_its_process_and_goes_on_as_if_it_had_not() {
+    if runs_oldest() {
+        return;
+    }
     let refunds = Refunds::default();
     let lab = Lab::with(refunding(&[7, 8]), shop(&refunds, false).max_processes(1_u32));
     let mut undisturbed = lab.claude.chat();
@@ -94,6 +99,9 @@ async fn a_waiting_chat_gives_up_its_process_and_goes_on_as_if_it_had_not() {
 
 #[tokio::test]
 async fn requests_that_are_open_together_are_answered_in_any_order_by_a_later_chat() {
+    if runs_oldest() {
+        return;
+    }
     let refunds = Refunds::default();
     let bypassing = Options::new().dangerously_skip_permissions(true).env([("IS_SANDBOX", Some("1".into()))]);
     let lab = Lab::with(refunding(&[1, 2]), shop(&refunds, true).merged(&bypassing));
@@ -195,6 +203,9 @@ async fn no_hook_overrules_a_denial_or_another_hooks_question() {
 
 #[tokio::test]
 async fn a_request_stays_open_for_a_client_that_lacks_its_tool() {
+    if runs_oldest() {
+        return;
+    }
     let refunds = Refunds::default();
     let lab = Lab::new(refunding(&[7]));
     let stopped = lab.claude.query_with("refund", shop(&refunds, false).merged(&deferring())).await.unwrap();
@@ -209,6 +220,9 @@ async fn a_request_stays_open_for_a_client_that_lacks_its_tool() {
 
 #[tokio::test]
 async fn of_two_machines_that_answer_at_once_one_runs_the_call() {
+    if runs_oldest() {
+        return;
+    }
     let refunds = Refunds::default();
     let folder = tempfile::tempdir().unwrap();
     let shared = shop(&refunds, false).session_store(DirectoryStore::new(folder.path()).unwrap());
@@ -272,6 +286,9 @@ async fn a_question_and_a_plan_outlive_their_process() {
 
 #[tokio::test]
 async fn an_interrupt_ends_a_request_that_has_no_process() {
+    if runs_oldest() {
+        return;
+    }
     let refunds = Refunds::default();
     let lab = Lab::with(refunding(&[7]), shop(&refunds, false).idle_timeout(Duration::from_millis(1)));
     let mut chat = lab.claude.chat();
@@ -302,4 +319,22 @@ async fn a_request_that_cannot_be_kept_is_denied_and_reported() {
         assert_eq!(turn.done().await.unwrap().pending, []);
     }
     assert!(!lab.path("made").exists());
+}
+
+#[tokio::test]
+async fn the_oldest_cli_loses_no_approved_call_of_a_function() {
+    let refunds = Refunds::default();
+    let lab = Lab::with(refunding(&[7]), shop(&refunds, false));
+    let oldest = Options::new().executable(oldest_cli());
+    let mut turn = lab.claude.stream_with("refund", deferring().merged(&oldest));
+    assert_eq!(next(&mut turn, "error").await["error"]["code"], "request_not_kept");
+
+    let verdict = Arc::new(Mutex::new(Some("defer")));
+    let stopped = lab.claude.query_with("refund", hook(&verdict).merged(&oldest)).await.unwrap();
+    let session = lab.claude.session_with(oldest.resume(&stopped.session_id));
+    // Whether it finds the tool in time is a race. If it does not, the request must stay open.
+    let has_run = session.resolve(stopped.pending[0].request_id(), Decision::allow()).await.is_ok();
+    let open = session.pending().await.unwrap().len();
+    let counts = (refunds.lock().len(), open);
+    assert_eq!(counts, if has_run { (1, 0) } else { (0, 1) });
 }

@@ -71,6 +71,10 @@ impl Owner {
     }
 
     async fn write_new_request(&mut self, request: &mut StoredRequest) -> Result<()> {
+        let is_dated = self.driver().is_some_and(|driver| driver.facts.is_dated);
+        if is_dated && request.call.tool_name.starts_with("mcp__") {
+            return Err(Error::execution("Claude Code before 2.1.358 cannot take up a call of an MCP tool"));
+        }
         self.describe_surroundings(request).await?;
         let transcript = self.live_transcript().await?;
         let id = request.call.tool_use_id.clone();

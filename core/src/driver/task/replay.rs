@@ -50,8 +50,10 @@ impl Driver {
 
     fn advance_hold(&mut self) {
         let Some(hold) = self.hold().filter(|hold| hold.waiter.is_some()) else { return };
-        let is_at_call = !hold.hooks.is_empty();
-        if is_at_call || hold.misses > 1 {
+        // After a miss, an older CLI drops the call and goes straight on to the prompt.
+        let is_for_call = |(_, hook): &(String, Value)| hook["input"]["hook_event_name"] == "PreToolUse";
+        let is_at_call = hold.hooks.iter().any(|hook| hold.misses == 0 || is_for_call(hook));
+        if !hold.hooks.is_empty() || hold.misses > 1 {
             if let Some(waiter) = hold.waiter.take() {
                 let _ = waiter.send(is_at_call);
             }
