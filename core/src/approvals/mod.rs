@@ -17,7 +17,7 @@ pub(crate) use self::{
 };
 use crate::types::{Error, Failure, Result};
 
-pub(crate) const ANSWERED_ELSEWHERE: &str = "answered_elsewhere";
+const ANSWERED_ELSEWHERE: &str = "answered_elsewhere";
 
 /// What a conversation's last reply still waits for.
 #[derive(Clone, Default)]
@@ -52,4 +52,8 @@ impl Unfinished {
 pub(crate) fn answered_elsewhere() -> Error {
     Error::SessionBusy(Failure::new("the request was answered elsewhere, and the turn went on there"))
         .with(|failure| failure.code = Some(ANSWERED_ELSEWHERE.into()))
+}
+
+pub(crate) fn is_answered_elsewhere(error: &Error) -> bool {
+    error.code.as_deref() == Some(ANSWERED_ELSEWHERE)
 }

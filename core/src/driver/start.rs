@@ -50,6 +50,10 @@ impl Start {
         [self.launch.args.clone(), self.live.args(), self.origin.clone(), Vec::from_iter(cap)].concat()
     }
 
+    pub fn forks(&self) -> bool {
+        self.origin.iter().any(|flag| flag == "--fork-session")
+    }
+
     pub fn resumes(&self) -> bool {
         let is_resume = |flag: &String| {
             ["--resume=", "--continue", "--from-pr="].iter().any(|name| flag.starts_with(name))

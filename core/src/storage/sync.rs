@@ -109,7 +109,7 @@ impl StoreSync {
         session_id: Option<&str>,
     ) -> Result<Option<SessionLock>> {
         let launch = &start.launch;
-        if start.origin.iter().any(|flag| flag == "--fork-session") {
+        if start.forks() {
             Self::load_origin(launch, options).await?;
         }
         let Some(id) = session_id else { return Ok(None) };

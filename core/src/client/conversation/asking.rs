@@ -132,7 +132,7 @@ impl Owner {
             let id = request.stored.request_id.clone();
             if let Err(error) = self.close_answered_request(&id).await {
                 // If the conversation has only moved on, a new process finds out whether the request is still open.
-                let has_moved = error.code.as_deref() == Some(approvals::ANSWERED_ELSEWHERE);
+                let has_moved = approvals::is_answered_elsewhere(&error);
                 self.memory.delivery_failure = (!has_moved).then_some(error);
                 let _ = self.stop_process().await;
                 return;

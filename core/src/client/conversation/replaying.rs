@@ -93,10 +93,8 @@ impl Owner {
         let connected = self.connect(request).await;
         self.replay = None;
         // A request that turns out to be gone may still be listed in the file.
-        self.requests.is_replay_unfinished = connected
-            .as_ref()
-            .err()
-            .is_none_or(|error| error.code.as_deref() == Some(approvals::ANSWERED_ELSEWHERE));
+        self.requests.is_replay_unfinished =
+            connected.as_ref().err().is_none_or(approvals::is_answered_elsewhere);
         let connection = connected?;
         let driver = connection.driver.as_ref().ok_or_else(closed)?;
         if !self.wait(driver.reach_marked_call()).await? {

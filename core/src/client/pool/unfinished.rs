@@ -13,7 +13,7 @@ use crate::{
 /// Readies the transcript that `start` resumes, under its lock, so that the process runs no call but that of a replay.
 pub(super) async fn prepare(start: &Start, assignment: &Assignment, id: Option<&str>) -> Result<Unfinished> {
     let options = &assignment.options;
-    let is_fork = start.origin.iter().any(|flag| flag == "--fork-session");
+    let is_fork = start.forks();
     let id = if is_fork { options.resumed_id() } else { id.map(str::to_owned) };
     let directory = start.launch.transcript_directory(options).filter(|_| start.resumes());
     let Some((directory, id)) = directory.zip(id) else { return Ok(Unfinished::default()) };
