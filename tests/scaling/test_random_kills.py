@@ -29,6 +29,23 @@ with Claude(session_store=store, allowed_tools=["Bash"], claim_timeout=1) as cla
         session.query(f"work {name}-{number}")
         print(f"work {name}-{number}", flush=True)
 """
+APPROVER = """
+import sys
+from towline import Claude, DirectoryStore
+from towline.s3 import S3Store
+
+kind, place, key, prompt = sys.argv[1:]
+store = S3Store("conversations", place) if kind == "s3" else DirectoryStore(place)
+with Claude(session_store=store, permission_mode="default", claim_timeout=1) as claude:
+    chat = claude.chat(session_key=key)
+    for request in chat.pending():
+        chat.allow(request)
+    turn = chat.send(prompt)
+    for event in turn:
+        if event.type == "approval":
+            print("asked", key, flush=True)
+            chat.allow(event)
+"""
 
 
 @pytest.fixture
@@ -93,6 +110,30 @@ async def test_a_killed_host_loses_at_most_the_call_in_flight(kind, s3, model, t
             ]
             assert set(reported) <= set(prompts(session_id, store))
             kept = stored
+
+
+@pytest.mark.parametrize("kind", ["directory", "s3"])
+async def test_an_approved_call_never_runs_twice_through_a_kill(kind, s3, model, tmp_path, chance):
+    with Fleet("", model, tmp_path) as fleet:
+        runs = tmp_path / "runs"
+        command = call("Bash", command=f"echo >> {runs}")
+        model.add({**command, "when": "work", "after_tool": False, "repeat": True}, {"text": "done", "repeat": True})
+        place = fleet.queue if kind == "s3" else tmp_path / "store"
+        for kill in range(KILLS):
+            runs.write_text("")
+            approver = [sys.executable, "-c", APPROVER, kind, place, f"ticket-{kill}"]
+            host = fleet.start("one", [*approver, "work"], AWS_ENDPOINT_URL=s3)
+            asked = f"asked ticket-{kill}"
+            await eventually(lambda asked=asked: asked in (tmp_path / "one" / "log").read_text())
+            await asyncio.sleep(chance.uniform(0, 0.2))
+            host.kill()
+            await eventually(lambda: not processes_in(tmp_path / "one"))
+
+            successor = fleet.start("other", [*approver, "thanks"], AWS_ENDPOINT_URL=s3)
+            assert await asyncio.to_thread(successor.wait) == 0
+            # A kill between closing the request and starting its call leaves the call out, and the model is told.
+            is_outcome_unknown = "unknown" in str(model.requests[-1].body["messages"])
+            assert len(runs.read_text()) in ({0, 1} if is_outcome_unknown else {1})
 
 
 async def test_killed_workers_answer_each_prompt_once_or_say_that_a_tool_may_have_run(fleet, s3, chance):

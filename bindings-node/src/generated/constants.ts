@@ -29,9 +29,9 @@ export const EVENT_QUESTION = 'question'
 export const EVENT_PLAN = 'plan'
 /** In a chat: an MCP server asks the user for something. Allow with `content`. */
 export const EVENT_ELICITATION = 'elicitation'
-/** In a chat: a request has been answered. */
+/** In a chat: a request has been answered, through this handle or another. */
 export const EVENT_REQUEST_ANSWERED = 'request_answered'
-/** In a chat: a request no longer waits, because its turn has ended or another handle has answered it. */
+/** In a chat: a request has ended without an answer, as when its turn is interrupted. */
 export const EVENT_REQUEST_CANCELLED = 'request_cancelled'
 /** A turn begins. */
 export const EVENT_INIT = 'init'

@@ -905,7 +905,7 @@ export interface ElicitationEvent {
   url?: string
 }
 
-/** In a chat: a request has been answered. */
+/** In a chat: a request has been answered, through this handle or another. */
 export interface RequestAnsweredEvent {
   type: 'request_answered'
   /** The request's id. */
@@ -914,7 +914,7 @@ export interface RequestAnsweredEvent {
   allowed: boolean
 }
 
-/** In a chat: a request no longer waits, because its turn has ended or another handle has answered it. */
+/** In a chat: a request has ended without an answer, as when its turn is interrupted. */
 export interface RequestCancelledEvent {
   type: 'request_cancelled'
   /** The request's id. */

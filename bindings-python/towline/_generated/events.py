@@ -364,7 +364,7 @@ class ElicitationEvent(Record):
 
 
 class RequestAnsweredEvent(Record):
-    """In a chat: a request has been answered."""
+    """In a chat: a request has been answered, through this handle or another."""
 
     __slots__ = ("request_id", "allowed")
     __match_args__ = ("request_id", "allowed")
@@ -394,7 +394,7 @@ class RequestAnsweredEvent(Record):
 
 
 class RequestCancelledEvent(Record):
-    """In a chat: a request no longer waits, because its turn has ended or another handle has answered it."""
+    """In a chat: a request has ended without an answer, as when its turn is interrupted."""
 
     __slots__ = ("request_id",)
     __match_args__ = ("request_id",)

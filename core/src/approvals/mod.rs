@@ -4,6 +4,7 @@
 //! keeps the request in a file of its own. To run the call later, it marks it in the transcript as deferred, which
 //! makes the next process take it up.
 
+mod answers;
 mod file;
 mod markers;
 mod reply;
@@ -11,6 +12,7 @@ mod reply;
 use std::path::Path;
 
 pub(crate) use self::{
+    answers::{Answers, FILE_NAME as ANSWERS_FILE_NAME},
     file::{FILE_NAME, StoredRequest, parse, write},
     markers::{close_calls, mark_to_run, prevent_running},
     reply::Call,
@@ -28,6 +30,8 @@ pub(crate) struct Unfinished {
     pub requests: Vec<StoredRequest>,
     /// The call that the CLI would run by itself on a resume.
     pub marked_call: Option<String>,
+    /// How the latest requests that are no longer open were answered.
+    pub answers: Answers,
 }
 
 impl Unfinished {
@@ -44,7 +48,12 @@ impl Unfinished {
         {
             requests.push(StoredRequest::from_hook(call));
         }
-        Ok(Self { calls: reply.calls, requests, marked_call: reply.marked_call })
+        Ok(Self {
+            calls: reply.calls,
+            requests,
+            marked_call: reply.marked_call,
+            answers: Answers::read(transcript),
+        })
     }
 }
 

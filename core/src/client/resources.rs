@@ -1,5 +1,6 @@
 //! What all conversations of one client share.
 
+use tokio::sync::broadcast;
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
     task::TaskTracker,
@@ -12,6 +13,8 @@ pub(super) struct Resources {
     pub pool: Pool,
     pub budget: Budget,
     pub checkpoints: Checkpoints,
+    /// The id of each stored request that one of the conversations has answered, for others that wait for it.
+    pub answered_requests: broadcast::Sender<String>,
     pub closed: CancellationToken,
     /// The conversations, turns and processes that closing the client waits for.
     pub work: TaskTracker,
@@ -26,14 +29,13 @@ impl Resources {
             pool: Pool::new(options, closed.clone(), work.clone()),
             budget: Budget::new(options.budget),
             checkpoints: Checkpoints::default(),
+            answered_requests: broadcast::Sender::new(64),
             _close_when_dropped: closed.clone().drop_guard(),
             closed,
             work,
         }
     }
-}
 
-impl Resources {
     /// Work that was aborted because the client is closed says so.
     pub fn blame_closing(&self, error: Error) -> Error {
         match error {

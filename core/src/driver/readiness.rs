@@ -8,16 +8,18 @@ impl DriverHandle {
     pub async fn check_that_hooks_run(&self, options: &Options) -> Result<()> {
         let has_callbacks = options.hook_callbacks.as_ref().is_some_and(|callbacks| !callbacks.is_empty());
         let commands = options.command_hooks_option();
-        // Only a hook can record that a tool is about to run.
+        // Before a tool runs, only a hook can record that fact, and check that the store's claim is still held.
         let key = options.turn_key.as_ref().map(|_| "turn_key");
-        let Some(field) = has_callbacks.then_some("hook_callbacks").or(commands).or(key) else {
+        let store = (options.session_store.is_some() && options.offers_tools()).then_some("session_store");
+        let Some(field) = has_callbacks.then_some("hook_callbacks").or(commands).or(key).or(store) else {
             return Ok(());
         };
         let listing = self.hooks_listing().await?;
         if listing.get("bareMode").is_some() {
             return Err(Error::invalid(
                 field,
-                "would not run in the minimal mode that `bare` or CLAUDE_CODE_SIMPLE turns on",
+                "needs hooks, which do not run in the minimal mode that `bare` or CLAUDE_CODE_SIMPLE turns on. \
+                 `hermetic` also leaves out this machine's configuration, and keeps the hooks.",
             ));
         }
         match commands {

@@ -325,7 +325,7 @@ pub struct ElicitationEvent {
     pub url: Option<String>,
 }
 
-/// In a chat: a request has been answered.
+/// In a chat: a request has been answered, through this handle or another.
 #[data]
 pub struct RequestAnsweredEvent {
     /// The request's id.
@@ -334,7 +334,7 @@ pub struct RequestAnsweredEvent {
     pub allowed: bool,
 }
 
-/// In a chat: a request no longer waits, because its turn has ended or another handle has answered it.
+/// In a chat: a request has ended without an answer, as when its turn is interrupted.
 #[data]
 pub struct RequestCancelledEvent {
     /// The request's id.

@@ -241,10 +241,61 @@ async fn of_two_machines_that_answer_at_once_one_runs_the_call() {
     // The process that asked is still waiting, and its chat may not have heard yet.
     chat.answer(id(&approval), Decision::allow()).unwrap();
     assert_eq!(turn.await.unwrap_err().code.as_deref(), Some("answered_elsewhere"));
-    assert_eq!(id(&next(&mut chat, "request_cancelled").await), id(&approval));
+    let answered = next(&mut chat, "request_answered").await;
+    assert_eq!((id(&answered), &answered["allowed"]), (id(&approval), &json!(true)));
     assert_eq!(chat.send("thanks").await.unwrap().text, "thanks");
     assert_contains(&here.last_request().body["messages"], "refunded 7");
     assert_eq!(*refunds.lock(), [7]);
+}
+
+#[tokio::test]
+async fn a_chat_hears_how_another_handle_answered() {
+    let script = json!([bash("write", "touch made"), report()]);
+    let asking = Options::new().permission_mode(PermissionMode::Default).session_key("ticket");
+    let folder = tempfile::tempdir().unwrap();
+    let stored = asking.clone().session_store(DirectoryStore::new(folder.path()).unwrap());
+    let alone = Lab::with(script.clone(), asking);
+    let [here, there] = [(); 2].map(|()| Lab::with(script.clone(), stored.clone()));
+    for (asker, answerer, allowed) in [(&alone, &alone, true), (&here, &there, false)] {
+        let mut chat = asker.claude.chat();
+        chat.send("write");
+        let approval = next(&mut chat, "approval").await;
+        let decision = if allowed { Decision::allow() } else { Decision::deny("No.") };
+        answerer.claude.session().resolve(id(&approval), decision).await.unwrap();
+        let expected = json!({"type": "request_answered", "requestId": id(&approval), "allowed": allowed});
+        assert_eq!(next(&mut chat, "request_answered").await, expected);
+        assert_eq!(answerer.path("made").exists(), allowed);
+        chat.close().await.unwrap();
+
+        // An answer that comes too late gets the one that counted.
+        let mut late = asker.claude.chat();
+        late.answer(id(&approval), Decision::deny("Too late.")).unwrap();
+        assert_eq!(next(&mut late, "request_answered").await, expected);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn open_approvals_need_no_more_processes_than_the_cap() {
+    let count = std::env::var("TOWLINE_TEST_APPROVALS").map_or(5, |count| count.parse().unwrap());
+    let script = json!([bash("write", "echo >> log"), report()]);
+    let lab = Lab::with(script, Options::new().permission_mode(PermissionMode::Default).max_processes(2_u32));
+    let ask = async |_| {
+        let mut chat = lab.claude.chat();
+        let turn = chat.send("write");
+        let approval = next(&mut chat, "approval").await;
+        assert!(lab.clis().len() <= 2);
+        (chat, turn, approval)
+    };
+    let waiting: Vec<_> = futures_util::stream::iter(0..count).map(ask).buffered(4).collect().await;
+    assert!(!lab.path("log").exists());
+
+    let answer = async |(chat, turn, approval): (ChatHandle, PendingTurn, Value)| {
+        assert!(chat.answer(id(&approval), Decision::allow()).unwrap());
+        turn.await.unwrap();
+        assert!(lab.clis().len() <= 2);
+    };
+    futures_util::stream::iter(waiting).for_each_concurrent(4, answer).await;
+    assert_eq!(std::fs::read(lab.path("log")).unwrap().len(), count);
 }
 
 #[tokio::test]

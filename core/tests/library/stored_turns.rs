@@ -154,10 +154,26 @@ async fn a_turn_that_the_cli_could_not_write_fails_with_or_without_a_store() {
         assert!(heard.starts_with('A') && heard.ends_with("CD"), "{heard}");
     }
 
+    // Root can write to a read-only folder, so a file stands in the way instead.
+    for lab in [shared.machine(&[]), Lab::new(json!([always("ok")]))] {
+        std::fs::create_dir_all(lab.model.config_dir()).unwrap();
+        std::fs::write(lab.model.config_dir().join("projects"), "").unwrap();
+        assert_eq!(lab.claude.session().query("SayA").await.unwrap_err().kind(), "History");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_minimal_mode_is_refused_if_a_tool_could_skip_the_claim() {
+    let shared = Shared::new();
     let lab = shared.machine(&[]);
-    std::fs::create_dir_all(lab.model.config_dir()).unwrap();
-    std::fs::write(lab.model.config_dir().join("projects"), "").unwrap();
-    assert_eq!(lab.claude.query("SayA").await.unwrap_err().kind(), "History");
+    let by_variable = Options::new().env([("CLAUDE_CODE_SIMPLE", Some("1".into()))]);
+    let without_tools = Options::new().bare(true).tools(Vec::<String>::new());
+    let with_function = without_tools.merged(&Hold::new().options());
+    for minimal in [Options::new().bare(true), by_variable, with_function] {
+        assert_invalid(lab.claude.query_with("SayA", minimal).await, "session_store");
+    }
+    assert!(lab.model.requests().is_empty());
+    assert_eq!(heard(&lab.claude.query_with("SayA", without_tools).await.unwrap()), "A");
 }
 
 #[tokio::test(flavor = "multi_thread")]

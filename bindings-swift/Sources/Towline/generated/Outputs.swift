@@ -250,9 +250,9 @@ public indirect enum Event: Codable, Sendable, Hashable {
     case plan(PlanEvent)
     /// In a chat: an MCP server asks the user for something. Allow with `content`.
     case elicitation(ElicitationEvent)
-    /// In a chat: a request has been answered.
+    /// In a chat: a request has been answered, through this handle or another.
     case requestAnswered(RequestAnsweredEvent)
-    /// In a chat: a request no longer waits, because its turn has ended or another handle has answered it.
+    /// In a chat: a request has ended without an answer, as when its turn is interrupted.
     case requestCancelled(RequestCancelledEvent)
     /// A turn begins.
     case initEvent(InitEvent)
@@ -2166,7 +2166,7 @@ extension ElicitationEvent: Identifiable {
     public var id: String { requestId }
 }
 
-/// In a chat: a request has been answered.
+/// In a chat: a request has been answered, through this handle or another.
 public struct RequestAnsweredEvent: Codable, Sendable, Hashable {
     /// The request's id.
     public var requestId: String
@@ -2195,7 +2195,7 @@ public struct RequestAnsweredEvent: Codable, Sendable, Hashable {
     }
 }
 
-/// In a chat: a request no longer waits, because its turn has ended or another handle has answered it.
+/// In a chat: a request has ended without an answer, as when its turn is interrupted.
 public struct RequestCancelledEvent: Codable, Sendable, Hashable {
     /// The request's id.
     public var requestId: String

@@ -16,9 +16,9 @@ use crate::{
 /// The `code` of the error for a prompt that has to wait for a request.
 pub(super) const REQUEST_OPEN: &str = "request_open";
 
-/// A turn so far, across its processes.
+/// What the processes of a turn have done so far.
 #[derive(Default)]
-struct Progress {
+struct TurnSoFar {
     outcome: Option<Outcome>,
     /// Absent until a process has had a part of the turn.
     launch: Option<Launch>,
@@ -26,7 +26,7 @@ struct Progress {
     has_asked: bool,
 }
 
-impl Progress {
+impl TurnSoFar {
     /// Adds the earlier parts of the turn to its latest.
     fn complete(&mut self, mut answer: Answer) -> Answer {
         if let Some(earlier) = self.outcome.take() {
@@ -47,17 +47,17 @@ impl Run {
         prompt: Option<&Prompt>,
         prompt_id: &str,
     ) -> (Answer, Option<Launch>) {
-        let mut progress = Progress::default();
-        let answer = match self.take_steps(ticket, prompt, prompt_id, &mut progress).await {
+        let mut so_far = TurnSoFar::default();
+        let answer = match self.take_steps(ticket, prompt, prompt_id, &mut so_far).await {
             Ok(answer) => answer,
             Err(stop) => unanswered(stop, Some(0.0)),
         };
         let context = &self.conversation().context;
         let is_cut_short = answer.outcome.result.interrupted || self.halt.is_due();
-        if progress.has_asked && is_cut_short && !context.closed.is_cancelled() {
+        if so_far.has_asked && is_cut_short && !context.closed.is_cancelled() {
             self.wait_for_owner(ticket.withdraw_requests()).await;
         }
-        (progress.complete(answer), progress.launch)
+        (so_far.complete(answer), so_far.launch)
     }
 
     async fn take_steps(
@@ -65,7 +65,7 @@ impl Run {
         ticket: &Ticket,
         mut unsent: Option<&Prompt>,
         prompt_id: &str,
-        progress: &mut Progress,
+        so_far: &mut TurnSoFar,
     ) -> Result<Answer, Stop> {
         let mut stage = match (unsent, &self.resolution) {
             (Some(_), _) => Stage::Unsent,
@@ -81,9 +81,9 @@ impl Run {
                     self.conversation().context.store.end_turn();
                     // Only in a chat can somebody answer while the turn waits.
                     if is_from_hook || self.conversation().context.chat().is_none() {
-                        return Ok(stopped_for(requests, progress));
+                        return Ok(stopped_for(requests, so_far));
                     }
-                    progress.has_asked = true;
+                    so_far.has_asked = true;
                     self.halt.guard("the answer to a request", self.conversation().answered()).await?;
                     stage = Stage::Suspended;
                     continue;
@@ -97,16 +97,16 @@ impl Run {
             };
             unsent = unsent.filter(|_| replay.is_some());
             let (mut answer, launch) = self.attempt(connection, work).await?;
-            progress.launch = launch;
+            so_far.launch = launch;
             let outcome = &mut answer.outcome;
             let has_lost_process =
                 driver.is_some_and(|driver| driver.has_kept_requests() && !driver.is_alive());
             stage = match replay {
                 _ if has_lost_process && outcome.has_called_tools => Stage::Suspended,
-                _ if outcome.is_deferred() && progress.launch.is_some() => Stage::Deferred,
+                _ if outcome.is_deferred() && so_far.launch.is_some() => Stage::Deferred,
                 Some(replay) if replay.ends_turn() => {
                     outcome.result.interrupted = true;
-                    progress.has_asked = true;
+                    so_far.has_asked = true;
                     return Ok(answer);
                 }
                 Some(replay) if outcome.error.is_none() && !outcome.result.interrupted => {
@@ -114,14 +114,14 @@ impl Run {
                 }
                 _ => return Ok(answer),
             };
-            progress.has_asked |= unsent.is_none() && matches!(stage, Stage::Suspended);
-            progress.outcome = Some(progress.complete(answer).outcome);
+            so_far.has_asked |= unsent.is_none() && matches!(stage, Stage::Suspended);
+            so_far.outcome = Some(so_far.complete(answer).outcome);
         }
     }
 }
 
-fn stopped_for(requests: Vec<PendingRequest>, progress: &mut Progress) -> Answer {
-    let mut outcome = progress.outcome.take().unwrap_or_default();
+fn stopped_for(requests: Vec<PendingRequest>, so_far: &mut TurnSoFar) -> Answer {
+    let mut outcome = so_far.outcome.take().unwrap_or_default();
     outcome.stop_for(requests);
     Answer { outcome, resume_reading: None }
 }

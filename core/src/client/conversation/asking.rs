@@ -7,9 +7,9 @@ use std::{
 
 use tokio::time::{Instant, sleep};
 
-use super::{messages::*, owner::Owner, requests::OpenRequest, waiting::Lookout};
+use super::{messages::*, owner::Owner, requests::OpenRequest, waiting::AnswerPoll};
 use crate::{
-    approvals::{self, StoredRequest, Unfinished},
+    approvals::{self, Answers, StoredRequest, Unfinished},
     driver::{Asked, Notice, Subscribers, answers, warn},
     history::transcript_path,
     launch::Setting,
@@ -41,6 +41,7 @@ impl Owner {
         // A call that was put to the hooks again has its request already.
         if let Some(open) = self.requests.find(&request.request_id) {
             open.process = Some(reply);
+            // A person may have answered while the hooks ran, and that answer comes first.
             open.answer = open.answer.take().or(answer);
             open.subscribers = subscribers.or(open.subscribers.take());
             self.requests_changed();
@@ -61,7 +62,7 @@ impl Owner {
             is_announced: false,
         });
         self.requests_changed();
-        self.lookout = Lookout::default();
+        self.answer_poll = AnswerPoll::default();
         // Any other turn is about to end, and is stored then, with its cost.
         if self.context.chat().is_some() {
             self.release_store().await;
@@ -108,11 +109,11 @@ impl Owner {
             self.describe_surroundings(request).await?;
         }
         self.write_requests(transcript.clone(), found.requests.clone()).await?;
-        if let Some(call_id) = found.marked_call {
+        if let Some(call_id) = found.marked_call.take() {
             read_files(move || approvals::prevent_running(&transcript, &call_id)).await?;
         }
         self.stop_process().await?;
-        self.adopt_requests(found.requests);
+        self.adopt_requests(found);
         Ok(())
     }
 
@@ -142,35 +143,50 @@ impl Owner {
 
     /// Lets an answer take effect: closes its request for good, and tells the readers and the process that waits.
     pub async fn close_answered_request(&mut self, id: &str) -> Result<()> {
-        self.close_stored_request(id).await?;
+        let decision = self.requests.find(id).and_then(|request| request.answer.as_ref());
+        let allowed = matches!(decision, Some(Decision::Allow(_)));
+        let answer = RequestAnsweredEvent { request_id: id.to_owned(), allowed };
+        self.close_stored_request(answer.clone()).await?;
         for request in self.requests.open.extract_if(.., |request| request.stored.request_id == id) {
-            if let Some((subscribers, answer)) = request.subscribers.as_ref().zip(request.answer.as_ref()) {
+            if let Some(subscribers) = request.subscribers {
                 subscribers.forget(id);
-                subscribers.publish(Event::answered(id, answer));
+                subscribers.publish(Event::RequestAnswered(answer.clone()));
             }
             if let Some(process) = request.process {
                 let _ = process.send(request.answer);
             }
         }
         self.requests_changed();
+        let _ = self.context.resources.answered_requests.send(answer.request_id);
         Ok(())
     }
 
     /// Only one writer can do this for a request, and only that one lets the call run.
-    async fn close_stored_request(&mut self, request_id: &str) -> Result<()> {
+    async fn close_stored_request(&mut self, answer: RequestAnsweredEvent) -> Result<()> {
         let store = self.context.store.clone();
         if !self.wait(store.claim()).await? {
             return Err(approvals::answered_elsewhere());
         }
         let transcript = self.live_transcript().await?;
         let mut others = self.requests.stored();
-        others.retain(|request| request.request_id != request_id);
+        others.retain(|request| request.request_id != answer.request_id);
+        let path = transcript.clone();
+        let earlier_answers = read_files(move || Answers::read(&path)).await;
+        let answers = earlier_answers.with(answer);
+        // The answer comes first, so that whoever finds the request closed also finds its answer.
+        self.write_answers(transcript.clone(), answers.clone()).await?;
         self.write_requests(transcript.clone(), others).await?;
-        let saved = self.wait(store.save_now()).await;
-        if saved.is_err() {
-            self.write_requests(transcript, self.requests.stored()).await?;
+        if let Err(error) = self.wait(store.save_now()).await {
+            self.write_requests(transcript.clone(), self.requests.stored()).await?;
+            self.write_answers(transcript, earlier_answers).await?;
+            return Err(error);
         }
-        saved
+        self.requests.answers = answers;
+        Ok(())
+    }
+
+    async fn write_answers(&mut self, transcript: PathBuf, answers: Answers) -> Result<()> {
+        read_files(move || answers.write(&transcript)).await
     }
 
     /// Deals with the requests that the process no longer waits for.
@@ -206,14 +222,16 @@ impl Owner {
             let Some(subscribers) = request.subscribers else { continue };
             let request_id = request.stored.request_id;
             if subscribers.forget(&request_id) || request.answer.is_some() {
-                subscribers.publish(Event::RequestCancelled(RequestCancelledEvent { request_id }));
+                subscribers.publish(self.requests.answers.ending_of(request_id));
             }
         }
         self.requests_changed();
     }
 
     /// Makes the open requests those that were found in the stored conversation.
-    pub fn adopt_requests(&mut self, found: Vec<StoredRequest>) {
+    pub fn adopt_requests(&mut self, found: Unfinished) {
+        self.requests.answers = found.answers;
+        let found = found.requests;
         self.cancel_requests(|open| found.iter().all(|stored| stored.request_id != open.stored.request_id));
         for mut stored in found {
             if self.requests.find(&stored.request_id).is_some() {

@@ -249,7 +249,7 @@ impl Owner {
             Arc::make_mut(&mut process.start).launch = planned;
         }
         self.set_process(Some(process));
-        self.adopt_requests(unfinished.requests);
+        self.adopt_requests(unfinished);
         if let Some(id) = session_id {
             self.learn_session_id(id);
         }

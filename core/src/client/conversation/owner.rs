@@ -14,7 +14,7 @@ use std::{
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::{messages::*, requests::OpenRequests, waiting::Lookout};
+use super::{messages::*, requests::OpenRequests, waiting::AnswerPoll};
 use crate::{
     client::pool::{Eviction, PooledProcess},
     driver::{DriverHandle, Grants, Notice, Replay},
@@ -49,7 +49,7 @@ pub(super) struct Owner {
     pub running: Option<RunningTurn>,
 
     pub requests: OpenRequests,
-    pub lookout: Lookout,
+    pub answer_poll: AnswerPoll,
     /// The call that the process which is being started has to take up.
     pub replay: Option<Arc<Replay>>,
 
@@ -112,7 +112,7 @@ enum Step {
     Evict(Eviction),
     Suspend(Eviction),
     ReleaseClaim,
-    LookForAnswers,
+    PollForAnswers,
 }
 
 impl Owner {
@@ -138,7 +138,7 @@ impl Owner {
             queue: BTreeMap::new(),
             running: None,
             requests: OpenRequests::default(),
-            lookout: Lookout::default(),
+            answer_poll: AnswerPoll::default(),
             replay: None,
             process: None,
             is_process_stale: false,
@@ -301,7 +301,7 @@ impl Owner {
         let eviction = self.idle_eviction();
         let suspension = self.waiting_eviction().map(Box::pin);
         let needless_claim = self.needless_claim().map(Box::pin);
-        let lookout = self.lookout().map(Box::pin);
+        let answer_poll = self.answer_poll_due().map(Box::pin);
         async move {
             tokio::select! {
                 biased;
@@ -311,7 +311,7 @@ impl Owner {
                 reason = when(eviction) => Step::Evict(reason),
                 reason = when(suspension) => Step::Suspend(reason),
                 () = when(needless_claim) => Step::ReleaseClaim,
-                () = when(lookout) => Step::LookForAnswers,
+                () = when(answer_poll) => Step::PollForAnswers,
             }
         }
     }
@@ -353,7 +353,7 @@ impl Owner {
             Step::StartTurn => self.start_next_turn(),
             Step::Suspend(reason) => _ = self.suspend(reason).await,
             Step::ReleaseClaim => self.release_store().await,
-            Step::LookForAnswers => self.look_for_answers().await,
+            Step::PollForAnswers => self.poll_for_answers().await,
             Step::Evict(reason) => {
                 let _ = self.learn_shell_directory().await;
                 if let Some(process) = &self.process {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{messages::*, owner::Owner, requests::NextStep, waiting::Lookout};
+use super::{messages::*, owner::Owner, requests::NextStep, waiting::AnswerPoll};
 use crate::{
     approvals,
     driver::{Replay, Start},
@@ -33,7 +33,7 @@ impl Owner {
                         self.release_store().await;
                     }
                     self.announce_requests();
-                    self.lookout = Lookout::default();
+                    self.answer_poll = AnswerPoll::default();
                     return Ok(Next::Wait { requests: self.requests.pending(), is_from_hook });
                 }
             }
@@ -84,9 +84,9 @@ impl Owner {
     }
 
     async fn connect_replay(&mut self, request: &ConnectRequest, replay: Arc<Replay>) -> Result<Next> {
-        if !self.options().can_keep_requests() {
-            let problem = "the conversation has an open request, which these options cannot take up";
-            return Err(Error::invalid("bare", problem));
+        if let Some(option) = self.options().obstacle_to_kept_requests() {
+            let problem = "the conversation has an open request, which cannot be answered with this option";
+            return Err(Error::invalid(option, problem));
         }
         self.stop_process().await?;
         self.replay = Some(replay.clone());

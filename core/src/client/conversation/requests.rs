@@ -5,7 +5,7 @@ use std::{collections::VecDeque, sync::Arc};
 use tokio::sync::oneshot;
 
 use crate::{
-    approvals::{Call, StoredRequest},
+    approvals::{Answers, Call, StoredRequest},
     driver::{Replay, Subscribers},
     types::*,
 };
@@ -26,6 +26,8 @@ pub(super) struct OpenRequest {
 pub(super) struct OpenRequests {
     /// Oldest first.
     pub open: Vec<OpenRequest>,
+    /// The conversation's stored answers, as they were when last read.
+    pub answers: Answers,
     /// The other calls of the reply that is being taken up again.
     pub other_calls: VecDeque<Call>,
     /// Whether a new prompt has come since the hooks were last asked about a call that one of them deferred.

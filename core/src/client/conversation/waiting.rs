@@ -2,11 +2,11 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, timeout_at};
 
 use super::{messages::*, owner::Owner};
 use crate::{
-    approvals::{self, StoredRequest, Unfinished},
+    approvals::{self, Answers, Unfinished},
     client::pool::Eviction,
     driver::answers,
     history::transcript_path,
@@ -14,20 +14,20 @@ use crate::{
     types::*,
 };
 
-/// Nothing announces an answer that is given elsewhere, so a chat looks for it, less and less often.
-pub(super) struct Lookout {
+/// Nothing announces an answer that is given through another client, so a chat polls for it, less and less often.
+pub(super) struct AnswerPoll {
     due: Instant,
     pause: Duration,
 }
 
-impl Default for Lookout {
+impl Default for AnswerPoll {
     fn default() -> Self {
         let pause = Duration::from_secs(1);
         Self { due: Instant::now() + pause, pause }
     }
 }
 
-impl Lookout {
+impl AnswerPoll {
     fn postpone(&mut self) {
         self.pause = (self.pause * 2).min(Duration::from_secs(30));
         self.due = Instant::now() + self.pause;
@@ -38,7 +38,19 @@ impl Lookout {
 struct Stored {
     id: String,
     config_dir: PathBuf,
-    transcript: PathBuf,
+    cwd: PathBuf,
+}
+
+impl Stored {
+    /// Its transcript, and what that has left unfinished.
+    async fn read(self) -> Result<(PathBuf, Unfinished)> {
+        read_files(move || {
+            let transcript = transcript_path(&self.config_dir, &self.cwd, &self.id)?;
+            let unfinished = Unfinished::read(&transcript)?;
+            Ok((transcript, unfinished))
+        })
+        .await
+    }
 }
 
 impl Owner {
@@ -82,12 +94,21 @@ impl Owner {
     }
 
     /// If another handle could answer a request: resolves when it is time to look.
-    pub fn lookout(&self) -> Option<impl Future<Output = ()> + use<>> {
-        let is_worth_it = self.context.chat().is_some() && !self.requests.is_empty();
-        is_worth_it.then(|| sleep_until(self.lookout.due))
+    pub fn answer_poll_due(&self) -> Option<impl Future<Output = ()> + use<>> {
+        if self.context.chat().is_none() || self.requests.is_empty() {
+            return None;
+        }
+        let due = self.answer_poll.due;
+        let own: Vec<_> = self.requests.open.iter().map(|open| open.stored.request_id.clone()).collect();
+        let mut answered = self.context.resources.answered_requests.subscribe();
+        let answered_through_this_client = async move {
+            // After an error, some ids were missed.
+            while answered.recv().await.is_ok_and(|id| !own.contains(&id)) {}
+        };
+        Some(async move { _ = timeout_at(due, answered_through_this_client).await })
     }
 
-    pub async fn look_for_answers(&mut self) {
+    pub async fn poll_for_answers(&mut self) {
         // A store that fails now is asked again later.
         if self.requests.is_store_behind && self.wait(self.context.store.clone().claim()).await.is_ok() {
             self.release_store().await;
@@ -97,7 +118,7 @@ impl Owner {
         if known.iter().any(|request| !self.requests.has(request)) {
             self.announce_requests();
         }
-        self.lookout.postpone();
+        self.answer_poll.postpone();
     }
 
     /// The conversation's files, if it has an id and can keep requests.
@@ -106,15 +127,11 @@ impl Owner {
         let id = self.memory.session_id.clone().or_else(|| options.known_id());
         let Some(id) = id.filter(|_| options.can_keep_requests()) else { return Ok(None) };
         let launch = self.located_plan().await?.start.launch;
-        let Some(directory) = launch.transcript_directory(&options) else { return Ok(None) };
+        let Some(config_dir) = launch.transcript_directory(&options) else { return Ok(None) };
         if self.process.is_none() {
             self.context.store.bind(&launch, &self.options())?;
         }
-        let wanted = id.clone();
-        let config_dir = directory.clone();
-        let transcript =
-            self.wait(read_files(move || transcript_path(&directory, &launch.cwd, &wanted))).await?;
-        Ok(Some(Stored { id, config_dir, transcript }))
+        Ok(Some(Stored { id, config_dir, cwd: launch.cwd }))
     }
 
     /// Looks at the stored requests, with no lock and no claim.
@@ -125,45 +142,56 @@ impl Owner {
         if self.requests.is_store_behind || (self.driver().is_some() && !has_store) {
             return Ok(());
         }
-        let Some(Stored { id, transcript, .. }) = self.stored().await? else {
+        let Some(stored) = self.stored().await? else {
             // Only the CLI knows which conversation a name or `continue` means.
             if options.resumes() && !on(options.fork) && options.can_keep_requests() {
                 self.connect(&ConnectRequest::default()).await?;
             }
             return Ok(());
         };
-        let mut found: Vec<StoredRequest> = if has_store {
-            let store = self.context.store.clone();
-            let file = self.wait(store.stored_file(&id, approvals::FILE_NAME)).await?;
-            file.map_or(Ok(Vec::new()), |bytes| approvals::parse(&bytes))?
+        let mut found = if has_store {
+            self.read_from_store(&stored.id).await?
         } else {
-            self.wait(read_files(move || Unfinished::read(&transcript))).await?.requests
+            self.wait(stored.read()).await?.1
         };
-        let is_gone = |id: &str| found.iter().all(|request| request.request_id != id);
+        let is_gone = |id: &str| found.requests.iter().all(|request| request.request_id != id);
         if self.requests.open.iter().any(|open| open.process.is_some() && is_gone(&open.stored.request_id)) {
             self.stop_process().await?;
         }
         // The waiting turn has gone on elsewhere, so it has to end here. What it has asked since is not its own.
         let is_turn_waiting =
             self.running.is_some() && self.snapshot.borrow().is_waiting && self.context.chat().is_some();
-        if is_turn_waiting && !found.iter().any(|request| self.requests.has(request)) {
-            found.clear();
+        if is_turn_waiting && !found.requests.iter().any(|request| self.requests.has(request)) {
+            found.requests.clear();
         }
         self.adopt_requests(found);
         Ok(())
     }
 
+    /// The requests and answers that the session store has.
+    async fn read_from_store(&mut self, id: &str) -> Result<Unfinished> {
+        let store = self.context.store.clone();
+        let file = self.wait(store.stored_file(id, approvals::FILE_NAME)).await?;
+        let requests = file.map_or(Ok(Vec::new()), |bytes| approvals::parse(&bytes))?;
+        let mut answers = self.requests.answers.clone();
+        let is_unchanged = requests.len() == self.requests.open.len()
+            && requests.iter().all(|request| self.requests.has(request));
+        // A waiting chat comes here again and again, so it reads the answers only when there can be a new one.
+        if !is_unchanged || requests.is_empty() {
+            let file = self.wait(store.stored_file(id, approvals::ANSWERS_FILE_NAME)).await?;
+            answers = Answers::parse(&file.unwrap_or_default());
+        }
+        Ok(Unfinished { requests, answers, ..Unfinished::default() })
+    }
+
     /// Locks, claims and loads the conversation, and reads what it has left unfinished.
     async fn load_unfinished(&mut self) -> Result<Option<(SessionLock, PathBuf, Unfinished)>> {
         self.stop_process().await?;
-        let Some(Stored { id, config_dir, .. }) = self.stored().await? else { return Ok(None) };
+        let Some(stored) = self.stored().await? else { return Ok(None) };
         let store = self.context.store.clone();
         let options = self.options();
-        let lock = self.wait(store.load(&config_dir, &id, &options)).await?;
-        // Only now is the transcript in its place.
-        let Some(Stored { transcript, .. }) = self.stored().await? else { return Ok(None) };
-        let path = transcript.clone();
-        let unfinished = self.wait(read_files(move || Unfinished::read(&path))).await?;
+        let lock = self.wait(store.load(&stored.config_dir, &stored.id, &options)).await?;
+        let (transcript, unfinished) = self.wait(stored.read()).await?;
         Ok(Some((lock, transcript, unfinished)))
     }
 
@@ -178,7 +206,7 @@ impl Owner {
         }
         self.wait(self.context.store.clone().release_for_restart()).await?;
         drop(lock);
-        self.adopt_requests(unfinished.requests);
+        self.adopt_requests(unfinished);
         Ok(())
     }
 
@@ -217,7 +245,7 @@ impl Owner {
         let answered = refreshed.and_then(|()| self.answer_request(&request_id, decision));
         if let Some((error, chat)) = answered.err().zip(self.context.chat()) {
             chat.publish(match error.field.as_deref() {
-                Some("request_id") => Event::RequestCancelled(RequestCancelledEvent { request_id }),
+                Some("request_id") => self.requests.answers.ending_of(request_id),
                 _ => Event::error(error, false),
             });
         }

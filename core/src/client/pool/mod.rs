@@ -112,7 +112,8 @@ impl Pool {
             let mut process = self.acquire_locked(&mut request).await?;
             let Some(id) = process.driver.session_id() else { return Ok(process) };
             if process.lock_session(directory.as_deref(), &id) {
-                if request.session_id.is_none() {
+                // Only now is it known which conversation the CLI picked. A fork has no open request.
+                if request.session_id.is_none() && !request.start.forks() {
                     process.unfinished =
                         unfinished::prepare(&request.start, &request.assignment, Some(&id)).await?;
                 }

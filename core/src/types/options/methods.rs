@@ -136,17 +136,33 @@ impl Options {
         self.use_sdk != Some(false)
     }
 
-    /// Whether a request can be stored, and be taken up by a later process. That takes a transcript at hand, and hooks.
+    /// Whether a request can be stored, and be taken up by a later process.
     pub(crate) fn can_keep_requests(&self) -> bool {
-        !(on(self.no_session_persistence)
-            || on(self.bare)
-            || self.runs_elsewhere()
-            || self.executor.is_some())
+        self.obstacle_to_kept_requests().is_none()
+    }
+
+    /// The option that rules that out, if any. A stored request needs a transcript on this machine, and hooks.
+    pub(crate) fn obstacle_to_kept_requests(&self) -> Option<&'static str> {
+        let obstacles = [
+            ("no_session_persistence", on(self.no_session_persistence)),
+            ("bare", on(self.bare)),
+            ("command_prefix", self.command_prefix.is_some()),
+            ("spawn", self.spawn.is_some()),
+            ("executor", self.executor.is_some()),
+        ];
+        obstacles.into_iter().find(|(_, is_set)| *is_set).map(|(name, _)| name)
     }
 
     /// Whether the CLI may run on a file system other than the host's.
     pub(crate) fn runs_elsewhere(&self) -> bool {
         self.command_prefix.is_some() || self.spawn.is_some()
+    }
+
+    /// False if these options leave the model without any tool, in the CLI's minimal mode.
+    pub(crate) fn offers_tools(&self) -> bool {
+        let has_built_in_tools = self.tools.as_ref().is_none_or(|tools| !tools.is_empty());
+        let has_servers = self.mcp_servers.is_some() || self.mcp_config.is_some() || self.plugins.is_some();
+        has_built_in_tools || has_servers || self.host_tools().next().is_some()
     }
 
     /// Every in-process tool, with the name of its server.
