@@ -1,4 +1,5 @@
-//! How hooks reach the host: files and named pipes in a private directory, served by `/bin/sh` alone.
+//! Carries hook calls from the CLI to the host, through files and named pipes in a private directory. The CLI's end is
+//! `hook.sh`, which needs only `/bin/sh`.
 
 use std::{
     fs::{self, File, Permissions},
@@ -15,101 +16,106 @@ use tokio::{
     net::unix::pipe,
 };
 
-/// The key of a call from the CLI's external editor.
+/// The key that marks a call from the CLI's external editor.
 pub(super) const EDITOR: &str = "editor";
 
-pub(super) struct Channel {
+pub(super) struct HookChannel {
     directory: PathBuf,
-    bell: Lines<BufReader<pipe::Receiver>>,
-    /// Keeps the pipe from ending between two calls.
+    /// A hook writes its process id and its key here when its input file is ready.
+    calls_pipe: Lines<BufReader<pipe::Receiver>>,
+    /// Keeps the pipe open, so that the reader does not see end of file between two calls.
     _writer: pipe::Sender,
 }
 
-/// One run of a hook. Dropping it lets the hook end with no opinion.
-pub(super) struct Call {
+/// One run of a hook. Dropping it lets the hook exit without any output.
+pub(super) struct HookCall {
     pub key: String,
     /// The hook's input, or for the editor the text of the input box.
     pub input: Value,
-    stem: PathBuf,
+    /// The path of the call's files, without their extensions.
+    file_stem: PathBuf,
 }
 
-impl Channel {
+impl HookChannel {
     pub fn open() -> io::Result<(Self, TempDir)> {
-        let private = tempfile::Builder::new()
+        let private_dir = tempfile::Builder::new()
             .prefix("towline-")
             .permissions(Permissions::from_mode(0o700))
             .tempdir()?;
-        let (directory, bell) = (private.path().to_owned(), private.path().join("bell"));
-        mkfifo(&bell, Mode::S_IRUSR | Mode::S_IWUSR)?;
-        let reader = pipe::OpenOptions::new().open_receiver(&bell)?;
-        let _writer = pipe::OpenOptions::new().open_sender(&bell)?;
-        let channel = Self { directory, bell: BufReader::new(reader).lines(), _writer };
+        let directory = private_dir.path().to_owned();
+        let calls_pipe = directory.join("calls");
+        mkfifo(&calls_pipe, Mode::S_IRUSR | Mode::S_IWUSR)?;
+        let reader = pipe::OpenOptions::new().open_receiver(&calls_pipe)?;
+        let _writer = pipe::OpenOptions::new().open_sender(&calls_pipe)?;
+        let channel = Self { directory, calls_pipe: BufReader::new(reader).lines(), _writer };
         channel.store("hook.sh", include_str!("hook.sh"))?;
-        Ok((channel, private))
+        Ok((channel, private_dir))
     }
 
-    /// Writes a private file, and gives its path.
+    /// Writes a file in the private directory, and returns its path.
     pub fn store(&self, name: &str, content: &str) -> io::Result<PathBuf> {
         let path = self.directory.join(name);
-        write(&path, content).map(|()| path)
+        write_private(&path, content)?;
+        Ok(path)
     }
 
-    /// The command line of a hook. With `waits`, it lasts until its call is answered or dropped.
+    /// The command line of a hook. If `waits` is set, the hook blocks until its call is answered or dropped.
     pub fn command(&self, key: &str, waits: bool) -> String {
         let script = self.directory.join("hook.sh");
         let script = shlex::try_quote(&script.to_string_lossy()).unwrap_or_default().into_owned();
         format!("/bin/sh {script} {} {key}", if waits { "ask" } else { "tell" })
     }
 
-    /// For `VISUAL`, which the CLI splits at spaces.
+    /// The command for `VISUAL`. It is not quoted, because the CLI simply splits it at spaces.
     pub fn editor(&self) -> String {
         format!("/bin/sh {} edit {EDITOR}", self.directory.join("hook.sh").display())
     }
 
-    /// While this is set, the external editor calls the host in place of the user's own editor.
+    /// While the editor is diverted, the CLI's external editor calls the host and does not open the user's own editor.
     pub fn divert_editor(&self, diverted: bool) {
         let flag = self.directory.join("typing");
-        let _ = if diverted { write(&flag, "") } else { fs::remove_file(flag) };
+        let _ = if diverted { write_private(&flag, "") } else { fs::remove_file(flag) };
     }
 
-    /// It is safe to cancel.
-    pub async fn next(&mut self) -> Call {
+    /// Waits for the next hook call. This is cancel safe.
+    pub async fn next(&mut self) -> HookCall {
         loop {
-            let Ok(Some(line)) = self.bell.next_line().await else { return std::future::pending().await };
-            let Some((Ok(pid), key)) = line.split_once(' ').map(|(pid, key)| (pid.parse::<u32>(), key))
-            else {
-                continue;
+            let Ok(Some(line)) = self.calls_pipe.next_line().await else {
+                return std::future::pending().await;
             };
-            let stem = self.directory.join(pid.to_string());
-            let bytes = fs::read(stem.with_extension("in")).unwrap_or_default();
-            let _ = fs::remove_file(stem.with_extension("in"));
+            let Some((pid, key)) = line.split_once(' ') else { continue };
+            let Ok(pid) = pid.parse::<u32>() else { continue };
+            let file_stem = self.directory.join(pid.to_string());
+            let bytes = fs::read(file_stem.with_extension("in")).unwrap_or_default();
+            let _ = fs::remove_file(file_stem.with_extension("in"));
             let input = match key {
                 EDITOR => String::from_utf8_lossy(&bytes).into(),
                 _ => serde_json::from_str(&crate::encoding::json::repaired(&bytes)).unwrap_or_default(),
             };
-            return Call { key: key.into(), input, stem };
+            return HookCall { key: key.into(), input, file_stem };
         }
     }
 }
 
-impl Call {
+impl HookCall {
     pub fn text(&self, key: &str) -> &str {
         self.input[key].as_str().unwrap_or_default()
     }
 
-    /// If the answer cannot be written, the hook is left waiting, since silence could mean yes.
+    /// Sends the hook its output. If that cannot be written, the hook is left blocked, because the CLI could take a
+    /// hook without output as permission to continue.
     pub fn answer(mut self, output: &str) {
-        if let Err(cause) = write(&self.stem.with_extension("out"), output) {
+        if let Err(cause) = write_private(&self.file_stem.with_extension("out"), output) {
             tracing::warn!(%cause, "cannot answer a hook");
-            self.stem.clear();
+            self.file_stem.clear();
         }
     }
 }
 
-impl Drop for Call {
+impl Drop for HookCall {
     fn drop(&mut self) {
-        let wake = self.stem.with_extension("wake");
-        // Being a reader too, this neither blocks nor raises SIGPIPE when the hook is gone.
+        let wake = self.file_stem.with_extension("wake");
+        // The pipe is opened for reading too, so that a hook that has exited causes neither a block nor SIGPIPE.
         if let Ok(mut pipe) =
             File::options().read(true).write(true).custom_flags(libc::O_NONBLOCK).open(&wake)
         {
@@ -119,7 +125,7 @@ impl Drop for Call {
     }
 }
 
-fn write(path: &Path, content: &str) -> io::Result<()> {
+fn write_private(path: &Path, content: &str) -> io::Result<()> {
     File::options()
         .write(true)
         .create(true)

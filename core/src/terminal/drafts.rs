@@ -1,32 +1,32 @@
-//! Puts a prompt into the input box, and afterwards gives the box back as a person had it.
+//! Puts a prompt into the input box, and afterwards restores the draft that a person had there.
 
 use super::{
-    input::{Input, Stuck},
+    input::{Input, InputError},
     screen::InputBox,
-    text::Text,
+    text::PromptText,
 };
 
 /// The label of a pasted image. The image itself does not pass through the editor.
 const IMAGE_LABEL: &str = "[Image #";
 
-/// What Towline knows of the input box, and what it has taken out of it.
+/// What Towline knows about the input box, and the drafts that it has taken out of it.
 #[derive(Default)]
 pub(super) struct Drafts {
     /// Whether a key or the UI may have changed the box since Towline last left it empty.
-    pub is_touched: bool,
-    /// Whether a person has ever used Ctrl+S. The UI empties that stash into the box at each submission.
+    pub may_have_changed: bool,
+    /// Whether a person has ever pressed Ctrl+S. After each submission, the UI moves that stash back into the box.
     pub may_have_stash: bool,
-    /// A submission has just happened, so text in the box came from the stash.
+    /// Whether a prompt has just been submitted. If so, any text in the box came from the stash.
     pub has_submitted: bool,
     pub leftover: Option<Leftover>,
-    /// The latest is last. It goes back when the box is empty.
+    /// A stack of a person's drafts. The top one is put back when the box is empty.
     saved: Vec<Draft>,
 }
 
-/// A program's text that may be in the box and must not stay there.
+/// The program's text that may still be in the box and must be removed.
 #[derive(Clone)]
 pub(super) enum Leftover {
-    /// The box holds nothing else.
+    /// All of the text in the box is the program's.
     Everything,
     /// The UI has put this prompt back, perhaps beside a person's text.
     Prompt(String),
@@ -48,35 +48,35 @@ impl Drafts {
         self.has_saved() || self.leftover.is_some() || self.has_submitted && self.may_have_stash
     }
 
-    /// Leaves the text alone in the box, in the mode that it needs, and returns the box that shows it.
-    pub async fn fill(&mut self, input: &mut Input, text: &Text) -> Result<InputBox, Stuck> {
-        let is_clean = !self.is_touched && input.until(|_| true).await?.is_empty();
+    /// Makes `text` the only content of the box, in shell mode if it needs that. Returns the box as it is then shown.
+    pub async fn fill(&mut self, input: &mut Input, text: &PromptText) -> Result<InputBox, InputError> {
+        let is_clean = !self.may_have_changed && input.wait_for_box(|_| true).await?.is_empty();
         if !is_clean {
             self.save(input).await?;
         }
-        self.is_touched = true;
+        self.may_have_changed = true;
         self.leftover = Some(Leftover::Everything);
         input.set_shell_mode(text.is_shell()).await?;
         if is_clean && text.is_plain() {
             input.press(&text.pasted());
         } else {
-            // The UI changes tabs in a paste, and marks a long one as quoted. Edited text is left alone.
+            // The UI changes the tabs in a paste, and marks a long paste as quoted. It does not change edited text.
             input.edit(|_| text.box_text()).await?;
         }
-        let shown = input.until(|shown| !shown.is_blank()).await?;
+        let shown = input.wait_for_box(|shown| !shown.is_blank()).await?;
         // This frame was drawn after the text arrived, so it shows the mode that Enter would find.
         if shown.is_shell != text.is_shell() {
-            return Err(Stuck::Obstructed);
+            return Err(InputError::Obstructed);
         }
         Ok(shown)
     }
 
-    /// Empties the box, and keeps what a person had in it.
-    async fn save(&mut self, input: &mut Input) -> Result<(), Stuck> {
+    /// Empties the box, and saves what a person had typed in it.
+    async fn save(&mut self, input: &mut Input) -> Result<(), InputError> {
         let mut has_image = false;
         let mut is_saved = false;
         let take = |found: &str| {
-            let text = persons_part(found, self.leftover.take().as_ref()).to_owned();
+            let text = without_leftover(found, self.leftover.take().as_ref()).to_owned();
             has_image = text.contains(IMAGE_LABEL);
             if has_image {
                 return text;
@@ -89,23 +89,23 @@ impl Drafts {
         };
         input.edit(take).await?;
         if has_image && self.may_have_stash {
-            return Err(Stuck::StashInUse);
+            return Err(InputError::StashInUse);
         }
         if has_image {
             return input.stash().await;
         }
-        if input.until(InputBox::is_blank).await?.is_shell {
+        if input.wait_for_box(InputBox::is_blank).await?.is_shell {
             let text = self.saved.pop_if(|_| is_saved).map(|draft| draft.text).unwrap_or_default();
             self.saved.push(Draft { text, is_shell: true });
         }
         Ok(())
     }
 
-    /// Takes out the program's text, returns a person's stash to the stash, and their draft to the box.
-    pub async fn restore(&mut self, input: &mut Input) -> Result<(), Stuck> {
+    /// Removes the program's text. Then it returns a person's stashed text to the stash, and their draft to the box.
+    pub async fn restore(&mut self, input: &mut Input) -> Result<(), InputError> {
         let mut is_occupied = false;
         let clean = |found: &str| {
-            let rest = persons_part(found, self.leftover.as_ref());
+            let rest = without_leftover(found, self.leftover.as_ref());
             is_occupied = !rest.trim().is_empty();
             rest.to_owned()
         };
@@ -117,7 +117,7 @@ impl Drafts {
             input.stash().await?;
             is_occupied = false;
         }
-        if let Some(draft) = self.saved.last().filter(|_| !is_occupied).cloned() {
+        if !is_occupied && let Some(draft) = self.saved.last().cloned() {
             input.set_shell_mode(draft.is_shell).await?;
             let put_back = |_: &str| {
                 self.saved.pop();
@@ -128,15 +128,16 @@ impl Drafts {
         Ok(())
     }
 
-    /// For a UI that does not react. Trying again would keep the keyboard from a person for ever.
+    /// Stops restoring, because the UI does not react. Retrying would block a person's keys for ever.
     pub fn give_up(&mut self) {
         self.leftover = None;
         self.has_submitted = false;
     }
 }
 
-/// The UI puts a prompt back on lines of its own, before or after the text that is there.
-fn persons_part<'a>(found: &'a str, leftover: Option<&Leftover>) -> &'a str {
+/// The text in the box without the program's leftover. The UI puts a prompt back on lines of its own, before or after
+/// the text that is already there.
+fn without_leftover<'a>(found: &'a str, leftover: Option<&Leftover>) -> &'a str {
     let prompt = match leftover {
         None => return found,
         Some(Leftover::Everything) => return "",
@@ -165,7 +166,7 @@ mod tests {
             ("go on then", "go on then"),
         ];
         for (found, kept) in cases {
-            assert_eq!(persons_part(found, Some(&leftover)), kept);
+            assert_eq!(without_leftover(found, Some(&leftover)), kept);
         }
     }
 }

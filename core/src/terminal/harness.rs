@@ -1,3 +1,5 @@
+//! The public handle that starts terminals, lists them and merges their events.
+
 use std::{
     path::{Path, PathBuf},
     pin::Pin,
@@ -32,8 +34,14 @@ struct Inner {
     relays: TaskTracker,
 }
 
-/// Each feed, and whether it takes status events or all others.
-type Listeners = Arc<Mutex<Vec<(Feed<TerminalEvent>, bool)>>>;
+type Listeners = Arc<Mutex<Vec<Listener>>>;
+
+#[derive(Clone)]
+struct Listener {
+    feed: Feed<TerminalEvent>,
+    /// If set, the listener gets only status events. Otherwise it gets all the others.
+    wants_status: bool,
+}
 
 /// Events of all of a harness's terminals. It ends when the harness is closed and its terminals have ended.
 #[must_use = "a stream does nothing unless it is read"]
@@ -42,19 +50,19 @@ pub struct TerminalEvents(pub(crate) Reader<TerminalEvent>);
 crate::types::debug_as_name!(TerminalHarness, TerminalEvents);
 
 impl TerminalHarness {
-    /// Terminals may start only inside `allowed_roots`, or with None anywhere. `options` are their defaults.
+    /// Creates a harness whose terminals may start only inside `allowed_roots`, or anywhere if that is None. `options`
+    /// are the terminals' defaults.
     pub fn new(allowed_roots: Option<Vec<PathBuf>>, options: Options) -> Result<Self> {
         check(&options)?;
-        let resolve =
-            |roots: Vec<PathBuf>| roots.iter().map(|root| real("allowed_roots", root)).collect::<Result<_>>();
-        let (roots, listeners, relays) =
-            (allowed_roots.map(resolve).transpose()?, Listeners::default(), TaskTracker::new());
-        let (last_words, relaying) = (listeners.clone(), relays.clone());
-        spawn(async move {
-            relaying.wait().await;
-            last_words.lock().iter().for_each(|(feed, _)| feed.finish(Ok(())));
-        });
-        let (defaults, sessions) = (Config::new(options), Mutex::new(Some(Vec::new())));
+        let resolve = |roots: Vec<PathBuf>| {
+            roots.iter().map(|root| canonical_dir("allowed_roots", root)).collect::<Result<_>>()
+        };
+        let roots = allowed_roots.map(resolve).transpose()?;
+        let listeners = Listeners::default();
+        let relays = TaskTracker::new();
+        spawn(finish_listeners(relays.clone(), listeners.clone()));
+        let defaults = Config::new(options);
+        let sessions = Mutex::new(Some(Vec::new()));
         Ok(Self(Arc::new(Inner { roots, defaults, sessions, listeners, relays })))
     }
 
@@ -62,9 +70,9 @@ impl TerminalHarness {
     pub fn create_session(&self, options: Options, terminal: TerminalOptions) -> Result<TerminalSession> {
         let mut options = self.0.defaults.merged(&options.capture_call_site()).options;
         check(&options)?;
-        let cwd = self.admit("cwd", &Ambient::capture().directory(&options))?;
+        let cwd = self.resolve_allowed("cwd", &Ambient::capture().directory(&options))?;
         for directory in options.additional_dirs.iter_mut().flatten() {
-            *directory = self.admit("additional_dirs", &cwd.join(&directory))?;
+            *directory = self.resolve_allowed("additional_dirs", &cwd.join(&directory))?;
         }
         let mut sessions = self.0.sessions.lock();
         let sessions = sessions.as_mut().ok_or_else(|| Error::aborted("the harness is closed"))?;
@@ -76,9 +84,10 @@ impl TerminalHarness {
         Ok(session)
     }
 
-    /// The directory with its symlinks resolved. The CLI is given that, so a link that changes later does not matter.
-    fn admit(&self, field: &str, directory: &Path) -> Result<PathBuf> {
-        let directory = real(field, directory)?;
+    /// Resolves a directory's symlinks and checks it against `allowed_roots`. The CLI is given the resolved path, so
+    /// changing a link afterwards has no effect.
+    fn resolve_allowed(&self, field: &str, directory: &Path) -> Result<PathBuf> {
+        let directory = canonical_dir(field, directory)?;
         if self.0.roots.as_ref().is_none_or(|roots| roots.iter().any(|root| directory.starts_with(root))) {
             return Ok(directory);
         }
@@ -96,19 +105,19 @@ impl TerminalHarness {
         self.list().into_iter().find(|session| session.id() == id)
     }
 
-    /// From now on, every terminal's events but those of its status. The slowest reader sets the pace.
+    /// Streams every terminal's events from now on, except status events. The slowest reader sets the pace.
     pub fn chat(&self) -> TerminalEvents {
         self.listen(false)
     }
 
-    /// From now on, every terminal's status events.
+    /// Streams every terminal's status events from now on.
     pub fn status(&self) -> TerminalEvents {
         self.listen(true)
     }
 
-    fn listen(&self, to_status: bool) -> TerminalEvents {
+    fn listen(&self, wants_status: bool) -> TerminalEvents {
         let feed = Feed::new();
-        self.0.listeners.lock().push((feed.clone(), to_status));
+        self.0.listeners.lock().push(Listener { feed: feed.clone(), wants_status });
         if self.0.relays.is_closed() {
             feed.finish(Ok(()));
         }
@@ -130,17 +139,28 @@ impl Drop for Inner {
     }
 }
 
-fn real(field: &str, directory: &Path) -> Result<PathBuf> {
-    let real = directory.canonicalize().ok().filter(|real| real.is_dir());
-    real.ok_or_else(|| Error::invalid(field, format!("{} is not a directory", directory.display())))
+fn canonical_dir(field: &str, directory: &Path) -> Result<PathBuf> {
+    let resolved = directory.canonicalize().ok().filter(|resolved| resolved.is_dir());
+    resolved.ok_or_else(|| Error::invalid(field, format!("{} is not a directory", directory.display())))
 }
 
+/// Ends the listeners' streams once the harness is closed and every terminal's events have been relayed.
+async fn finish_listeners(relays: TaskTracker, listeners: Listeners) {
+    relays.wait().await;
+    for listener in listeners.lock().iter() {
+        listener.feed.finish(Ok(()));
+    }
+}
+
+/// Forwards one terminal's events to the harness's listeners.
 async fn relay(id: String, events: EventFeed, listeners: Listeners) {
     let mut events = Reader::new(events);
     while let Some(Ok(event)) = std::future::poll_fn(|context| events.poll_next(context)).await {
-        listeners.lock().retain(|(feed, _)| !feed.is_abandoned());
-        let (is_status, listening) = (matches!(event, Event::TerminalStatus(_)), listeners.lock().clone());
-        for (feed, _) in listening.into_iter().filter(|(_, to_status)| *to_status == is_status) {
+        listeners.lock().retain(|listener| !listener.feed.is_abandoned());
+        let is_status = matches!(event, Event::TerminalStatus(_));
+        let current = listeners.lock().clone();
+        for Listener { feed, .. } in current.into_iter().filter(|listener| listener.wants_status == is_status)
+        {
             feed.room(HIGH_WATER).await;
             feed.push(TerminalEvent { id: id.clone(), event: event.clone() }, event.weight());
         }

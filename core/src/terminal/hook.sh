@@ -1,24 +1,24 @@
-# The CLI's end of the hook channel. It lies in a directory that only its owner can enter.
+# The CLI's end of the hook channel. It is stored in a directory that only its owner can enter.
 action=$1 key=$2
 directory=${0%/*}
 call=$directory/$$
 users_path=$PATH
 PATH=/usr/bin:/bin:/run/current-system/sw/bin:$PATH
 
-ring() {
-  echo "$$ $key" 1<>"$directory/bell"
+notify_host() {
+  echo "$$ $key" 1<>"$directory/calls"
 }
 
-# Waits for the host, and fails if it leaves no answer.
+# Notifies the host and waits for it. Fails if the host wrote no answer.
 ask() {
   rm -f "$call.wake" "$call.out"
-  mkfifo "$call.wake" && exec 3<>"$call.wake" && ring && read -r _ <&3 || exit 1
+  mkfifo "$call.wake" && exec 3<>"$call.wake" && notify_host && read -r _ <&3 || exit 1
   exec 3<&-
   [ -f "$call.out" ]
 }
 
 case $action in
-  tell) cat >"$call.in" && ring ;;
+  tell) cat >"$call.in" && notify_host ;;
   ask)
     cat >"$call.in" || exit 1
     if ask; then cat "$call.out" && rm "$call.out"; fi

@@ -1,16 +1,16 @@
-//! What the driver does at each hook.
+//! Dispatches each hook call to the part of the driver that handles it.
 
 use serde_json::json;
 
 use super::{
-    channel::{Call, EDITOR},
+    channel::{EDITOR, HookCall},
     driver::Driver,
 };
 
 impl Driver {
-    pub fn hook(&mut self, call: Call) {
+    pub fn handle_hook(&mut self, call: HookCall) {
         if !call.text("cwd").is_empty() && call.text("agent_id").is_empty() {
-            self.shared.places.lock().cwd = call.text("cwd").into();
+            self.shared.mention_dirs.lock().cwd = call.text("cwd").into();
         }
         match &*call.key {
             "SessionStart" => self.session_started(&call),
@@ -18,21 +18,24 @@ impl Driver {
                 let reason = "This conversation is in use elsewhere.";
                 call.answer(&json!({"decision": "block", "reason": reason}).to_string());
             }
-            "UserPromptSubmit" => self.receipt(call),
+            "UserPromptSubmit" => self.verify_submitted_prompt(call),
             "PreToolUse" => {
                 self.tree.note_tool();
-                self.gate.push(call);
+                self.held_calls.push(call);
             }
             "PermissionRequest" => {
                 self.read_transcript();
-                self.asks.permission(call);
+                self.permissions.request_permission(call);
             }
             "PostToolBatch" => {
                 let calls = call.input["tool_calls"].as_array().map(Vec::as_slice).unwrap_or_default();
-                self.asks.retire(|tool| calls.iter().any(|over| over["tool_use_id"] == *tool.id));
+                self.permissions
+                    .remove_finished(|tool| calls.iter().any(|finished| finished["tool_use_id"] == *tool.id));
             }
             "SubagentStop" => {
-                self.asks.retire(|tool| !tool.agent_id.is_empty() && tool.agent_id == call.text("agent_id"));
+                self.permissions.remove_finished(|tool| {
+                    !tool.agent_id.is_empty() && tool.agent_id == call.text("agent_id")
+                });
             }
             "Stop" | "StopFailure" if call.text("agent_id").is_empty() => {
                 self.turns.note_stop(call.text("prompt_id"), call.text("last_assistant_message"));
@@ -41,8 +44,8 @@ impl Driver {
                 }
             }
             "Stop" | "StopFailure" => {}
-            EDITOR => self.typist.editor_opened(call),
-            _ => self.asks.callback(call),
+            EDITOR => self.prompt_sender.editor_opened(call),
+            _ => self.permissions.run_hook_callback(call),
         }
     }
 }

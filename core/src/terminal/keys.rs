@@ -1,4 +1,4 @@
-//! The keys that Towline presses, and what it needs to know about a person's.
+//! The keys that Towline presses, and the classification of a person's keys.
 
 pub(super) const ENTER: &str = "\r";
 pub(super) const ESCAPE: &str = "\x1b";
@@ -8,7 +8,7 @@ pub(super) const DOWN: &str = "\x1b[B";
 pub(super) const CTRL_C: &str = "\x03";
 pub(super) const OPEN_EDITOR: &str = "\x07";
 pub(super) const STASH: &str = "\x13";
-/// As a paste, because the normal mode of vim ignores the key.
+/// A `!` sent as a paste, because vim's normal mode ignores the key itself.
 pub(super) const SHELL_MODE: &str = "\x1b[200~!\x1b[201~";
 
 /// One key, as a plain terminal, the kitty protocol and xterm's `modifyOtherKeys` send it.
@@ -26,7 +26,7 @@ const NAVIGATION: &[&str] = &[
     BACKSPACE, "\x1b[3~", UP, DOWN, "\x1b[C", "\x1b[D", "\x1b[H", "\x1b[F", "\x1b[5~", "\x1b[6~", "\x02",
     "\x0f",
 ];
-/// How reports of the mouse wheel and of plain motion begin.
+/// The prefixes of the escape sequences for the mouse wheel and for plain mouse motion.
 const POINTER_MOVES: &[&str] = &["\x1b[<64;", "\x1b[<65;", "\x1b[<35;"];
 const LEFT_CLICK: &str = "\x1b[<0;";
 
@@ -48,7 +48,7 @@ impl Keys {
     }
 
     pub fn remove(&mut self, key: Encodings) {
-        // Taking one out can join its neighbours into another.
+        // Removing one key can join the bytes around it into another, so the search starts again each time.
         while let Some(found) = key.iter().find_map(|key| self.find(key).map(|at| at..at + key.len())) {
             self.0.drain(found);
         }
@@ -63,7 +63,7 @@ impl Keys {
         self.is_one_of(&ANY_ESCAPE) || self.is_one_of(&ANY_CTRL_C)
     }
 
-    /// Whether it only moves about, so that it cannot answer a picker.
+    /// Whether the keys only navigate, and so cannot answer a picker.
     pub fn is_navigation(&self) -> bool {
         let is_pointer_move = |start: &&str| {
             let position = self.0.strip_prefix(start.as_bytes()).and_then(|rest| rest.strip_suffix(b"M"));
@@ -72,7 +72,7 @@ impl Keys {
         self.is_one_of(NAVIGATION) || POINTER_MOVES.iter().any(is_pointer_move)
     }
 
-    /// Whether a picker that has the keyboard may take it for an answer.
+    /// Whether an open picker could treat the keys as an answer.
     pub fn may_answer_picker(&self) -> bool {
         let is_row_number = !self.0.is_empty() && self.0.iter().all(u8::is_ascii_digit);
         is_row_number
@@ -82,7 +82,7 @@ impl Keys {
             || self.find(LEFT_CLICK).is_some()
     }
 
-    /// The same as a paste, if it is only text. A permission picker takes no paste for an answer.
+    /// Converts plain text to a bracketed paste, which a permission picker never treats as an answer.
     pub fn as_paste(&self) -> Option<Self> {
         let text = std::str::from_utf8(&self.0).ok().filter(|text| !text.contains(char::is_control))?;
         Some(Self(paste(text).into()))

@@ -1,11 +1,9 @@
-//! The interactive UI on a pseudo-terminal. Four sources tell what it does: its hooks, its transcript,
-//! its status file and its screen.
+//! Runs the interactive UI on a pseudo-terminal. Towline learns what the UI is doing from four sources: its hooks, its
+//! transcript, its status file and its screen.
 
-// The handles exist on Windows too, where no terminal ever starts behind them.
+// The handles exist on Windows too, but starting a terminal always fails there.
 #![cfg_attr(windows, allow(dead_code))]
 
-#[cfg(unix)]
-mod asks;
 mod blobs;
 #[cfg(unix)]
 mod channel;
@@ -28,11 +26,13 @@ mod keys;
 #[cfg(unix)]
 mod launch;
 #[cfg(unix)]
-mod life;
+mod lifecycle;
 #[cfg(unix)]
 mod permission_hooks;
 #[cfg(unix)]
-mod report;
+mod permissions;
+#[cfg(unix)]
+mod prompt_sender;
 mod rewind;
 mod screen;
 mod session;
@@ -42,18 +42,18 @@ mod startup;
 #[cfg(unix)]
 mod status;
 #[cfg(unix)]
+mod status_file;
+#[cfg(unix)]
 mod switch;
 mod tail;
 mod text;
 mod timeline;
 mod turns;
-#[cfg(unix)]
-mod typist;
 #[cfg(windows)]
 mod unsupported;
 
 #[cfg(windows)]
-use self::unsupported as life;
+use self::unsupported as lifecycle;
 pub use self::{
     harness::{TerminalEvents, TerminalHarness},
     session::{TerminalOutput, TerminalSession},

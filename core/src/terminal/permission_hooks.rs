@@ -1,12 +1,13 @@
-//! The PermissionRequest hooks of `hook_callbacks`. Each reaches the host on its own, while the picker is live.
+//! Counts the user's PermissionRequest hooks that are still deciding. Each one calls the host separately, while the
+//! picker is already open.
 
 use std::time::{Duration, Instant};
 
-use super::driver::LAG;
+use super::driver::STATUS_LAG;
 use crate::types::*;
 
-/// How long a hook is waited for that should have started. The CLI may read its matcher more narrowly.
-const START_LIMIT: Duration = Duration::from_secs(10);
+/// How long to wait for an expected hook to start. It may never start, if the CLI reads its matcher more narrowly.
+const START_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Default)]
 pub(super) struct PermissionHooks {
@@ -17,7 +18,7 @@ pub(super) struct PermissionHooks {
     last_answer: Option<Instant>,
 }
 
-/// How many of them the CLI runs for a tool.
+/// How many of the user's PermissionRequest hooks the CLI runs for a tool.
 pub(super) fn count_for(tool_name: &str, options: &Options) -> usize {
     let matches = |matcher: &str| {
         // Plain names must match whole. Anything else is a regular expression.
@@ -35,7 +36,7 @@ pub(super) fn count_for(tool_name: &str, options: &Options) -> usize {
 
 impl PermissionHooks {
     pub fn expect(&mut self, count: usize) {
-        if self.last_request.is_some_and(|at| at.elapsed() > START_LIMIT) {
+        if self.last_request.is_some_and(|at| at.elapsed() > START_TIMEOUT) {
             self.expected = self.expected.min(self.started);
         }
         self.expected += count;
@@ -51,11 +52,11 @@ impl PermissionHooks {
         self.last_answer = Some(Instant::now());
     }
 
-    /// Whether one is about to start, is running, or has an answer on its way to the CLI.
+    /// Whether any hook is about to start, is running, or has an answer that is still on its way to the CLI.
     pub fn are_deciding(&self) -> bool {
         let is_within = |moment: Option<Instant>, limit| moment.is_some_and(|at| at.elapsed() < limit);
-        self.started < self.expected && is_within(self.last_request, START_LIMIT)
+        self.started < self.expected && is_within(self.last_request, START_TIMEOUT)
             || self.finished < self.started
-            || is_within(self.last_answer, LAG)
+            || is_within(self.last_answer, STATUS_LAG)
     }
 }

@@ -2,12 +2,12 @@
 
 use std::num::NonZeroU16;
 
-use super::{emoji::Emoji, keys};
+use super::{emoji::EmojiFilter, keys};
 use crate::types::{Error, Result};
 
 pub(super) struct Screen {
     parser: vt100::Parser,
-    emoji: Emoji,
+    emoji: EmojiFilter,
 }
 
 #[derive(Clone, Copy)]
@@ -17,18 +17,18 @@ pub(super) struct Size {
 }
 
 impl Size {
-    /// On a smaller screen the CLI leaves out parts of the input box.
+    /// Checks the size. On a screen below the minimum, the CLI leaves out parts of the input box.
     pub fn new(columns: u16, rows: u16) -> Result<Self> {
-        let within = |field, length, least: u16| {
+        let within = |field, length, min: u16| {
             NonZeroU16::new(length)
-                .filter(|_| (least..=1000).contains(&length))
-                .ok_or_else(|| Error::invalid(field, format!("must be from {least} to 1000")))
+                .filter(|_| (min..=1000).contains(&length))
+                .ok_or_else(|| Error::invalid(field, format!("must be from {min} to 1000")))
         };
         Ok(Self { columns: within("columns", columns, 40)?, rows: within("rows", rows, 12)? })
     }
 
     #[cfg(unix)]
-    pub fn of_pty(self) -> pty_process::Size {
+    pub fn to_pty_size(self) -> pty_process::Size {
         pty_process::Size::new(self.rows.get(), self.columns.get())
     }
 }
@@ -57,12 +57,12 @@ impl InputBox {
     }
 }
 
-/// The screen wraps text, and draws spaces as cursor moves.
+/// Removes whitespace before a comparison, because the screen wraps text and draws spaces as cursor moves.
 pub(super) fn without_spaces(text: &str) -> String {
     text.split_whitespace().collect()
 }
 
-/// What has the keyboard while the input box is on the screen.
+/// What has the keyboard focus while the input box is on the screen.
 #[derive(Clone, Copy, PartialEq)]
 enum Focus {
     InputBox,
@@ -70,17 +70,18 @@ enum Focus {
     HistorySearch,
     /// Enter would open a background task.
     Footer,
-    /// Enter would send the text to a subagent. It holds the key that leads towards the main conversation.
+    /// Enter would send the text to a subagent. The value is the next key to press to get back to the main
+    /// conversation.
     Subagent(&'static str),
 }
 
 impl Screen {
     pub fn new(size: Size) -> Self {
-        Self { parser: vt100::Parser::new(size.rows, size.columns, 0), emoji: Emoji::default() }
+        Self { parser: vt100::Parser::new(size.rows, size.columns, 0), emoji: EmojiFilter::default() }
     }
 
     pub fn feed(&mut self, bytes: &[u8]) {
-        self.parser.process(self.emoji.narrowed(bytes).as_bytes());
+        self.parser.process(self.emoji.filter(bytes).as_bytes());
     }
 
     pub fn resize(&mut self, size: Size) {
@@ -114,11 +115,11 @@ impl Screen {
         text.contains("tothepointbeforeyousentthismessage") || text.contains("1.Restoreco")
     }
 
-    /// The key that leads towards the input box, or there stops a turn.
-    pub fn way_out(&self) -> &'static str {
+    /// The key that leads back to the input box. If the box already has the focus, the key interrupts the turn.
+    pub fn exit_key(&self) -> &'static str {
         let rows: Vec<_> = self.rows().collect();
         match self.find_box(&rows).map(|(_, focus)| focus) {
-            // Escape would put the match in the place of a draft.
+            // Escape would replace the draft with the search's match.
             Some(Focus::HistorySearch) => keys::CTRL_C,
             // Escape would stop the subagent.
             Some(Focus::Subagent(key)) => key,
@@ -133,7 +134,7 @@ impl Screen {
         (focus == Focus::InputBox).then_some(shown)
     }
 
-    /// Reads the footer, which is the rows from `first` on.
+    /// Finds the focus from the footer, which starts at the row `first`.
     fn focus(&self, rows: &[String], first: usize) -> Focus {
         let footer = &rows[first..];
         let is_selected_agent = |row: &String| ["❯ ●", "❯ ⏺", "❯ ◯"].iter().any(|mark| row.starts_with(mark));
@@ -163,10 +164,11 @@ impl Screen {
         noun.is_some_and(|noun| ["shell", "task", "agent", "monitor"].iter().any(|kind| noun.contains(kind)))
     }
 
-    /// The box lies between the last two rules. The CLI indents all other text, so none can pass for it.
+    /// Finds the box between the last two horizontal lines. The CLI indents all other text, so nothing else matches.
     fn find_box(&self, rows: &[String]) -> Option<(InputBox, Focus)> {
-        let mut rules = (0..rows.len()).rev().filter(|row| rows[*row].starts_with('─'));
-        let (bottom, top) = (rules.next()?, rules.next()?);
+        let mut borders = (0..rows.len()).rev().filter(|row| rows[*row].starts_with('─'));
+        let bottom = borders.next()?;
+        let top = borders.next()?;
         let is_scrolled = rows[top].contains('↑') && rows[top].contains(" more");
         let is_shell = match is_scrolled {
             true => rows[bottom..].iter().any(|row| row.contains("shell mode")),
@@ -175,16 +177,18 @@ impl Screen {
         if !is_scrolled && !is_shell && !rows[top + 1].starts_with("❯\u{a0}") {
             return None;
         }
-        let (screen, columns) = (self.parser.screen(), self.size().columns.get());
-        let typed = |row: usize| {
-            let cells = (2..columns).filter_map(|column| screen.cell(row as u16, column));
-            let cells: Vec<_> = cells.filter(|cell| !cell.contents().trim().is_empty()).collect();
-            // A hint is dim, but for the letter under the cursor.
-            let is_hint = cells.iter().any(|cell| cell.dim()) && cells.iter().all(|c| c.dim() || c.inverse());
-            cells.into_iter().filter(|_| !is_hint).map(vt100::Cell::contents).collect::<String>()
-        };
-        let draft = (top + 1..bottom).map(typed).collect::<Vec<_>>().join("\n");
+        let draft = (top + 1..bottom).map(|row| self.typed_text(row)).collect::<Vec<_>>().join("\n");
         Some((InputBox { draft, is_shell }, self.focus(rows, bottom + 1)))
+    }
+
+    /// The text in one row of the input box, without spaces. A placeholder hint counts as no text.
+    fn typed_text(&self, row: usize) -> String {
+        let screen = self.parser.screen();
+        let cells = (2..self.size().columns.get()).filter_map(|column| screen.cell(row as u16, column));
+        let cells: Vec<_> = cells.filter(|cell| !cell.contents().trim().is_empty()).collect();
+        // A hint is dim, except for the letter under the cursor.
+        let is_hint = cells.iter().any(|cell| cell.dim()) && cells.iter().all(|c| c.dim() || c.inverse());
+        if is_hint { String::new() } else { cells.into_iter().map(vt100::Cell::contents).collect() }
     }
 }
 

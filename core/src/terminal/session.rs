@@ -1,3 +1,5 @@
+//! The public handle of one terminal.
+
 use std::{
     pin::Pin,
     sync::Arc,
@@ -11,12 +13,12 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::DropGuard;
 
 use super::{
-    life,
+    lifecycle,
     screen::Size,
-    shared::{Command, Job, Shared, Waiter, closed},
+    shared::{Command, QueuedPrompt, Shared, Waiter, closed},
     tail::replay,
-    text::Text,
-    timeline::Past,
+    text::PromptText,
+    timeline::TranscriptSource,
 };
 use crate::{
     client::{ChatEvents, Pending},
@@ -35,8 +37,8 @@ struct Inner {
     shared: Arc<Shared>,
     commands: mpsc::UnboundedSender<Command>,
     defaults: TerminalPromptOptions,
-    /// The events from the start, until their reader takes them.
-    first: Mutex<Option<EventFeed>>,
+    /// Buffers the events from the start, until the first call of `events` takes it.
+    initial_events: Mutex<Option<EventFeed>>,
     _stop_when_dropped: DropGuard,
 }
 
@@ -47,22 +49,23 @@ pub struct TerminalOutput(pub(crate) Reader<Vec<u8>>);
 crate::types::debug_as_name!(TerminalSession, TerminalOutput);
 
 impl TerminalSession {
-    /// `relay` gets every event too.
+    /// Starts a terminal. Every event is also sent to `relay`, for the harness's streams.
     pub(super) fn start(options: Options, terminal: TerminalOptions, relay: EventFeed) -> Result<Self> {
-        let (subscribers, first) = (Arc::new(Subscribers::default()), Feed::optional());
-        subscribers.add(first.clone());
+        let subscribers = Arc::new(Subscribers::default());
+        let initial_events = Feed::optional();
+        subscribers.add(initial_events.clone());
         subscribers.add(relay);
         subscribers.publish(Event::TerminalStatus(TerminalStatusEvent::default()));
         let defaults =
             TerminalPromptOptions { expand: options.expand, timeout: options.timeout, ..Default::default() };
         let (commands, received) = mpsc::unbounded_channel();
-        let shared = life::begin(options, terminal, subscribers, received)?;
+        let shared = lifecycle::start(options, terminal, subscribers, received)?;
         let _stop_when_dropped = shared.stop.clone().drop_guard();
         Ok(Self(Arc::new(Inner {
             shared,
             commands,
             defaults,
-            first: Mutex::new(Some(first)),
+            initial_events: Mutex::new(Some(initial_events)),
             _stop_when_dropped,
         })))
     }
@@ -72,7 +75,7 @@ impl TerminalSession {
         self.0.shared.info.lock().id.clone()
     }
 
-    /// Its status, its conversation's id, its size and more.
+    /// The terminal's status, session id, size and other details.
     pub fn info(&self) -> TerminalInfo {
         let Size { columns, rows } = self.0.shared.screen.lock().size();
         let mut info =
@@ -84,14 +87,16 @@ impl TerminalSession {
         info
     }
 
-    /// What it is doing.
+    /// What the terminal is doing.
     pub fn status(&self) -> TerminalStatus {
         self.info().status
     }
 
-    /// Waits for the input box, or fails with the reason why there is none. A prompt does this by itself.
+    /// Waits until the input box is shown, or fails with the reason why it is not. Sending a prompt waits for this too.
     pub fn ready(&self) -> impl Future<Output = Result<()>> + Send + use<> {
-        let (session, mut usable) = (self.clone(), self.0.shared.usable.subscribe());
+        // The clone keeps the terminal alive while the caller waits.
+        let session = self.clone();
+        let mut usable = self.0.shared.usable.subscribe();
         async move {
             let outcome = usable.wait_for(Option::is_some).await.ok().and_then(|usable| usable.clone());
             drop(session);
@@ -99,7 +104,8 @@ impl TerminalSession {
         }
     }
 
-    /// Queues a prompt now, and waits until the UI has taken it. Dropping the future takes back one that is not yet typed.
+    /// Queues a prompt now, and waits until the UI has accepted it. Dropping the future withdraws a prompt that has not
+    /// been typed yet.
     ///
     /// It fails with `PickerOpen` if a picker is open, or opens while the prompt waits for a running turn.
     pub fn send_prompt(&self, prompt: &str) -> impl Future<Output = Result<()>> + Send + use<> {
@@ -136,13 +142,14 @@ impl TerminalSession {
         options: TerminalPromptOptions,
         is_query: bool,
     ) -> impl Future<Output = Result<QueryResult>> + Send + use<> {
-        let (session, queued) = (self.clone(), self.queue(prompt, options, is_query));
+        let session = self.clone();
+        let queued = self.queue(prompt, options, is_query);
         async move {
             if let Ok(answer) = queued?.await {
                 return answer;
             }
-            session.0.shared.gone.cancelled().await;
-            Err(session.end())
+            session.0.shared.exited.cancelled().await;
+            Err(session.exit_error())
         }
     }
 
@@ -152,41 +159,48 @@ impl TerminalSession {
         options: TerminalPromptOptions,
         is_query: bool,
     ) -> Result<oneshot::Receiver<Result<QueryResult>>> {
-        let (force, submit) = (on(options.force), options.submit != Some(false));
+        let force = on(options.force);
+        let submit = options.submit != Some(false);
         if is_query && (force || !submit) {
             return Err(Error::invalid(
                 if force { "force" } else { "submit" },
                 "applies only to `send_prompt`",
             ));
         }
-        let (expand, limit) =
-            (options.expand.or(self.0.defaults.expand), options.timeout.or(self.0.defaults.timeout));
+        let expand = options.expand.or(self.0.defaults.expand);
+        let limit = options.timeout.or(self.0.defaults.timeout);
         crate::launch::validate(&Options { timeout: limit, ..Options::new() }, None)?;
-        let places = self.0.shared.places.lock().clone();
-        let (text, (answer, answered)) = (Text::new(prompt, on(expand), &places)?, oneshot::channel());
+        let mention_dirs = self.0.shared.mention_dirs.lock().clone();
+        let text = PromptText::new(prompt, on(expand), &mention_dirs)?;
+        let (answer, answered) = oneshot::channel();
         let waiter = Waiter { answer, since: Instant::now(), limit };
-        self.command(Command::Prompt(Job { text, force, submit, is_query, waiter })).map(|()| answered)
+        self.command(Command::Prompt(QueuedPrompt { text, force, submit, is_query, waiter }))?;
+        Ok(answered)
     }
 
     fn command(&self, command: Command) -> Result<()> {
-        self.0.commands.send(command).map_err(|_| self.end())
+        self.0.commands.send(command).map_err(|_| self.exit_error())
     }
 
-    fn end(&self) -> Error {
+    fn exit_error(&self) -> Error {
         self.0.shared.usable.borrow().clone().and_then(Result::err).unwrap_or_else(closed)
     }
 
-    /// The events, until the terminal ends. The first call's stream begins at the start, and a later one's now.
+    /// Streams the events until the terminal ends. The first call gets them from the start, and later calls from now
+    /// on.
     pub fn events(&self) -> ChatEvents {
-        let first = self.0.first.lock().take();
-        first.map_or_else(|| self.subscribe(), |feed| ChatEvents(Reader::new(feed)))
+        let initial_events = self.0.initial_events.lock().take();
+        match initial_events {
+            Some(feed) => ChatEvents(Reader::new(feed)),
+            None => self.subscribe(),
+        }
     }
 
     /// The events from now on. The slowest reader sets the pace.
     pub fn subscribe(&self) -> ChatEvents {
         let feed = Feed::new();
         self.0.shared.subscribers.add(feed.clone());
-        if self.0.shared.gone.is_cancelled() {
+        if self.0.shared.exited.is_cancelled() {
             feed.finish(Ok(None));
         }
         ChatEvents(Reader::new(feed))
@@ -201,7 +215,7 @@ impl TerminalSession {
         &self.0.shared.subscribers
     }
 
-    /// Cuts the running turn short, and gets back to the input box from any picker or view. Queued prompts still run.
+    /// Interrupts the running turn, and returns to the input box from any picker or view. Queued prompts still run.
     pub fn interrupt(&self) {
         let _ = self.command(Command::Interrupt);
     }
@@ -223,15 +237,15 @@ impl TerminalSession {
 
     /// The timeline and then its changes, until the terminal ends.
     pub fn watch(&self, options: TimelineOptions) -> TimelineWatch {
-        self.subscribers().timeline.watch(Past::of(&self.0.shared), options)
+        self.subscribers().timeline.watch(TranscriptSource::of(&self.0.shared), options)
     }
 
-    /// What `timeline` runs on a thread that may block.
+    /// The blocking part of `timeline`, for a caller that has its own thread to run it on.
     pub(crate) fn timeline_reader(
         &self,
         options: TimelineOptions,
     ) -> impl FnOnce() -> Result<Timeline> + Send + use<> {
-        self.subscribers().timeline.timeline(Past::of(&self.0.shared), options)
+        self.subscribers().timeline.timeline(TranscriptSource::of(&self.0.shared), options)
     }
 
     /// The image or document that an event of this terminal referred to.
@@ -255,11 +269,12 @@ impl TerminalSession {
 
     /// The raw output from now on. A reader that falls behind slows the CLI.
     pub fn output(&self) -> TerminalOutput {
-        let (shared, feed) = (&self.0.shared, Feed::new());
+        let shared = &self.0.shared;
+        let feed = Feed::new();
         let screen = shared.screen.lock();
         feed.push(screen.snapshot(), 0);
         shared.outputs.lock().push(feed.clone());
-        if shared.gone.is_cancelled() {
+        if shared.exited.is_cancelled() {
             feed.finish(Ok(()));
         }
         TerminalOutput(Reader::new(feed))
@@ -275,12 +290,12 @@ impl TerminalSession {
         self.command(Command::Resize(Size::new(columns, rows)?))
     }
 
-    /// Ends the CLI and all that it started, and takes the terminal off its harness's list.
+    /// Ends the CLI and every process that it started, and removes the terminal from its harness's list.
     pub fn kill(&self) -> Pending<()> {
         self.0.shared.stop.cancel();
-        let gone = self.0.shared.gone.clone();
+        let exited = self.0.shared.exited.clone();
         Pending::spawn(async move {
-            gone.cancelled().await;
+            exited.cancelled().await;
             Ok(())
         })
     }
@@ -290,7 +305,7 @@ impl TerminalSession {
     }
 
     pub(super) fn is_over(&self) -> bool {
-        self.is_killed() && self.0.shared.gone.is_cancelled()
+        self.is_killed() && self.0.shared.exited.is_cancelled()
     }
 }
 

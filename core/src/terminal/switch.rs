@@ -1,4 +1,4 @@
-//! Follows the UI to another conversation, or sends it back if another handle holds that one.
+//! Follows the UI when it switches conversations, or switches it back if another handle has locked the new one.
 
 use std::{
     path::PathBuf,
@@ -9,24 +9,24 @@ use futures_util::{FutureExt, future::BoxFuture};
 use tokio::sync::oneshot;
 
 use super::{
-    channel::Call,
+    channel::HookCall,
     driver::Driver,
-    shared::{Job, Waiter},
-    tail::Tail,
-    text::Text,
+    shared::{QueuedPrompt, Waiter},
+    tail::TranscriptTail,
+    text::PromptText,
 };
 use crate::{
     system::{lock::SessionLock, runtime::when},
     types::*,
 };
 
-/// How long an idle handle gets to give up a conversation.
-pub(super) const HANDOVER: Duration = Duration::from_secs(5);
+/// How long to wait for an idle handle to release a conversation's lock.
+pub(super) const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// The UI shows a conversation that this terminal does not hold. No hook can keep it from going there.
+/// The UI shows a conversation that this terminal has not locked. No hook can prevent such a switch.
 pub(super) enum Switch {
     Locking(Destination, BoxFuture<'static, Result<SessionLock>>),
-    /// A command that leads back has been queued.
+    /// The lock is held elsewhere, and a command that switches back has been queued.
     Refused {
         error: Error,
         since: Instant,
@@ -41,13 +41,13 @@ pub(super) struct Destination {
     since: SystemTime,
 }
 
-/// Waits for the lock that a switch needs. It is safe to cancel.
+/// Waits for the lock that a switch needs. This is cancel safe.
 pub(super) async fn lock_outcome(switch: &mut Option<Switch>) -> Result<SessionLock> {
-    when(match switch {
+    let locking = match switch {
         Some(Switch::Locking(_, locking)) => Some(locking),
         _ => None,
-    })
-    .await
+    };
+    when(locking).await
 }
 
 impl Driver {
@@ -59,7 +59,7 @@ impl Driver {
         matches!(self.switch, Some(Switch::Refused { .. }))
     }
 
-    pub fn session_started(&mut self, call: &Call) {
+    pub fn session_started(&mut self, call: &HookCall) {
         let destination = Destination {
             session_id: call.text("session_id").into(),
             source: call.text("source").into(),
@@ -75,11 +75,11 @@ impl Driver {
             return self.follow(destination);
         }
         let config_dir = self.shared.config_dir.clone();
-        let locking = async move { SessionLock::acquire(Some(&config_dir), &id, HANDOVER).await };
+        let locking = async move { SessionLock::acquire(Some(&config_dir), &id, LOCK_TIMEOUT).await };
         self.switch = Some(Switch::Locking(destination, locking.boxed()));
     }
 
-    /// An error ends the terminal.
+    /// Follows the switch if the lock was acquired, and otherwise switches back. An error ends the terminal.
     pub fn finish_switch(&mut self, lock: Result<SessionLock>) -> Result<()> {
         let Some(Switch::Locking(destination, _)) = self.switch.take() else { return Ok(()) };
         match lock {
@@ -88,7 +88,7 @@ impl Driver {
                 self.lock = Some(lock);
                 Ok(())
             }
-            Err(error) => self.go_back(error),
+            Err(error) => self.switch_back(error),
         }
     }
 
@@ -99,21 +99,21 @@ impl Driver {
             let reset = ConversationResetEvent { trigger: Some(source) };
             self.turns.events.push(Event::ConversationReset(reset));
         }
-        self.tail = Some(Tail::new(&self.shared.config_dir, &session_id, transcript, resumed));
+        self.tail = Some(TranscriptTail::new(&self.shared.config_dir, &session_id, transcript, resumed));
         self.turns.session_id.clone_from(&session_id);
         self.shared.info.lock().session_id = Some(session_id);
         *self.shared.rewound_to.lock() = None;
         self.shared.subscribers.timeline.begin_reload();
     }
 
-    fn go_back(&mut self, error: Error) -> Result<()> {
+    fn switch_back(&mut self, error: Error) -> Result<()> {
         let Some(tail) = &self.tail else { return Err(error) };
         // The CLI cannot resume a conversation that has no prompt yet.
         let command =
             if tail.branch.has_prompts() { format!("/resume {}", tail.session_id) } else { "/clear".into() };
         let (answer, typed) = oneshot::channel();
-        self.typist.queue.push_front(Job {
-            text: Text { content: command, is_command: true },
+        self.prompt_sender.queue.push_front(QueuedPrompt {
+            text: PromptText { content: command, is_command: true },
             force: false,
             submit: true,
             is_query: false,
@@ -124,8 +124,8 @@ impl Driver {
         Ok(())
     }
 
-    /// Fails if the UI cannot be sent back, since two writers would lose part of the conversation.
-    pub fn check_way_back(&mut self) -> Result<()> {
+    /// Fails if the UI cannot be switched back, because two writers would lose part of the conversation.
+    pub fn check_switch_back(&mut self) -> Result<()> {
         let Some(Switch::Refused { error, since, typed }) = &mut self.switch else { return Ok(()) };
         let has_failed = matches!(typed.try_recv(), Ok(Err(_)));
         if has_failed || since.elapsed() > self.options.startup_limit() { Err(error.clone()) } else { Ok(()) }

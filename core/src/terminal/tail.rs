@@ -1,20 +1,20 @@
-//! The transcript of the conversation that is on the screen.
+//! Follows the transcript of the conversation that is on the screen.
 
 use std::{
     path::{Path, PathBuf},
     time::SystemTime,
 };
 
-use super::{blobs::Blobs, rewind::Branch, turns::Turns};
+use super::{blobs::Blobs, rewind::Branch, turns::TurnTracker};
 use crate::{
     history::{Follower, follow_session, iter_session_messages},
     types::{SessionMessageType as Type, *},
 };
 
-/// The most rows for one poll, so that a burst leaves time for the screen.
-const STRIDE: usize = 64;
+/// This limit keeps a burst of rows from delaying the screen.
+const MAX_ROWS_PER_POLL: usize = 64;
 
-pub(super) struct Tail {
+pub(super) struct TranscriptTail {
     pub session_id: String,
     pub branch: Branch,
     config_dir: PathBuf,
@@ -22,11 +22,11 @@ pub(super) struct Tail {
     follower: Option<Follower>,
     /// The file's length when it was last read to its end.
     length: u64,
-    /// A fork's file may appear late, with its origin's rows in it.
+    /// Older rows are skipped. This is needed because a fork's file may appear late, with the original's rows in it.
     since: Option<SystemTime>,
 }
 
-impl Tail {
+impl TranscriptTail {
     /// With `resumed`, the rows from before that moment are left out.
     pub fn new(config_dir: &Path, session_id: &str, file: PathBuf, resumed: Option<SystemTime>) -> Self {
         let follower = resumed.and_then(|_| follow(config_dir, session_id, false).ok());
@@ -48,7 +48,7 @@ impl Tail {
     /// The rows that have been written since the last call.
     pub fn poll(&mut self, blobs: &Blobs) -> Vec<SessionMessage> {
         let length = self.file.metadata().map(|metadata| metadata.len()).ok();
-        // A file that was there and is gone may have moved, which the follower copes with.
+        // If the file existed and is now gone, it may have moved. The follower handles that.
         if length.map_or(self.length == 0, |length| length == self.length) {
             return Vec::new();
         }
@@ -57,10 +57,11 @@ impl Tail {
 
     fn read(&mut self, length: Option<u64>, blobs: &Blobs) -> Vec<SessionMessage> {
         let mut rows = Vec::new();
-        self.follower =
-            self.follower.take().or_else(|| follow(&self.config_dir, &self.session_id, true).ok());
+        if self.follower.is_none() {
+            self.follower = follow(&self.config_dir, &self.session_id, true).ok();
+        }
         let Some(follower) = &mut self.follower else { return rows };
-        while rows.len() < STRIDE {
+        while rows.len() < MAX_ROWS_PER_POLL {
             let next = follower.try_next().inspect_err(|error| tracing::warn!(%error, "lost a transcript"));
             let Ok(Some(mut row)) = next else {
                 self.length = length.unwrap_or(self.length);
@@ -113,8 +114,8 @@ pub(super) fn replay(
     let mut rows = Vec::new();
     let mut branch = Branch::default();
     while let Some(mut row) = follower.try_next()? {
-        if let Some(cut) = branch.read(&row) {
-            remove_from(&cut.event.uuid, &mut rows);
+        if let Some(rewind) = branch.read(&row) {
+            remove_from(&rewind.event.uuid, &mut rows);
         }
         blobs.detach(session_id, &mut row);
         rows.push(row);
@@ -122,7 +123,7 @@ pub(super) fn replay(
     if let Some(uuid) = rewound_to {
         remove_from(uuid, &mut rows);
     }
-    let mut turns = Turns::default();
+    let mut turns = TurnTracker::default();
     turns.session_id = session_id.into();
     for row in rows {
         turns.read(row);

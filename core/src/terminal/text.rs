@@ -1,4 +1,4 @@
-//! A prompt as the input box has to receive it.
+//! Checks a prompt, and converts it to the form in which the input box must receive it.
 
 use std::path::{Path, PathBuf};
 
@@ -11,28 +11,29 @@ use crate::types::{Error, Result};
 const PASTE_LIMIT: usize = 500;
 
 #[derive(Clone)]
-pub(super) struct Text {
+pub(super) struct PromptText {
     pub content: String,
-    /// Whether the UI is meant to act on it, so that it may arrive changed, or start no turn.
+    /// Whether it is a slash command or a shell command. The UI may change a command's text, and may start no turn for
+    /// it.
     pub is_command: bool,
 }
 
-/// Where an `@path` is looked up.
+/// The directories in which an `@path` is resolved.
 #[derive(Clone)]
-pub(super) struct Places {
+pub(super) struct MentionDirs {
     pub cwd: PathBuf,
     pub home: PathBuf,
 }
 
-impl Text {
-    pub fn new(prompt: &str, expand: bool, places: &Places) -> Result<Self> {
+impl PromptText {
+    pub fn new(prompt: &str, expand: bool, mention_dirs: &MentionDirs) -> Result<Self> {
         let text = prompt.trim_start_matches('\u{feff}').replace("\r\n", "\n");
         let mut content: String = text.trim_end().nfc().collect();
         if content.is_empty() {
             return Err(Error::invalid("prompt", "is empty"));
         }
-        if let Some(found) = content.chars().find(|c| is_dropped(*c)) {
-            return Err(altered(Some(found)));
+        if let Some(found) = content.chars().find(|c| is_dropped_by_ui(*c)) {
+            return Err(altered_prompt_error(Some(found)));
         }
         let is_shell = content.starts_with('!');
         let is_action = content.trim_start().starts_with('/')
@@ -52,7 +53,7 @@ impl Text {
                 content.split_whitespace().next().unwrap_or_default()
             ));
         }
-        if let Some(mention) = mentions(&content).find(|mention| places.resolves(mention)) {
+        if let Some(mention) = mentions(&content).find(|mention| mention_dirs.resolves(mention)) {
             return refuse(format!("attach @{mention}"));
         }
         if is_shell {
@@ -65,7 +66,7 @@ impl Text {
         self.content.starts_with('!')
     }
 
-    /// Whether one paste delivers it unchanged. The UI swaps the pasted path of an image for the image.
+    /// Whether a single paste delivers the text unchanged. The UI replaces the pasted path of an image with the image.
     pub fn is_plain(&self) -> bool {
         let is_image =
             |lower: String| [".png", ".jpg", ".jpeg", ".gif", ".webp"].iter().any(|end| lower.contains(end));
@@ -75,18 +76,19 @@ impl Text {
             && !is_image(self.content.to_lowercase())
     }
 
-    /// The UI drops the last space. Without it Enter could complete a name, or follow a backslash.
+    /// The text with a trailing space, which the UI drops. Without the space, Enter could accept a completion, or add a
+    /// new line after a backslash.
     pub fn typed(&self) -> String {
         format!("{} ", self.content)
     }
 
-    /// What the box holds for it. Shell mode stands for the `!`.
+    /// The text as the box holds it. A leading `!` is left out, because shell mode replaces it.
     pub fn box_text(&self) -> String {
         let typed = self.typed();
         typed.strip_prefix('!').unwrap_or(&typed).to_owned()
     }
 
-    /// In pieces that are small enough to count as typing.
+    /// The text as a series of pastes, each small enough for the UI to treat it as typed.
     pub fn pasted(&self) -> String {
         let typed = self.typed();
         let lines = typed.split_inclusive('\n').map(|line| line.chars().collect::<Vec<_>>());
@@ -94,23 +96,24 @@ impl Text {
         lines.map(|line| line.chunks(PASTE_LIMIT).map(paste).collect::<String>()).collect()
     }
 
-    /// Whether what the UI is about to send is this text, perhaps changed or with something beside it.
+    /// Whether `received`, which the UI is about to send, is this prompt. It may have been changed, or have text around
+    /// it.
     pub fn resembles(&self, received: &str) -> bool {
         let letters = |text: &str| text.chars().filter(char::is_ascii_alphanumeric).collect::<String>();
         let is_notification = received != self.content && received.starts_with("<task-notification>");
         !is_notification && letters(received).contains(&letters(&self.content))
     }
 
-    /// Why what the UI is about to send must not go.
+    /// Returns an error if `received`, which the UI is about to send, is not exactly this prompt.
     pub fn difference(&self, received: &str) -> Option<Error> {
         let mut arrived = received.chars();
         let lost = self.content.chars().find(|c| arrived.next() != Some(*c));
-        (self.content != received).then(|| altered(lost.filter(|c| !c.is_ascii())))
+        (self.content != received).then(|| altered_prompt_error(lost.filter(|c| !c.is_ascii())))
     }
 }
 
-fn altered(culprit: Option<char>) -> Error {
-    match culprit {
+fn altered_prompt_error(character: Option<char>) -> Error {
+    match character {
         Some(c) => {
             Error::invalid("prompt", format!("the UI would drop or act on its character U+{:04X}", c as u32))
         }
@@ -118,15 +121,15 @@ fn altered(culprit: Option<char>) -> Error {
     }
 }
 
-fn is_dropped(c: char) -> bool {
+fn is_dropped_by_ui(c: char) -> bool {
     c.is_control() && !matches!(c, '\n' | '\t')
         || matches!(c, '\u{200b}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
-/// What follows each `@` that could be a mention.
+/// The text after each `@` that could start a mention.
 fn mentions(text: &str) -> impl Iterator<Item = &str> {
     crate::launch::mention_marks(text).filter_map(|at| {
-        // No path is longer, and the bound keeps the search linear.
+        // No path is longer than this, and the bound keeps the search linear.
         let rest = &text[at + 1..text.ceil_char_boundary(at + 4096)];
         let mention = match rest.strip_prefix('"') {
             Some(quoted) => quoted.split('"').next(),
@@ -136,7 +139,7 @@ fn mentions(text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-impl Places {
+impl MentionDirs {
     /// Whether a mention names a file, a subagent or an MCP resource. Any other, such as a decorator, stays text.
     fn resolves(&self, mention: &str) -> bool {
         let bare = mention.trim_end_matches(|c: char| !c.is_ascii_alphanumeric() && c != '_');
@@ -162,8 +165,8 @@ mod tests {
         #![proptest_config(crate::seeded())]
         #[test]
         fn accepted_text_can_neither_leave_its_paste_nor_be_a_command(prompt in "([!/@\"\n\r\t ]|\x1b\\[201~|exit|.){0,8}") {
-            let places = Places { cwd: "/nowhere".into(), home: "/nowhere".into() };
-            if let Ok(text) = Text::new(&prompt, false, &places) {
+            let mention_dirs = MentionDirs { cwd: "/nowhere".into(), home: "/nowhere".into() };
+            if let Ok(text) = PromptText::new(&prompt, false, &mention_dirs) {
                 let inside = text.pasted().replace("\x1b[200~", "").replace("\x1b[201~", "");
                 prop_assert_eq!(&inside, &text.typed());
                 prop_assert!(!inside.contains(['\x1b', '\r']) && !inside.starts_with('!'));

@@ -9,17 +9,17 @@ use crate::{
     types::*,
 };
 
-/// The terminal owns its tracker, so this must not keep it alive.
-pub(super) struct Past(Weak<Shared>);
+/// The reference is weak, because the terminal owns the timeline that owns this source.
+pub(super) struct TranscriptSource(Weak<Shared>);
 
-impl Past {
+impl TranscriptSource {
     pub fn of(shared: &Arc<Shared>) -> Self {
         Self(Arc::downgrade(shared))
     }
 }
 
-impl Source for Past {
-    /// A terminal learns everything from the transcript, which therefore cannot be behind.
+impl Source for TranscriptSource {
+    /// A terminal gets all of its events from the transcript, so the transcript is never behind them.
     fn catch_up(&self) -> Option<String> {
         None
     }

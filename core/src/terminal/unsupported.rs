@@ -7,7 +7,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use super::shared::{Command, Shared};
 use crate::{driver::Subscribers, types::*};
 
-pub(super) fn begin(
+pub(super) fn start(
     _: Options,
     _: TerminalOptions,
     _: Arc<Subscribers>,

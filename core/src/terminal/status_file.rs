@@ -1,4 +1,5 @@
-//! The status file that the CLI keeps for each of its processes. It trails events by a moment, and may be absent.
+//! Reads the status file that the CLI keeps for each of its processes. It lags slightly behind events, and may be
+//! absent.
 
 use std::{
     path::{Path, PathBuf},
@@ -9,15 +10,15 @@ use serde::Deserialize;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub(super) struct Report {
+pub(super) struct StatusReport {
     session_id: String,
     status: String,
     status_updated_at: u64,
     pub version: Option<String>,
 }
 
-impl Report {
-    /// `shell` is idle with a command in the background.
+impl StatusReport {
+    /// The status `shell` means idle, with a command running in the background.
     pub fn is_idle(&self) -> bool {
         matches!(&*self.status, "idle" | "shell")
     }
@@ -26,7 +27,7 @@ impl Report {
         self.status == "busy"
     }
 
-    /// A status that is not known counts as a dialog.
+    /// Whether the CLI waits in a dialog. An unknown status counts as a dialog.
     pub fn is_waiting(&self) -> bool {
         !self.is_idle() && !self.is_busy()
     }
@@ -37,17 +38,18 @@ impl Report {
 }
 
 #[derive(Default)]
-pub(super) struct Reports {
+pub(super) struct StatusFile {
     file: Option<PathBuf>,
-    pub latest: Option<Report>,
+    pub latest: Option<StatusReport>,
 }
 
-impl Reports {
-    /// The file is named after a process id, which a wrapper would hide, so it is found by the conversation's id.
+impl StatusFile {
+    /// Finds the file by the session id in it. Its name is the CLI's process id, which is unknown if a wrapper started
+    /// the CLI.
     pub fn find(&mut self, config_dir: &Path, session_id: &str, launched: SystemTime) {
         if self.file.is_none() {
             let files = config_dir.join("sessions").read_dir().into_iter().flatten().flatten();
-            let is_ours = |report: Report| report.session_id == session_id && report.is_after(launched);
+            let is_ours = |report: StatusReport| report.session_id == session_id && report.is_after(launched);
             self.file = files
                 .map(|entry| entry.path())
                 .filter(|file| file.extension().is_some_and(|extension| extension == "json"))
@@ -55,14 +57,16 @@ impl Reports {
         }
     }
 
-    /// A file that is half written leaves the last report standing.
+    /// Reads the file again. If it is only half written, the previous report is kept.
     pub fn refresh(&mut self) {
-        self.latest = self.file.as_deref().and_then(read).or(self.latest.take());
+        if let Some(report) = self.file.as_deref().and_then(read) {
+            self.latest = Some(report);
+        }
     }
 }
 
-fn read(file: &Path) -> Option<Report> {
+fn read(file: &Path) -> Option<StatusReport> {
     serde_json::from_slice(&std::fs::read(file).ok()?)
         .ok()
-        .filter(|report: &Report| !report.status.is_empty())
+        .filter(|report: &StatusReport| !report.status.is_empty())
 }
