@@ -1,5 +1,5 @@
-//! A private, temporary copy of the sessions that one call needs from a session store.
-//! It is laid out like a config directory, so the rest of history reads it as it reads any other.
+//! A private, temporary copy of the sessions that one call needs from a session store. It has the layout of a config
+//! directory, so the rest of this module can read it in the same way.
 
 use std::{
     collections::HashMap,
@@ -42,46 +42,47 @@ impl Checkout {
         Log::new(&self.store, session_id)
     }
 
-    /// A folder each, so that no session's work grows with the number of the others.
+    /// The path of a session's copy. Each session has its own folder, so that reading one never lists the others.
     pub fn transcript(&self, session_id: &str) -> PathBuf {
         self.config_dir().join("projects").join(session_id).join(format!("{session_id}.jsonl"))
     }
 
     /// Copies a session, or brings its copy up to date.
     pub fn fetch(&self, session_id: &str) -> Result<StoredFile> {
-        let (log, path) = (self.log(session_id), self.transcript(session_id));
+        let log = self.log(session_id);
+        let path = self.transcript(session_id);
         let known = self.mirrors.lock().remove(session_id);
         let mut mirror = known.unwrap_or_else(|| Mirror::new(log.clone(), path.clone()));
         mirror.load()?;
         if !mirror.is_stored() {
             return Err(log.not_found());
         }
-        let stamp = || {
+        let set_modified_time = || {
             let file = File::options().write(true).open(&path)?;
             file.set_modified(UNIX_EPOCH + Duration::from_millis(mirror.position.time.unsigned_abs()))?;
             file.metadata()
         };
-        let metadata = stamp().map_err(|cause| files::failed("write", &path, &cause))?;
+        let metadata = set_modified_time().map_err(|cause| files::failed("write", &path, &cause))?;
         self.mirrors.lock().insert(session_id.into(), mirror);
         Ok(StoredFile::new(session_id, path, &metadata))
     }
 
-    /// Every session's place and time, from its latest record alone.
+    /// Lists the stored sessions, newest first. It reads only the latest record of each, and copies nothing.
     pub fn sessions(&self, problems: &mut Problems) -> Result<Vec<StoredFile>> {
         let stored = stored_sessions(&self.store)?;
         let latest = parallel::map_on(AT_ONCE, &stored, |(log, number)| {
             let record = log.record(*number)?;
             let path = self.transcript(&log.session_id);
-            Ok((!record.deleted && !record.empty)
-                .then(|| StoredFile::unfetched(&log.session_id, path, record.time)))
+            let has_content = !record.deleted && !record.empty;
+            Ok(has_content.then(|| StoredFile::unfetched(&log.session_id, path, record.time)))
         });
-        let mut sessions: Vec<_> = self.readable(latest, problems)?.into_iter().flatten().collect();
+        let mut sessions: Vec<_> = self.collect_readable(latest, problems)?.into_iter().flatten().collect();
         sort_newest_first(&mut sessions);
         Ok(sessions)
     }
 
     pub fn fetch_each(&self, session_ids: &[&str], problems: &mut Problems) -> Result<()> {
-        self.readable(parallel::map_on(AT_ONCE, session_ids, |id| self.fetch(id)), problems).map(drop)
+        self.collect_readable(parallel::map_on(AT_ONCE, session_ids, |id| self.fetch(id)), problems).map(drop)
     }
 
     pub fn fetch_all(&self, problems: &mut Problems) -> Result<()> {
@@ -89,20 +90,25 @@ impl Checkout {
         self.fetch_each(&stored.iter().map(|(log, _)| &*log.session_id).collect::<Vec<_>>(), problems)
     }
 
-    /// A damaged session does not hide the others. A store that fails is an error.
-    fn readable<T>(&self, outcomes: Vec<Result<T>>, problems: &mut Problems) -> Result<Vec<T>> {
+    /// Keeps the successful outcomes. A damaged session is added to `problems`, so that it does not hide the others. A
+    /// failure of the store itself is returned as an error.
+    fn collect_readable<T>(&self, outcomes: Vec<Result<T>>, problems: &mut Problems) -> Result<Vec<T>> {
         let mut values = Vec::new();
         for outcome in outcomes {
-            match (outcome.as_ref().err().and_then(|error| error.session_id.clone()), outcome) {
-                (_, Err(Error::SessionNotFound(_))) => {}
-                (Some(id), Err(damage)) => problems.push(unreadable(self.log(&id).prefix().as_ref(), damage)),
-                (_, outcome) => values.push(outcome?),
+            match outcome {
+                Ok(value) => values.push(value),
+                Err(Error::SessionNotFound(_)) => {}
+                Err(error) => {
+                    // Only an error about damage names a session.
+                    let Some(id) = error.session_id.clone() else { return Err(error) };
+                    problems.push(unreadable(self.log(&id).prefix().as_ref(), error));
+                }
             }
         }
         Ok(values)
     }
 
-    /// Stores a new title or tag, or else a new session.
+    /// Writes a change back to the store: a fetched session's new title or tag, or a whole new session.
     pub fn save(&self, session: &StoredFile) -> Result<()> {
         let known = self.mirrors.lock().remove(&session.id);
         match known {
@@ -115,7 +121,7 @@ impl Checkout {
         self.mirrors.lock().get(session_id).map(|mirror| mirror.spending.clone()).unwrap_or_default()
     }
 
-    /// Replaces what the copy cannot tell.
+    /// Corrects the path and the cost, which cannot be read from the temporary copy.
     pub fn describe(&self, info: &mut SessionInfo) {
         info.path = self.log(&info.session_id).prefix();
         info.cost = self.cost(&info.session_id);

@@ -1,63 +1,63 @@
-//! Turns the running totals that the CLI records into what each stretch of a session cost.
+//! Converts the running totals that the CLI records into the cost of each interval between two totals.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{
     entry::{Entry, Key},
     ledger::Ledger,
-    prices::{listed, plain_name},
+    prices::{base_model_name, listed},
 };
 use crate::encoding::json::{self, Cursor};
 
-/// Below this, a difference between two totals is rounding.
-const ROUNDING: f64 = 1e-9;
+/// A difference between two totals that is smaller than this is a rounding error.
+const ROUNDING_ERROR: f64 = 1e-9;
 
 const TOKEN_KEYS: [&str; 4] =
     ["inputTokens", "outputTokens", "cacheCreationInputTokens", "cacheReadInputTokens"];
 
-/// Input, output, cache writes and cache reads.
+/// Token counts, in the order of `TOKEN_KEYS`.
 pub(super) type Tokens = [u64; 4];
 
 /// A running total, which the CLI writes as it exits.
 pub(super) struct CostState {
     total: f64,
-    by_model: Vec<Share>,
+    by_model: Vec<ModelCost>,
     is_guess: bool,
-    /// When the count began. A resume and a fork both carry it on.
+    /// When the CLI began counting. A resume and a fork both keep this value.
     started: Option<Key>,
-    /// The reply before it, which also gives it a time.
-    after: Option<Key>,
+    /// The last reply before the total. The total takes its time from that reply.
+    last_reply: Option<Key>,
     time: Option<i64>,
     /// The time of the next entry that has one.
     pub resumed: Option<i64>,
 }
 
-/// One model's part of a total or of a stretch.
+/// One model's part of a total or of an interval.
 #[derive(Clone)]
-pub(super) struct Share {
+pub(super) struct ModelCost {
     pub model: String,
     pub dollars: f64,
     pub tokens: Option<Tokens>,
 }
 
 /// What one running total adds to the one before it.
-pub(super) struct Stretch {
+pub(super) struct CostInterval {
     pub time: Option<i64>,
-    /// When the next stretch began.
+    /// When the next interval began.
     pub end: Option<i64>,
-    pub shares: Vec<Share>,
+    pub model_costs: Vec<ModelCost>,
 }
 
-/// Whether a `cost-state` entry includes a model that the CLI had no price for, and charged as another.
+/// Whether a `cost-state` entry includes a model whose price the CLI did not know, and so guessed.
 pub(super) fn is_guess(entry: &Entry) -> bool {
     json::member(entry.raw, "hasUnknownModelCost") == Some("true")
 }
 
 impl CostState {
-    pub fn new(entry: &Entry, after: Option<Key>, time: Option<i64>) -> Option<Self> {
+    pub fn new(entry: &Entry, last_reply: Option<Key>, time: Option<i64>) -> Option<Self> {
         let mut by_model = Vec::new();
         let _ = Cursor::new(json::member(entry.raw, "modelUsage").unwrap_or("{}")).object(|cursor, model| {
-            by_model.extend(Share::read(model, cursor.raw()?));
+            by_model.extend(ModelCost::read(model, cursor.raw()?));
             Ok(())
         });
         Some(Self {
@@ -65,33 +65,33 @@ impl CostState {
             by_model,
             is_guess: is_guess(entry),
             started: json::member(entry.raw, "startTime").map(Key::of),
-            after,
+            last_reply,
             time,
             resumed: None,
         })
     }
 
-    fn since(&self, base: Option<&Self>) -> Stretch {
-        let mut shares = self.by_model.clone();
-        for share in &mut shares {
+    fn interval_since(&self, base: Option<&Self>) -> CostInterval {
+        let mut model_costs = self.by_model.clone();
+        for model_cost in &mut model_costs {
             if let Some(earlier) =
-                base.and_then(|base| base.by_model.iter().find(|old| old.model == share.model))
+                base.and_then(|base| base.by_model.iter().find(|old| old.model == model_cost.model))
             {
-                share.subtract(earlier);
+                model_cost.subtract(earlier);
             }
         }
-        let by_model: f64 = shares.iter().map(|share| share.dollars).sum();
-        let rest = self.total - base.map_or(0.0, |base| base.total) - by_model;
+        let by_model: f64 = model_costs.iter().map(|model_cost| model_cost.dollars).sum();
+        let unattributed = self.total - base.map_or(0.0, |base| base.total) - by_model;
         if self.is_guess {
-            shares.retain(|share| listed(plain_name(&share.model)).is_some());
-        } else if rest.abs() > ROUNDING {
-            shares.push(Share { model: String::new(), dollars: rest, tokens: None });
+            model_costs.retain(|model_cost| listed(base_model_name(&model_cost.model)).is_some());
+        } else if unattributed.abs() > ROUNDING_ERROR {
+            model_costs.push(ModelCost { model: String::new(), dollars: unattributed, tokens: None });
         }
-        Stretch { time: self.time, end: self.resumed, shares }
+        CostInterval { time: self.time, end: self.resumed, model_costs }
     }
 }
 
-impl Share {
+impl ModelCost {
     fn read(model: &str, object: &str) -> Option<Self> {
         let counts = TOKEN_KEYS.map(|key| json::member(object, key)?.parse::<u64>().ok());
         Some(Self {
@@ -109,33 +109,34 @@ impl Share {
     }
 }
 
-/// For each ledger, a stretch for each of its totals. They must be in the order in which their sessions began.
-pub(super) fn stretches(ledgers: &[&Ledger]) -> Vec<Vec<Stretch>> {
+/// The intervals of each ledger, one for each of its totals. The ledgers must be sorted by when their sessions began.
+pub(super) fn intervals(ledgers: &[&Ledger]) -> Vec<Vec<CostInterval>> {
     let mut earlier_files = HashMap::<Option<Key>, Vec<&CostState>>::new();
     let mut by_file = Vec::new();
     for ledger in ledgers {
-        let mut previous = inherited(ledger, &earlier_files);
-        let mut stretches = Vec::new();
+        let mut previous = inherited_total(ledger, &earlier_files);
+        let mut intervals = Vec::new();
         for state in &ledger.costs {
-            // A total that falls, or a new start, means that the count began again.
+            // If the total has fallen or has a new start time, the CLI began counting again from zero.
             let base = previous.filter(|base| base.started == state.started && base.total <= state.total);
-            stretches.push(state.since(base));
+            intervals.push(state.interval_since(base));
             previous = Some(state);
             earlier_files.entry(state.started).or_default().push(state);
         }
-        by_file.push(stretches);
+        by_file.push(intervals);
     }
     by_file
 }
 
-/// A fork starts from the total that its origin had after the last reply that they share.
-fn inherited<'a>(
+/// The total that a fork starts from, which is its origin's total after the last reply that they share.
+fn inherited_total<'a>(
     ledger: &Ledger,
     earlier_files: &HashMap<Option<Key>, Vec<&'a CostState>>,
 ) -> Option<&'a CostState> {
     let first = ledger.costs.first()?;
-    let relatives = earlier_files.get(&first.started)?;
+    let same_count = earlier_files.get(&first.started)?;
     let replies: HashSet<_> = ledger.replies.iter().map(|reply| reply.id).collect();
-    let shared = relatives.iter().filter(|state| state.after.is_some_and(|reply| replies.contains(&reply)));
+    let shared =
+        same_count.iter().filter(|state| state.last_reply.is_some_and(|reply| replies.contains(&reply)));
     shared.filter(|state| state.total <= first.total).max_by(|a, b| a.total.total_cmp(&b.total)).copied()
 }

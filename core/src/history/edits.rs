@@ -1,4 +1,4 @@
-//! Changes stored sessions. A transcript is only ever appended to, and a new file appears whole or not at all.
+//! Changes stored sessions. An existing transcript is only appended to, and a new one is created atomically.
 
 use std::{
     fs,
@@ -13,7 +13,7 @@ use tempfile::NamedTempFile;
 use super::{
     entry::{Entry, Key},
     index::{Node, index},
-    messages::{no_such_message, own},
+    messages::{no_such_message, own_nodes},
     sessions::describe,
     store::{Store, StoredFile, check_id},
     transcript::{Damage, Rereader, Transcript},
@@ -31,11 +31,12 @@ use crate::{
     },
 };
 
-const EXIT_TIME: Duration = Duration::from_secs(2);
+/// How long a delete waits for a CLI that is exiting to release the session's lock.
+const LOCK_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Gives the session a title, as `/rename` does.
 pub fn rename_session(session_id: &str, title: &str, options: &HistoryOptions) -> Result<()> {
-    let title = label("title", title)?;
+    let title = check_label("title", title)?;
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
     let session = store.session(session_id)?;
     append(&session, &title_line(session_id, title))?;
@@ -48,7 +49,7 @@ pub fn rename_session(session_id: &str, title: &str, options: &HistoryOptions) -
 
 /// Sets the session's one tag, or clears it.
 pub fn tag_session(session_id: &str, tag: Option<&str>, options: &HistoryOptions) -> Result<()> {
-    let tag = tag.map(|tag| label("tag", tag)).transpose()?.unwrap_or_default();
+    let tag = tag.map(|tag| check_label("tag", tag)).transpose()?.unwrap_or_default();
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
     let session = store.session(session_id)?;
     append(&session, &entry_line("tag", &[("tag", tag), ("sessionId", session_id)]))?;
@@ -57,16 +58,17 @@ pub fn tag_session(session_id: &str, tag: Option<&str>, options: &HistoryOptions
 
 /// Copies one branch of the session, with its spilled output, to a new session that can be resumed.
 pub fn fork_session(session_id: &str, options: &ForkSessionOptions) -> Result<SessionInfo> {
-    let title = options.title.as_deref().map(|title| label("title", title)).transpose()?;
+    let title = options.title.as_deref().map(|title| check_label("title", title)).transpose()?;
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
     let origin = store.session(session_id)?;
     let title = match title {
         Some(title) => title.into(),
         None => format!("{} (fork)", describe(&store, &origin)?.title).trim().to_owned(),
     };
-    let (transcript, mut damage) = (origin.open()?, Damage::default());
+    let transcript = origin.open()?;
+    let mut damage = Damage::default();
     let nodes = index(&transcript, 0..transcript.length, &mut damage);
-    let tree = Tree::new(own(&nodes));
+    let tree = Tree::new(own_nodes(&nodes));
     let mut branch = match &options.up_to {
         Some(uuid) => {
             tree.up_to(Key::of(uuid)).ok_or_else(|| no_such_message("up_to", session_id, uuid))?.nodes
@@ -92,8 +94,9 @@ pub fn fork_session(session_id: &str, options: &ForkSessionOptions) -> Result<Se
     Ok(SessionInfo { problems: transcript.report(damage), ..describe(&store, &store.session(&fork.id)?)? })
 }
 
-/// Deletes the session's transcript, its subagents and its spilled output. With both a `session_store` and a
-/// `config_dir`, it deletes it from both. It fails with `SessionBusy` while a handle has the local copy's process running.
+/// Deletes the session's transcript, its subagents and its spilled output. If both `session_store` and `config_dir` are
+/// set, it deletes the session from both. It fails with `SessionBusy` while a handle is running a process on the local
+/// copy.
 pub fn delete_session(session_id: &str, options: &HistoryOptions) -> Result<()> {
     let config_dir = options.config_dir.as_deref();
     let Some(session_store) = &options.session_store else { return delete_local(session_id, config_dir) };
@@ -111,28 +114,28 @@ pub fn delete_session(session_id: &str, options: &HistoryOptions) -> Result<()> 
 fn delete_local(session_id: &str, config_dir: Option<&Path>) -> Result<()> {
     let store = Store::new(config_dir, None)?;
     let copies = store.copies(session_id)?;
-    let _lock = lock(&store, session_id)?;
+    let _lock = lock_with_retries(&store, session_id)?;
     for session in copies {
         let flat = store.flat_agents(session.folder(), &mut Vec::new());
         let flat = flat.into_iter().filter(|agent| agent.owner().as_deref() == Some(session_id));
-        // The transcript goes last, so a delete that was cut short can be repeated.
+        // The transcript is deleted last, so that an interrupted delete can be repeated.
         let extras = flat.map(|agent| agent.path).chain(unstored_copies(&session));
         for path in extras.chain([session.side_folder(), session.path.clone()]) {
-            let removed = (path.symlink_metadata()).and_then(|found| {
-                if found.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) }
-            });
-            match removed {
-                Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
-                    return Err(failed("delete", &path, &cause));
-                }
-                _ => {}
+            if let Err(cause) = remove_file_or_folder(&path)
+                && cause.kind() != io::ErrorKind::NotFound
+            {
+                return Err(failed("delete", &path, &cause));
             }
         }
     }
     Ok(())
 }
 
-/// The copies that a session store's version replaced, and those of a load that was killed.
+fn remove_file_or_folder(path: &Path) -> io::Result<()> {
+    if path.symlink_metadata()?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
+}
+
+/// The backups made when a session store's version replaced the local one, and the temporary files of a killed load.
 fn unstored_copies(session: &StoredFile) -> Vec<PathBuf> {
     let prefixes = [format!("{}.jsonl.unstored-", session.id), format!(".{}.", session.id)];
     let is_copy = |name: &str| prefixes.iter().any(|prefix| name.starts_with(prefix));
@@ -140,9 +143,10 @@ fn unstored_copies(session: &StoredFile) -> Vec<PathBuf> {
     entries.filter(|entry| is_copy(&entry.file_name().to_string_lossy())).map(|entry| entry.path()).collect()
 }
 
-/// A CLI that has just answered its last prompt still holds the lock, and writes to the transcript as it exits.
-fn lock(store: &Store, session_id: &str) -> Result<SessionLock> {
-    let deadline = Instant::now() + EXIT_TIME;
+/// Takes the session's lock, with retries. A CLI that has just answered its last prompt still holds the lock, and
+/// writes to the transcript as it exits.
+fn lock_with_retries(store: &Store, session_id: &str) -> Result<SessionLock> {
+    let deadline = Instant::now() + LOCK_TIMEOUT;
     loop {
         match SessionLock::try_acquire(Some(&store.config_dir), session_id) {
             Err(_) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(10)),
@@ -151,8 +155,8 @@ fn lock(store: &Store, session_id: &str) -> Result<SessionLock> {
     }
 }
 
-/// The CLI prints titles and tags in a terminal.
-pub(super) fn label<'a>(field: &str, text: &'a str) -> Result<&'a str> {
+/// Trims and checks a title or a tag. Control characters are refused, because the CLI prints these in a terminal.
+pub(super) fn check_label<'a>(field: &str, text: &'a str) -> Result<&'a str> {
     match text.trim() {
         "" => Err(Error::invalid(field, "it is empty")),
         text if text.contains(char::is_control) => {
@@ -166,7 +170,7 @@ pub(super) fn title_line(session_id: &str, title: &str) -> String {
     entry_line("custom-title", &[("customTitle", title), ("sessionId", session_id)])
 }
 
-/// Written as text so that `type` comes first, as in the CLI's own lines. A `Value` may sort its keys.
+/// Builds the line as text, so that `type` comes first as in the CLI's own lines. A `Value` may sort its keys.
 fn entry_line(kind: &str, fields: &[(&str, &str)]) -> String {
     let mut line = format!(r#"{{"type":{}"#, json!(kind));
     for (key, value) in fields {
@@ -199,7 +203,8 @@ fn write_fork(
     title: &str,
 ) -> io::Result<()> {
     let mut out = BufWriter::new(NamedTempFile::new_in(fork.folder())?);
-    // The title goes first, with the time, which tells a fork from its origin. It goes last for the CLI.
+    // The title is written twice. The first line has the time, which tells a fork from its origin. The last line is
+    // where the CLI looks for it.
     let now = super::period::iso(jiff::Timestamp::now().as_millisecond());
     let fields = [("customTitle", title), ("sessionId", &fork.id), ("timestamp", &now)];
     out.write_all(entry_line("custom-title", &fields).as_bytes())?;
@@ -209,9 +214,9 @@ fn write_fork(
             .entry(transcript, node.place)
             .filter(|entry| entry.public_uuid().map(Key::from) == node.public_id);
         let entry = entry.ok_or_else(|| io::Error::other("the origin changed while it was copied"))?;
-        // Other bookkeeping, such as the running cost, is the origin's alone.
+        // Other bookkeeping, such as the running cost, belongs only to the origin.
         if node.r#type != Type::Record || matches!(entry.kind, "content-replacement" | "relocated") {
-            writeln!(out, "{}", moved(&entry, &origin.id, &fork.id))?;
+            writeln!(out, "{}", line_for_fork(&entry, &origin.id, &fork.id))?;
         }
     }
     out.write_all(title_line(&fork.id, title).as_bytes())?;
@@ -220,8 +225,8 @@ fn write_fork(
     file.persist_noclobber(&fork.path).map(drop).map_err(io::Error::from)
 }
 
-/// The line under a new session id. Like the CLI's own fork it keeps its uuid, so every reference stays valid.
-fn moved(entry: &Entry, origin_id: &str, fork_id: &str) -> String {
+/// Rewrites a line for the fork's session id. As in the CLI's own forks, the uuid is kept, so references stay valid.
+fn line_for_fork(entry: &Entry, origin_id: &str, fork_id: &str) -> String {
     let mut line = entry.raw.to_owned();
     if let Some(old) = entry.session_id.map(Text::plain) {
         let start = old.as_ptr().addr() - entry.raw.as_ptr().addr();

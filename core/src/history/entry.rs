@@ -1,15 +1,15 @@
-//! One line of a transcript, as slices of its text.
+//! Parses one line of a transcript. The fields are slices of the line, so nothing is copied.
 
 use std::hash::BuildHasher;
 
-use super::tokens::{Billing, Reported};
+use super::tokens::{Billing, ReportedUsage};
 use crate::encoding::json::{self, Cursor, Flaw, Scanned, Text};
 use crate::encoding::parts::{Part, parts};
 use crate::protocol::{Provenance, author};
 use crate::types::{Author, SessionMessageType as Type, Usage};
 
-/// Bookkeeping is outside the conversation's graph, even when it has a uuid.
-const RECORDS: &[&str] = &[
+/// The types of bookkeeping entries. They are not part of the conversation's tree, even if they have a uuid.
+const RECORD_TYPES: &[&str] = &[
     "agent-color",
     "agent-name",
     "agent-setting",
@@ -38,7 +38,7 @@ const RECORDS: &[&str] = &[
     "worktree-state",
 ];
 
-/// Stands for an id where there are too many to keep as text.
+/// The hash of an id. It is used where there are too many ids to keep as text.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(super) struct Key(u64);
 
@@ -61,7 +61,7 @@ pub(super) struct Entry<'a> {
     pub kind: &'a str,
     pub subtype: Option<Text<'a>>,
     pub uuid: Option<Text<'a>>,
-    /// The id under which input that arrived in the middle of a turn was sent.
+    /// For input that arrived in the middle of a turn, the id that it was sent with.
     pub source_uuid: Option<Text<'a>>,
     pub parent: Option<Text<'a>>,
     pub has_parent_field: bool,
@@ -90,12 +90,12 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    /// Reads a line. One that is not valid Unicode is repaired into `spare` first.
-    pub fn parse(line: &'a [u8], spare: &'a mut String) -> Scanned<Self> {
+    /// Parses a line. If it is not valid Unicode, a repaired copy is stored in `repaired` and parsed instead.
+    pub fn parse(line: &'a [u8], repaired: &'a mut String) -> Scanned<Self> {
         match std::str::from_utf8(line).map(Self::read) {
             Err(_) | Ok(Err(Flaw::LoneSurrogate)) => {
-                *spare = json::repaired(line);
-                Self::read(spare)
+                *repaired = json::repaired(line);
+                Self::read(repaired)
             }
             Ok(entry) => entry,
         }
@@ -116,7 +116,10 @@ impl<'a> Entry<'a> {
             "type" => self.kind = cursor.text()?.map_or("", Text::plain),
             "subtype" => self.subtype = cursor.text()?,
             "uuid" => self.uuid = cursor.text()?,
-            "parentUuid" => (self.parent, self.has_parent_field) = (cursor.text()?, true),
+            "parentUuid" => {
+                self.parent = cursor.text()?;
+                self.has_parent_field = true;
+            }
             "logicalParentUuid" => self.logical_parent = cursor.text()?,
             "timestamp" => self.timestamp = cursor.text()?,
             "sessionId" => self.session_id = cursor.text()?,
@@ -146,7 +149,7 @@ impl<'a> Entry<'a> {
             "model" => self.model = cursor.text()?,
             "content" => self.content = parts(cursor)?,
             "usage" if cursor.peek() == Some(b'{') => {
-                let reported = Reported::read(cursor)?;
+                let reported = ReportedUsage::read(cursor)?;
                 self.usage = Some(reported.usage);
                 self.billing = reported.billing;
                 self.iterations = reported.iterations;
@@ -175,7 +178,7 @@ impl<'a> Entry<'a> {
         self.kind == "system" && self.has_subtype("compact_boundary")
     }
 
-    /// Input that arrived in the middle of a turn is stored as an attachment.
+    /// Whether the entry is input that arrived in the middle of a turn, which the CLI stores as an attachment.
     pub fn is_queued(&self) -> bool {
         self.kind == "attachment" && self.has_subtype("queued_command") && !self.content.is_empty()
     }
@@ -189,12 +192,12 @@ impl<'a> Entry<'a> {
             "attachment" if self.is_queued() => Type::User,
             "attachment" => Type::Attachment,
             "progress" => Type::Progress,
-            kind if RECORDS.contains(&kind) => Type::Record,
+            kind if RECORD_TYPES.contains(&kind) => Type::Record,
             _ => Type::Unknown,
         }
     }
 
-    /// The id that callers know it by.
+    /// The id that the public API uses for the entry.
     pub fn public_uuid(&self) -> Option<Text<'a>> {
         self.source_uuid.filter(|_| self.is_queued()).or(self.uuid)
     }
@@ -217,8 +220,8 @@ impl<'a> Entry<'a> {
         author(self.texts().last().map_or("", Text::plain), provenance)
     }
 
-    /// A field that only some kinds of entry have. It reads the line again.
-    pub fn rare_text(&self, key: &str) -> Option<String> {
+    /// Reads a text field that `Entry` does not keep, by scanning the line again.
+    pub fn read_text_field(&self, key: &str) -> Option<String> {
         json::text_member(self.raw, key).map(Text::owned)
     }
 
@@ -232,8 +235,9 @@ pub(super) fn is_conversation(r#type: Type) -> bool {
     matches!(r#type, Type::User | Type::Assistant | Type::ToolResult)
 }
 
-/// Orders the copies of one reply's usage: earlier lines hold a provisional count.
-pub(super) fn size(usage: Usage) -> u64 {
+/// The sum of all tokens. The largest copy of a reply's usage is the final one, since earlier lines hold provisional
+/// counts.
+pub(super) fn total_tokens(usage: Usage) -> u64 {
     [usage.output_tokens, usage.cache_creation_input_tokens, usage.cache_read_input_tokens]
         .into_iter()
         .fold(usage.input_tokens, u64::saturating_add)

@@ -25,8 +25,9 @@ use crate::{feed::packet::Packet, system::files::failed};
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const STORE_POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// The most that one poll reads, so that a long backlog does not sit in memory.
-const STRIDE: u64 = 256 << 10;
-const MARK_LENGTH: u64 = 256;
+const MAX_BYTES_PER_POLL: u64 = 256 << 10;
+/// How many bytes before the read position are compared, to detect a rewritten file.
+const FINGERPRINT_LENGTH: u64 = 256;
 
 /// A session's messages in file order, as they are written.
 pub fn follow_session(session_id: &str, options: &FollowSessionOptions) -> Result<Follower> {
@@ -56,7 +57,7 @@ pub fn follow_session(session_id: &str, options: &FollowSessionOptions) -> Resul
     };
     follower.locate()?;
     if let Some((file, _)) = follower.found.as_ref().filter(|_| options.from_start == Some(false)) {
-        follower.position.skipped = file.length;
+        follower.position.skip_until = file.length;
     }
     Ok(follower)
 }
@@ -72,7 +73,7 @@ pub struct Follower {
     active_at: Instant,
     found: Option<(StoredFile, Renderer)>,
     position: Position,
-    /// Keeps a file that is rewritten from repeating itself.
+    /// The entries that have been read, so that a rewritten file does not repeat them.
     seen: HashSet<Key>,
     ready: VecDeque<Packet>,
     problems: Problems,
@@ -85,17 +86,17 @@ crate::types::debug_as_name!(Follower);
 struct Position {
     /// The start of the first line that has not been read.
     offset: u64,
-    /// The bytes before it. If they change, the file was rewritten.
-    mark: Vec<u8>,
-    /// The file's length when only an unfinished line was left.
+    /// The last bytes before `offset`. If they change, the file has been rewritten.
+    fingerprint: Vec<u8>,
+    /// The file's length when a read last found no complete line.
     exhausted_at: Option<u64>,
-    /// Lines that end within this many bytes were there before, and are not wanted.
-    skipped: u64,
+    /// Lines that end at or before this offset are skipped, because they existed before following began.
+    skip_until: u64,
     was_rewritten: bool,
 }
 
 impl Follower {
-    /// The damage that has been met so far.
+    /// The problems that have been found in the transcript so far.
     pub fn problems(&self) -> &[HistoryProblem] {
         &self.problems
     }
@@ -115,29 +116,37 @@ impl Follower {
     }
 
     pub(crate) fn try_next_packet(&mut self) -> Result<Option<Packet>> {
-        if self.store.checkout.is_some()
-            && !self.ended
-            && self.ready.is_empty()
-            && self.position.exhausted_at.is_some()
-        {
-            self.locate().inspect_err(|_| self.ended = true)?;
+        if let Err(error) = self.fill_ready() {
+            self.ended = true;
+            return Err(error);
+        }
+        Ok(self.ready.pop_front())
+    }
+
+    /// Reads until a message is ready or the file has nothing new.
+    fn fill_ready(&mut self) -> Result<()> {
+        let needs_more = !self.ended && self.ready.is_empty();
+        if needs_more && self.store.checkout.is_some() && self.position.exhausted_at.is_some() {
+            // The copy of a stored session grows only when it is fetched again.
+            self.locate()?;
         }
         while self.ready.is_empty() && !self.ended {
-            if !self.advance().inspect_err(|_| self.ended = true)? {
+            if !self.advance()? {
                 self.ended = self.found.is_some()
                     && self.idle_timeout.is_some_and(|limit| self.active_at.elapsed() >= limit);
                 break;
             }
             self.active_at = Instant::now();
         }
-        Ok(self.ready.pop_front())
+        Ok(())
     }
 
     fn locate(&mut self) -> Result<()> {
         match self.store.session(&self.session_id) {
             Ok(file) => {
                 let renderer = Renderer::new(&self.options, &self.store, &file)?;
-                (self.found, self.wait) = (Some((file, renderer)), Duration::ZERO);
+                self.found = Some((file, renderer));
+                self.wait = Duration::ZERO;
                 Ok(())
             }
             Err(Error::SessionNotFound(_)) if self.active_at.elapsed() < self.wait => Ok(()),
@@ -145,10 +154,10 @@ impl Follower {
         }
     }
 
-    /// Whether anything had changed.
+    /// Reads the next part of the file. Returns whether anything had changed.
     fn advance(&mut self) -> Result<bool> {
         let Some((file, _)) = &self.found else { return self.locate().map(|()| self.found.is_some()) };
-        // Opening it each time notices a file that was replaced, moved or deleted.
+        // The file is opened each time, to notice when it has been replaced, moved or deleted.
         let path = file.path.clone();
         match Transcript::open(&path).and_then(|transcript| self.read(&transcript)) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => self.locate().map(|()| false),
@@ -160,18 +169,21 @@ impl Follower {
         let Self { found: Some((_, renderer)), position, seen, ready, problems, .. } = self else {
             return Ok(false);
         };
-        if mark(transcript, position.offset)? != position.mark {
+        if bytes_before(transcript, position.offset)? != position.fingerprint {
             *position = Position { was_rewritten: true, ..Position::default() };
         }
         if position.exhausted_at == Some(transcript.length) {
             return Ok(false);
         }
-        let (start, mut damage, mut old_damage) = (position.offset, Damage::default(), Damage::default());
-        transcript.lines(start..start + STRIDE, |line| {
+        let start = position.offset;
+        let mut damage = Damage::default();
+        // Problems in the skipped lines are not reported.
+        let mut ignored_damage = Damage::default();
+        transcript.lines(start..start + MAX_BYTES_PER_POLL, |line| {
             let Some(end) = line.end else { return ControlFlow::Break(()) };
             position.offset = end;
-            let is_wanted = end > position.skipped;
-            line.parse(if is_wanted { &mut damage } else { &mut old_damage }, |place, entry| {
+            let is_wanted = end > position.skip_until;
+            line.parse(if is_wanted { &mut damage } else { &mut ignored_damage }, |place, entry| {
                 let node = Node::new(place, entry);
                 let is_first = seen.insert(node.public_id.unwrap_or_else(|| Key::of(entry.raw)));
                 let is_new = is_first || node.public_id.is_none() && !position.was_rewritten;
@@ -183,15 +195,15 @@ impl Follower {
             });
             ControlFlow::Continue(())
         })?;
-        position.mark = mark(transcript, position.offset)?;
+        position.fingerprint = bytes_before(transcript, position.offset)?;
         position.exhausted_at = (position.offset == start).then_some(transcript.length);
         problems.extend(transcript.report(damage));
         Ok(true)
     }
 }
 
-fn mark(transcript: &Transcript, offset: u64) -> io::Result<Vec<u8>> {
-    let length = offset.min(MARK_LENGTH);
+fn bytes_before(transcript: &Transcript, offset: u64) -> io::Result<Vec<u8>> {
+    let length = offset.min(FINGERPRINT_LENGTH);
     let mut bytes = vec![0; length as usize];
     let count = transcript.read_at(&mut bytes, offset - length)?;
     bytes.truncate(count);

@@ -1,4 +1,4 @@
-//! From this machine's history to a session store.
+//! Copies a session from the local history to a session store.
 
 use super::{
     store::Store,
@@ -23,6 +23,11 @@ pub fn import_session(session_id: &str, options: &HistoryOptions) -> Result<()> 
     }
     let session_cost = summarise(&store, &session, &session.open()?, Depth::Whole).info.cost;
     mirror.count(&QueryResult { session_cost, ..QueryResult::default() }, false);
-    let agents = store.agents(&session, &mut Vec::new()).into_iter().map(|agent| agent.path);
-    mirror.save_finished(&agents.filter(|path| path.parent() == Some(session.folder())).collect::<Vec<_>>())
+    let mut flat_agents = Vec::new();
+    for agent in store.agents(&session, &mut Vec::new()) {
+        if agent.path.parent() == Some(session.folder()) {
+            flat_agents.push(agent.path);
+        }
+    }
+    mirror.save_finished(&flat_agents)
 }

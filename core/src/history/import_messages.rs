@@ -1,4 +1,4 @@
-//! Makes a conversation from an app's own messages.
+//! Creates a transcript from an app's own messages.
 
 use std::io::{self, Write};
 
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{
-    edits::{label, title_line},
+    edits::{check_label, title_line},
     period::iso,
     scope::expected_transcript,
     sessions::describe,
@@ -19,14 +19,14 @@ pub fn import_messages(messages: &[ImportedMessage], options: &ImportMessagesOpt
     if messages.iter().all(|message| message.role != MessageRole::User) {
         return Err(Error::invalid("messages", "at least one must be a user's"));
     }
-    let title = options.title.as_deref().map(|title| label("title", title)).transpose()?;
+    let title = options.title.as_deref().map(|title| check_label("title", title)).transpose()?;
     let store = Store::unchecked(options.config_dir.as_deref(), options.session_store.as_ref())?;
     let id = new_id(&store, options.session_key.as_deref())?;
     let cwd = options.cwd.as_deref().unwrap_or(".".as_ref());
     let cwd = dunce::canonicalize(cwd).or_else(|_| std::path::absolute(cwd));
     let cwd = cwd.map_err(|cause| Error::invalid("cwd", cause))?;
 
-    let mut text = lines(messages, &id, &cwd.to_string_lossy())?;
+    let mut text = transcript_text(messages, &id, &cwd.to_string_lossy())?;
     if let Some(title) = title {
         text += &title_line(&id, title);
     }
@@ -62,17 +62,17 @@ fn new_id(store: &Store, session_key: Option<&str>) -> Result<String> {
     }
 }
 
-fn lines(messages: &[ImportedMessage], session_id: &str, cwd: &str) -> Result<String> {
+fn transcript_text(messages: &[ImportedMessage], session_id: &str, cwd: &str) -> Result<String> {
     let timestamp = iso(jiff::Timestamp::now().as_millisecond());
     let mut text = String::new();
     let mut parent = None;
     for (index, imported) in messages.iter().enumerate() {
         let uuid = Uuid::new_v4().to_string();
-        let content = blocks(imported)
+        let content = checked_blocks(imported)
             .map_err(|problem| Error::invalid(format!("messages[{index}].content"), problem))?;
         let message = match imported.role {
             MessageRole::User => json!({"role": "user", "content": content}),
-            // It names no model, since a resume would go on with that one.
+            // The reply names no model, because a resume would then switch to that model.
             MessageRole::Assistant => json!({
                 "id": format!("msg_imported_{uuid}"), "type": "message", "role": "assistant", "content": content,
                 "stop_reason": "end_turn", "usage": {"input_tokens": 0, "output_tokens": 0},
@@ -88,8 +88,8 @@ fn lines(messages: &[ImportedMessage], session_id: &str, cwd: &str) -> Result<St
     Ok(text)
 }
 
-/// The API would refuse every later turn of a conversation that holds a bad block.
-fn blocks(message: &ImportedMessage) -> Result<Vec<Value>, String> {
+/// Converts a message to blocks and checks them. One bad block would make the API refuse every later turn.
+fn checked_blocks(message: &ImportedMessage) -> Result<Vec<Value>, String> {
     let blocks = match &message.content {
         MessageContent::Text(text) => vec![json!({"type": "text", "text": text})],
         MessageContent::Blocks(blocks) => blocks.iter().cloned().map(Value::from).collect(),

@@ -1,4 +1,4 @@
-//! The little that must be known about every line to put a conversation in order.
+//! Indexes a transcript. For each line it keeps only what is needed to put the conversation in order.
 
 use std::ops::Range;
 
@@ -13,18 +13,18 @@ use crate::{
     types::SessionMessageType as Type,
 };
 
-/// One thread's share of a file: large enough to be worth starting the thread.
-const PIECE: u64 = 192 << 10;
+/// How many bytes a thread reads at a time. It is large enough to be worth starting a thread.
+const CHUNK_SIZE: u64 = 192 << 10;
 
 pub(super) struct Node {
     pub place: Place,
     pub r#type: Type,
-    /// Absent for an entry outside the graph.
+    /// None for an entry that is not part of the conversation's tree.
     pub id: Option<Key>,
     pub public_id: Option<Key>,
     pub parent: Option<Key>,
     pub reply: Option<Key>,
-    /// The calls that it makes or answers.
+    /// The ids of the tool calls that the entry makes or answers.
     pub calls: Box<[Key]>,
     pub boundary: Option<Box<Boundary>>,
     pub is_sidechain: bool,
@@ -33,19 +33,20 @@ pub(super) struct Node {
     pub is_queued: bool,
     /// Whether it is a running total of the cost.
     pub is_cost: bool,
-    /// Whether it can matter to a page of the timeline that does not hold it.
+    /// Whether the entry can affect pages of the timeline other than its own.
     pub has_lasting_effect: bool,
 }
 
+/// The details of a compaction.
 #[derive(Default)]
 pub(super) struct Boundary {
     /// The end of the conversation before the compaction.
     pub logical_parent: Option<Key>,
-    /// The entry after which the kept ones go.
+    /// The entry after which the preserved entries are placed.
     pub anchor: Option<Key>,
-    pub kept: Vec<Key>,
-    /// The first and the last kept entry, from a CLI that does not list them.
-    pub kept_ends: Option<(Key, Key)>,
+    pub preserved: Vec<Key>,
+    /// The first and the last preserved entry, from a CLI that does not list them all.
+    pub preserved_ends: Option<(Key, Key)>,
 }
 
 impl Node {
@@ -96,11 +97,13 @@ impl Boundary {
         let id = |object, name| json::text_member(object, name).map(Key::from);
         if let Some(listed) = part("preservedMessages").filter(|listed| *listed != "null") {
             boundary.anchor = id(listed, "anchorUuid");
-            let _ = Cursor::new(json::member(listed, "uuids").unwrap_or("[]"))
-                .array(|cursor| cursor.text().map(|id| boundary.kept.extend(id.map(Key::from))));
+            let _ = Cursor::new(json::member(listed, "uuids").unwrap_or("[]")).array(|cursor| {
+                boundary.preserved.extend(cursor.text()?.map(Key::from));
+                Ok(())
+            });
         } else if let Some(segment) = part("preservedSegment") {
             boundary.anchor = id(segment, "anchorUuid");
-            boundary.kept_ends = id(segment, "headUuid").zip(id(segment, "tailUuid"));
+            boundary.preserved_ends = id(segment, "headUuid").zip(id(segment, "tailUuid"));
         }
         boundary
     }
@@ -109,28 +112,28 @@ impl Boundary {
 /// The nodes of the lines that begin in `range`, in file order.
 pub(super) fn index(transcript: &Transcript, range: Range<u64>, damage: &mut Damage) -> Vec<Node> {
     let add = |nodes: &mut Vec<Node>, place, entry: &Entry| nodes.push(Node::new(place, entry));
-    read_in_pieces(transcript, range, damage, add).into_iter().flatten().collect()
+    read_in_chunks(transcript, range, damage, add).into_iter().flatten().collect()
 }
 
-/// Gives the entries that begin in `range` to `add`, on several threads. Each piece of the file gets a `T` of its own.
-pub(super) fn read_in_pieces<T: Default + Send>(
+/// Passes the entries that begin in `range` to `add`, on several threads. Returns one `T` for each chunk of the file.
+pub(super) fn read_in_chunks<T: Default + Send>(
     transcript: &Transcript,
     range: Range<u64>,
     damage: &mut Damage,
     add: impl Fn(&mut T, Place, &Entry) + Sync,
 ) -> Vec<T> {
-    let starts: Vec<_> = range.clone().step_by(PIECE as usize).collect();
+    let starts: Vec<_> = range.clone().step_by(CHUNK_SIZE as usize).collect();
     let read = |&start: &u64| {
-        let mut piece = T::default();
-        let mut met = Damage::default();
-        let range = start..range.end.min(start + PIECE);
-        transcript.each_entry(range, &mut met, |place, entry| add(&mut piece, place, entry));
-        (piece, met)
+        let mut chunk = T::default();
+        let mut chunk_damage = Damage::default();
+        let range = start..range.end.min(start + CHUNK_SIZE);
+        transcript.each_entry(range, &mut chunk_damage, |place, entry| add(&mut chunk, place, entry));
+        (chunk, chunk_damage)
     };
-    let mut pieces = Vec::new();
-    for (piece, met) in parallel::map(&starts, read) {
-        pieces.push(piece);
-        damage.absorb(met);
+    let mut chunks = Vec::new();
+    for (chunk, chunk_damage) in parallel::map(&starts, read) {
+        chunks.push(chunk);
+        damage.merge(chunk_damage);
     }
-    pieces
+    chunks
 }

@@ -1,11 +1,12 @@
-//! What one transcript spent, and each reply once however many lines and forks repeat it.
+//! Collects the usage and the recorded costs of a transcript. Each reply counts once, however many lines and forks
+//! repeat it.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{
     cost::CostState,
     entry::{self, Entry, Key},
-    scope::Member,
+    scope::ScopedTranscript,
     store::Problems,
     tokens::{Billing, advisor_calls},
     transcript::Damage,
@@ -13,7 +14,7 @@ use super::{
 use crate::{encoding::json::Text, types::Usage};
 
 /// One request to one model.
-pub(super) struct Charge {
+pub(super) struct ModelRequest {
     pub usage: Usage,
     pub billing: Billing,
     /// An index into its ledger's `models`.
@@ -23,11 +24,11 @@ pub(super) struct Charge {
 pub(super) struct Reply {
     pub id: Key,
     request: Option<Key>,
-    /// Without a request id, the uuid of its first line tells replies apart that share an id.
-    /// It is absent in a fork that gave its lines new uuids.
+    /// The uuid of the reply's first line, if there is no request id. It distinguishes replies that share an id. It is
+    /// None in a fork that gave its lines new uuids.
     origin: Option<Key>,
-    pub charge: Charge,
-    pub advisors: Box<[Charge]>,
+    pub charge: ModelRequest,
+    pub advisors: Box<[ModelRequest]>,
     /// The oldest CLIs wrote a cost on each reply.
     pub cost: Option<f64>,
     pub time: Option<i64>,
@@ -36,13 +37,13 @@ pub(super) struct Reply {
 }
 
 impl Reply {
-    pub fn charges(&self) -> impl Iterator<Item = &Charge> {
+    pub fn charges(&self) -> impl Iterator<Item = &ModelRequest> {
         std::iter::once(&self.charge).chain(&self.advisors)
     }
 
-    /// Orders the copies of one reply.
-    fn size(&self) -> u64 {
-        self.charges().map(|charge| entry::size(charge.usage)).fold(0, u64::saturating_add)
+    /// The sum of all tokens. Of several copies of a reply, the largest is the final one.
+    fn total_tokens(&self) -> u64 {
+        self.charges().map(|charge| entry::total_tokens(charge.usage)).fold(0, u64::saturating_add)
     }
 }
 
@@ -57,13 +58,14 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    pub fn has_inherited(&self) -> bool {
+    /// Whether it has replies from before it began, which a fork copies from its origin.
+    pub fn has_inherited_replies(&self) -> bool {
         self.replies.iter().any(|reply| reply.time.zip(self.began).is_some_and(|(time, began)| time < began))
     }
 
-    pub fn read(member: &Member) -> Self {
+    pub fn read(source: &ScopedTranscript) -> Self {
         let mut ledger = Self::default();
-        let Some(transcript) = member.file.open_or_note(&mut ledger.problems) else { return ledger };
+        let Some(transcript) = source.file.open_or_note(&mut ledger.problems) else { return ledger };
         let mut damage = Damage::default();
         let mut positions = HashMap::new();
         let mut last = None::<usize>;
@@ -82,7 +84,7 @@ impl Ledger {
                 _ => {}
             }
         });
-        ledger.created = member.file.path.metadata().and_then(|metadata| metadata.created()).ok();
+        ledger.created = source.file.path.metadata().and_then(|metadata| metadata.created()).ok();
         ledger.problems = transcript.report(damage);
         ledger
     }
@@ -93,13 +95,17 @@ impl Ledger {
         let request = entry.request_id.map(Key::from);
         let advisors = advisor_calls(entry.iterations.unwrap_or_default())
             .into_iter()
-            .map(|call| Charge { usage: call.usage, billing: call.billing, model: self.model(call.model) })
+            .map(|call| ModelRequest {
+                usage: call.usage,
+                billing: call.billing,
+                model: self.model_index(call.model),
+            })
             .collect();
         let reply = Reply {
             id,
             request,
             origin: entry.uuid.filter(|_| request.is_none() && !entry.is_forked).map(Key::from),
-            charge: Charge { usage, billing: entry.billing, model: self.model(entry.model) },
+            charge: ModelRequest { usage, billing: entry.billing, model: self.model_index(entry.model) },
             advisors,
             cost: entry.cost,
             time: None,
@@ -108,8 +114,8 @@ impl Ledger {
         let position = *positions.entry((id, request)).or_insert(self.replies.len());
         match self.replies.get_mut(position) {
             None => self.replies.push(Reply { time: entry.time(), ..reply }),
-            // Of two copies with equal counts, the later may have gained its speed or its searches.
-            Some(known) if reply.size() >= known.size() => {
+            // If two copies have equal counts, the later one may add the speed or the web searches.
+            Some(known) if reply.total_tokens() >= known.total_tokens() => {
                 known.cost = reply.cost.or(known.cost);
                 known.charge = reply.charge;
                 known.advisors = reply.advisors;
@@ -119,7 +125,8 @@ impl Ledger {
         Some(position)
     }
 
-    fn model(&mut self, name: Option<Text>) -> usize {
+    /// The index of a model in `models`, to which it is added if it is new.
+    fn model_index(&mut self, name: Option<Text>) -> usize {
         let name = name.map_or("", Text::plain);
         self.models.iter().rposition(|model| model == name).unwrap_or_else(|| {
             self.models.push(name.into());
@@ -128,16 +135,17 @@ impl Ledger {
     }
 }
 
-/// Each reply's largest copy, with the position of the first file that has it.
-pub(super) fn distinct<'a>(ledgers: &[&'a Ledger]) -> Vec<(usize, &'a Reply)> {
+/// Removes duplicate replies. Returns each reply's largest copy, with the index of the first ledger that has it.
+pub(super) fn distinct_replies<'a>(ledgers: &[&'a Ledger]) -> Vec<(usize, &'a Reply)> {
     let mut replies = Vec::<(usize, &Reply)>::new();
     let mut positions = HashMap::new();
     for (file, ledger) in ledgers.iter().enumerate() {
-        // Replies that the CLI made up, and those that a fork kept through a compaction, have no tokens.
-        for reply in ledger.replies.iter().filter(|reply| entry::size(reply.charge.usage) > 0) {
+        // Replies without tokens are skipped: the CLI's synthetic ones, and those that a fork preserved through a
+        // compaction.
+        for reply in ledger.replies.iter().filter(|reply| entry::total_tokens(reply.charge.usage) > 0) {
             let position = *positions.entry((reply.id, reply.request, reply.origin)).or_insert(replies.len());
             match replies.get_mut(position) {
-                Some(known) if reply.size() > known.1.size() => *known = (file, reply),
+                Some(known) if reply.total_tokens() > known.1.total_tokens() => *known = (file, reply),
                 Some(_) => {}
                 None => replies.push((file, reply)),
             }

@@ -1,12 +1,12 @@
-//! Chooses the lines that make up a view of a conversation.
+//! Selects the lines that make up a view of a conversation.
 
 use foldhash::{HashMap, HashMapExt, HashSet};
 
 use super::{
     entry::Key,
     index::{Node, index},
-    reader::{MessageReader, Source, Step},
-    render::{Renderer, Speaker},
+    reader::{MessageReader, SelectedLine, Source},
+    render::{AgentRef, Renderer},
     store::{Problems, Store, StoredFile},
     subagents::Family,
     transcript::{Damage, Transcript},
@@ -34,14 +34,16 @@ pub fn iter_session_messages(session_id: &str, options: &Options) -> Result<Mess
     if options.include_subagents == Some(true) {
         return Ok(read_family(Family::read(&store, &session)?, &session, 0, options, renderer));
     }
-    let (transcript, mut damage) = (session.open()?, Damage::default());
+    let transcript = session.open()?;
+    let mut damage = Damage::default();
     let nodes = match view {
         View::Context => index_context(&transcript, &mut damage),
         _ => index(&transcript, 0..transcript.length, &mut damage),
     };
-    let chosen = choose(own(&nodes), view, &mut damage);
+    let chosen = choose(own_nodes(&nodes), view, &mut damage);
     let steps = page(chosen.into_iter().map(|node| (0, node)), options, &renderer);
-    let (source, problems) = (Source { path: session.path, speaker: None }, transcript.report(damage));
+    let source = Source { path: session.path, agent_ref: None };
+    let problems = transcript.report(damage);
     Ok(MessageReader::new(vec![source], Some(transcript), steps, renderer, problems))
 }
 
@@ -61,7 +63,8 @@ pub(crate) fn iter_subagent_messages(
 ) -> Result<MessageReader> {
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
     let session = store.session(session_id)?;
-    let (renderer, family) = (Renderer::new(options, &store, &session)?, Family::read(&store, &session)?);
+    let renderer = Renderer::new(options, &store, &session)?;
+    let family = Family::read(&store, &session)?;
     let Some(position) = family.agents.iter().position(|agent| agent.info.agent_id == agent_id) else {
         return Err(Error::invalid("agent_id", format!("session {session_id} has no subagent {agent_id:?}")));
     };
@@ -74,9 +77,10 @@ pub fn get_session_message(session_id: &str, uuid: &str, options: &HistoryOption
     let session = store.session(session_id)?;
     let renderer =
         Renderer::new(&Options::default().images(true).full_output(true).raw(true), &store, &session)?;
-    let (family, id) = (Family::read(&store, &session)?, Some(Key::of(uuid)));
+    let family = Family::read(&store, &session)?;
+    let id = Some(Key::of(uuid));
     let step = conversations(&family).enumerate().find_map(|(source, nodes)| {
-        nodes.iter().rfind(|node| node.public_id == id).map(|node| Step::new(source, node))
+        nodes.iter().rfind(|node| node.public_id == id).map(|node| SelectedLine::new(source, node))
     });
     MessageReader::new(sources(&family, &session), None, step.into_iter().collect(), renderer, Vec::new())
         .next()
@@ -92,7 +96,9 @@ pub fn get_tool_calls(session_id: &str, options: &Options) -> Result<Listing<Ses
     let all =
         Options { offset: None, limit: None, ..options.clone() }.types([Type::Assistant, Type::ToolResult]);
     let mut reader = iter_session_messages(session_id, &all)?;
-    let (mut calls, mut open) = (Vec::<SessionToolCall>::new(), HashMap::new());
+    let mut calls = Vec::<SessionToolCall>::new();
+    // The position in `calls` of each call that has no result yet.
+    let mut open = HashMap::new();
     for message in reader.by_ref() {
         for block in message.content {
             let blank = SessionToolCall { agent_id: message.agent_id.clone(), ..SessionToolCall::default() };
@@ -121,29 +127,35 @@ pub fn get_tool_calls(session_id: &str, options: &Options) -> Result<Listing<Ses
             }
         }
     }
-    Ok(Listing { items: window(calls.into_iter(), options).collect(), problems: reader.problems().to_vec() })
+    Ok(Listing {
+        items: apply_offset_and_limit(calls.into_iter(), options).collect(),
+        problems: reader.problems().to_vec(),
+    })
 }
 
 pub(super) fn no_such_message(field: &str, session_id: &str, uuid: &str) -> Error {
     Error::invalid(field, format!("session {session_id} has no message {uuid:?}"))
 }
 
-/// Without the subagents that CLI 1.0 wrote into the same file.
-pub(super) fn own(nodes: &[Node]) -> impl Iterator<Item = &Node> {
+/// The session's own nodes, without those of the subagents that CLI 1.0 wrote into the same file.
+pub(super) fn own_nodes(nodes: &[Node]) -> impl Iterator<Item = &Node> {
     nodes.iter().filter(|node| !node.is_sidechain)
 }
 
-/// Indexes ever more of the file's end, until that holds all that the model sees.
+/// Indexes the file backwards in growing windows, until the index holds the model's whole context.
 fn index_context(transcript: &Transcript, damage: &mut Damage) -> Vec<Node> {
-    let (mut nodes, mut end, mut window) = (Vec::new(), transcript.length, FIRST_WINDOW);
+    let mut nodes = Vec::new();
+    let mut end = transcript.length;
+    let mut window = FIRST_WINDOW;
     while end > 0 {
         let start = end.saturating_sub(window);
         nodes.splice(..0, index(transcript, start..end, damage));
-        (end, window) = (start, transcript.length - start);
-        if end > 0 && own(&nodes).any(|node| node.boundary.is_some()) {
-            let branch = Tree::new(own(&nodes)).live(false);
+        end = start;
+        window = transcript.length - start;
+        if end > 0 && own_nodes(&nodes).any(|node| node.boundary.is_some()) {
+            let branch = Tree::new(own_nodes(&nodes)).live(false);
             // The reply at the window's edge may have more lines before it.
-            let edge = own(&nodes).find_map(|node| node.reply);
+            let edge = own_nodes(&nodes).find_map(|node| node.reply);
             if branch.is_self_contained
                 && !branch.nodes.iter().any(|node| edge.is_some() && node.reply == edge)
             {
@@ -154,6 +166,7 @@ fn index_context(transcript: &Transcript, damage: &mut Damage) -> Vec<Node> {
     nodes
 }
 
+/// Selects the nodes of a view, in the order in which they are shown.
 pub(super) fn choose<'a>(
     nodes: impl Iterator<Item = &'a Node>,
     view: View,
@@ -176,7 +189,7 @@ pub(super) fn choose<'a>(
     nodes
 }
 
-fn window<T>(items: impl Iterator<Item = T>, options: &Options) -> impl Iterator<Item = T> {
+fn apply_offset_and_limit<T>(items: impl Iterator<Item = T>, options: &Options) -> impl Iterator<Item = T> {
     items
         .skip(options.offset.unwrap_or(0) as usize)
         .take(options.limit.map_or(usize::MAX, |limit| limit as usize))
@@ -186,9 +199,9 @@ fn page<'a>(
     nodes: impl Iterator<Item = (usize, &'a Node)>,
     options: &Options,
     renderer: &Renderer,
-) -> Vec<Step> {
+) -> Vec<SelectedLine> {
     let wanted = nodes.filter(|(_, node)| renderer.wants(node));
-    window(wanted, options).map(|(source, node)| Step::new(source, node)).collect()
+    apply_offset_and_limit(wanted, options).map(|(source, node)| SelectedLine::new(source, node)).collect()
 }
 
 /// The session's own nodes, then each subagent's, in the order of `sources`.
@@ -199,15 +212,16 @@ fn conversations(family: &Family) -> impl Iterator<Item = &Vec<Node>> {
 fn sources(family: &Family, session: &StoredFile) -> Vec<Source> {
     let agents = family.agents.iter().map(|agent| Source {
         path: agent.file.as_ref().unwrap_or(session).path.clone(),
-        speaker: Some(Speaker {
+        agent_ref: Some(AgentRef {
             agent_id: agent.info.agent_id.clone(),
             tool_use_id: agent.info.tool_use_id.clone(),
         }),
     });
-    [Source { path: session.path.clone(), speaker: None }].into_iter().chain(agents).collect()
+    [Source { path: session.path.clone(), agent_ref: None }].into_iter().chain(agents).collect()
 }
 
-/// Reads the conversation of the source `top`, and those that it started if they are wanted.
+/// Reads the conversation of the source at index `top`. With `include_subagents`, each subagent's messages follow the
+/// call that started it.
 fn read_family(
     family: Family,
     session: &StoredFile,
@@ -215,16 +229,17 @@ fn read_family(
     options: &Options,
     renderer: Renderer,
 ) -> MessageReader {
-    let (sources, all) = (sources(&family, session), conversations(&family).collect::<Vec<_>>());
+    let sources = sources(&family, session);
+    let all: Vec<_> = conversations(&family).collect();
     let mut started_by = HashMap::<Key, Vec<usize>>::new();
-    for (position, agent) in family.agents.iter().enumerate() {
-        if let Some(call) =
-            agent.info.tool_use_id.as_deref().filter(|_| options.include_subagents == Some(true))
-        {
-            started_by
-                .entry(Key::of(call))
-                .or_default()
-                .extend(Some(position + 1).filter(|source| *source != top));
+    if options.include_subagents == Some(true) {
+        for (position, agent) in family.agents.iter().enumerate() {
+            let source = position + 1;
+            if source != top
+                && let Some(call) = &agent.info.tool_use_id
+            {
+                started_by.entry(Key::of(call)).or_default().push(source);
+            }
         }
     }
     let mut problems: Problems = family.problems.clone();
@@ -236,11 +251,18 @@ fn read_family(
         );
         chosen.into_iter().rev().map(move |node| (source, node))
     };
-    let (mut pending, mut order) = (reversed(top).collect::<Vec<_>>(), Vec::new());
+    // This is a depth-first walk. `pending` is a stack, so each conversation is pushed in reverse.
+    let mut pending: Vec<_> = reversed(top).collect();
+    let mut order = Vec::new();
     while let Some((source, node)) = pending.pop() {
         order.push((source, node));
-        for call in node.calls.iter().rev().filter(|_| node.r#type == Type::Assistant) {
-            pending.extend(started_by.remove(call).into_iter().flatten().rev().flat_map(&mut reversed));
+        if node.r#type != Type::Assistant {
+            continue;
+        }
+        for call in node.calls.iter().rev() {
+            for subagent in started_by.remove(call).unwrap_or_default().into_iter().rev() {
+                pending.extend(reversed(subagent));
+            }
         }
     }
     let steps = page(order.into_iter(), options, &renderer);

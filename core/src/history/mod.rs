@@ -1,7 +1,8 @@
-//! Claude Code's stored sessions: list, read, search, follow, add up and edit them. No process is started.
+//! Lists, reads, searches, follows and edits Claude Code's stored sessions, and totals their usage. No process is
+//! started.
 //!
-//! Every function blocks, so call it through `spawn_blocking` from async code. Damage never hides the rest
-//! of a file: it comes back as `problems` beside the result.
+//! Every function blocks, so call it through `spawn_blocking` from async code. A damaged line never hides the rest of a
+//! file: it is reported in `problems` beside the result.
 
 #[cfg(feature = "cli")]
 mod activity;

@@ -15,7 +15,7 @@ impl Period {
     pub fn new(since: Option<&str>, until: Option<&str>, zone: Option<&TimeZone>) -> Result<Self> {
         let now = Timestamp::now();
         let bound = |field: &str, text: &str| {
-            instant(text, zone, field == "until", now).map(Timestamp::as_millisecond).ok_or_else(|| {
+            parse_time(text, zone, field == "until", now).map(Timestamp::as_millisecond).ok_or_else(|| {
                 Error::invalid(
                     field,
                     format!(
@@ -32,7 +32,7 @@ impl Period {
         Ok(Self { since, until })
     }
 
-    /// An unknown time lies only in a period without bounds.
+    /// Whether the period contains the time. An unknown time is contained only if the period has no bounds.
     pub fn contains(self, time: Option<i64>) -> bool {
         self.since.is_none_or(|since| time.is_some_and(|time| time >= since))
             && self.until.is_none_or(|until| time.is_some_and(|time| time < until))
@@ -44,7 +44,7 @@ impl Period {
 }
 
 /// Reads ISO 8601, `today`, `yesterday`, or a length of time before `now`.
-fn instant(text: &str, zone: Option<&TimeZone>, end_of_day: bool, now: Timestamp) -> Option<Timestamp> {
+fn parse_time(text: &str, zone: Option<&TimeZone>, end_of_day: bool, now: Timestamp) -> Option<Timestamp> {
     if let Ok(instant) = text.parse() {
         return Some(instant);
     }
@@ -64,7 +64,7 @@ fn instant(text: &str, zone: Option<&TimeZone>, end_of_day: bool, now: Timestamp
     zone.to_timestamp(date.into()).ok()
 }
 
-/// In the form that the CLI writes.
+/// Formats a time as the CLI writes it: ISO 8601 with milliseconds.
 pub(super) fn iso(time: i64) -> String {
     format!("{:.3}", Timestamp::from_millisecond(time).unwrap_or_default())
 }
@@ -78,7 +78,7 @@ mod tests {
         let zone = TimeZone::get("Asia/Tokyo").unwrap();
         let now = "2026-05-17T20:00:00Z".parse().unwrap();
         let read =
-            |text, end_of_day| instant(text, Some(&zone), end_of_day, now).map(|time| time.to_string());
+            |text, end_of_day| parse_time(text, Some(&zone), end_of_day, now).map(|time| time.to_string());
         assert_eq!(read("7d", false).unwrap(), "2026-05-10T20:00:00Z");
         assert_eq!(read("90m", true).unwrap(), "2026-05-17T18:30:00Z");
         assert_eq!(read("yesterday", false).unwrap(), "2026-05-16T15:00:00Z");

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::tokens::{Billing, Reported, advisor_calls};
+use super::tokens::{Billing, ReportedUsage, advisor_calls};
 use crate::{
     encoding::json::{Cursor, Text},
     types::{Error, ModelPrice, Result, Usage},
@@ -11,7 +11,7 @@ use crate::{
 const PER_MILLION: f64 = 1e-6;
 const US_ONLY_MULTIPLIER: f64 = 1.1;
 
-/// As `ModelPrice`, with nothing left open.
+/// A `ModelPrice` with every default filled in.
 #[derive(Clone, Copy)]
 pub(super) struct Price {
     input: f64,
@@ -25,45 +25,47 @@ pub(super) struct Price {
     web_search: f64,
 }
 
-/// The pinned CLI's own prices, which a test compares with its figures. `model` is a [`plain_name`].
+/// The pinned CLI's own prices. A test compares them with the costs that it reports. `model` must be a [`base_model_name`].
 pub(super) fn listed(model: &str) -> Option<Price> {
-    let usual = Price::usual;
+    let standard = Price::standard;
     Some(match model.strip_prefix("claude-")? {
-        "3-5-haiku" => usual(0.8, 4.0),
-        "haiku-4-5" => usual(1.0, 5.0),
+        "3-5-haiku" => standard(0.8, 4.0),
+        "haiku-4-5" => standard(1.0, 5.0),
         "haiku-5-5" => {
-            Price { long_context_tokens: 100_000, long_context_multiplier: 5.0, ..usual(0.1, 0.5) }
+            Price { long_context_tokens: 100_000, long_context_multiplier: 5.0, ..standard(0.1, 0.5) }
         }
-        "3-5-sonnet" | "3-7-sonnet" | "sonnet-4" | "sonnet-4-5" | "sonnet-4-6" => usual(3.0, 15.0),
-        "sonnet-5" => usual(2.0, 10.0),
-        "sonnet-5-5" | "sonnet-5-6" => Price { cache_read: 0.1, ..usual(2.0, 10.0) },
-        "opus-4" | "opus-4-1" => usual(15.0, 75.0),
-        "opus-4-5" => usual(5.0, 25.0),
-        "opus-4-6" | "opus-4-7" => Price { fast_multiplier: 6.0, ..usual(5.0, 25.0) },
-        "opus-4-8" | "opus-5" => Price { fast_multiplier: 2.0, ..usual(5.0, 25.0) },
-        "opus-5-5" | "opus-5-6" => Price { cache_read: 0.2, fast_multiplier: 2.0, ..usual(4.0, 20.0) },
-        "fable-5" | "mythos-5" => usual(10.0, 50.0),
-        "fable-5-1" | "mythos-5-1" => Price { cache_read: 0.25, ..usual(10.0, 50.0) },
-        "fable-5-2" | "mythos-5-2" => Price { cache_read: 0.2, fast_multiplier: 2.0, ..usual(8.0, 40.0) },
+        "3-5-sonnet" | "3-7-sonnet" | "sonnet-4" | "sonnet-4-5" | "sonnet-4-6" => standard(3.0, 15.0),
+        "sonnet-5" => standard(2.0, 10.0),
+        "sonnet-5-5" | "sonnet-5-6" => Price { cache_read: 0.1, ..standard(2.0, 10.0) },
+        "opus-4" | "opus-4-1" => standard(15.0, 75.0),
+        "opus-4-5" => standard(5.0, 25.0),
+        "opus-4-6" | "opus-4-7" => Price { fast_multiplier: 6.0, ..standard(5.0, 25.0) },
+        "opus-4-8" | "opus-5" => Price { fast_multiplier: 2.0, ..standard(5.0, 25.0) },
+        "opus-5-5" | "opus-5-6" => Price { cache_read: 0.2, fast_multiplier: 2.0, ..standard(4.0, 20.0) },
+        "fable-5" | "mythos-5" => standard(10.0, 50.0),
+        "fable-5-1" | "mythos-5-1" => Price { cache_read: 0.25, ..standard(10.0, 50.0) },
+        "fable-5-2" | "mythos-5-2" => Price { cache_read: 0.2, fast_multiplier: 2.0, ..standard(8.0, 40.0) },
         _ => return None,
     })
 }
 
 pub(crate) fn has_price(model: &str) -> bool {
-    listed(plain_name(model)).is_some()
+    listed(base_model_name(model)).is_some()
 }
 
-/// The tokens in a reply's `usage`, which is JSON, and their cost at the listed prices. The cost includes any advisor's.
+/// Parses a reply's `usage` JSON, and returns its tokens and their cost at the listed prices, including any advisor's.
 pub(crate) fn price_reply(model: &str, usage: &str) -> (Usage, Option<f64>) {
-    let Ok(reply) = Reported::read(&mut Cursor::new(usage)) else { return Default::default() };
-    let cost = |model: &str, call: &Reported| Some(listed(plain_name(model))?.cost(call.usage, call.billing));
+    let Ok(reply) = ReportedUsage::read(&mut Cursor::new(usage)) else { return Default::default() };
+    let cost = |model: &str, call: &ReportedUsage| {
+        Some(listed(base_model_name(model))?.cost(call.usage, call.billing))
+    };
     let advisors = advisor_calls(reply.iterations.unwrap_or_default());
     let of_advisors = advisors.iter().map(|call| cost(call.model.map_or("", Text::plain), call));
     (reply.usage, of_advisors.chain([cost(model, &reply)]).sum())
 }
 
 /// A model's name without its provider, date, revision or `[1m]`.
-pub(super) fn plain_name(model: &str) -> &str {
+pub(super) fn base_model_name(model: &str) -> &str {
     let Some(start) = model.find("claude-") else { return model };
     let mut name = model[start..].split(['[', '@', ':']).next().unwrap_or_default();
     while let Some((rest, last)) = name.rsplit_once('-') {
@@ -76,7 +78,7 @@ pub(super) fn plain_name(model: &str) -> &str {
     name
 }
 
-/// The listed prices, with the user's on top.
+/// The listed prices, overridden by the user's.
 pub(super) struct Prices<'a> {
     given: BTreeMap<&'a str, Price>,
 }
@@ -85,7 +87,7 @@ impl<'a> Prices<'a> {
     pub fn new(given: Option<&'a BTreeMap<String, ModelPrice>>) -> Result<Self> {
         let mut prices = Self { given: BTreeMap::new() };
         for (model, price) in given.into_iter().flatten() {
-            let price = Price::given(price, listed(plain_name(model)))
+            let price = Price::with_overrides(price, listed(base_model_name(model)))
                 .map_err(|problem| Error::invalid(format!("prices.{model}"), problem))?;
             prices.given.insert(model, price);
         }
@@ -93,13 +95,14 @@ impl<'a> Prices<'a> {
     }
 
     pub fn of(&self, model: &str) -> Option<Price> {
-        let name = plain_name(model);
+        let name = base_model_name(model);
         self.given.get(model).or_else(|| self.given.get(name)).copied().or_else(|| listed(name))
     }
 }
 
 impl Price {
-    fn usual(input: f64, output: f64) -> Self {
+    /// A price with the standard ratios for the cache, and no surcharges.
+    fn standard(input: f64, output: f64) -> Self {
         Self {
             input,
             output,
@@ -113,9 +116,9 @@ impl Price {
         }
     }
 
-    fn given(given: &ModelPrice, listed: Option<Self>) -> Result<Self, &'static str> {
+    fn with_overrides(given: &ModelPrice, listed: Option<Self>) -> Result<Self, &'static str> {
         let base = listed
-            .or_else(|| Some(Self::usual(given.input?, given.output?)))
+            .or_else(|| Some(Self::standard(given.input?, given.output?)))
             .ok_or("Towline has no price for this model, so it needs both `input` and `output`")?;
         let amount = |given: Option<f64>, base: f64| match given {
             Some(amount) if !amount.is_finite() || amount < 0.0 => Err("each figure must be zero or more"),

@@ -1,11 +1,11 @@
-//! Reads chosen lines of one or more transcripts, one at a time.
+//! Reads the selected lines of one or more transcripts, one at a time.
 
 use std::path::PathBuf;
 
 use super::{
     entry::{Entry, Key},
     index::Node,
-    render::{Renderer, Speaker},
+    render::{AgentRef, Renderer},
     store::Problems,
     transcript::{Place, Rereader, Transcript, unreadable},
 };
@@ -14,29 +14,30 @@ use crate::{
     types::{Block, HistoryProblem, Listing, SessionMessage},
 };
 
-/// A file, and who speaks in the lines that are taken from it.
+/// A file to read, and the subagent that its selected lines belong to.
 pub(super) struct Source {
     pub path: PathBuf,
-    pub speaker: Option<Speaker>,
+    pub agent_ref: Option<AgentRef>,
 }
 
-pub(super) struct Step {
+/// One line to read.
+pub(super) struct SelectedLine {
     source: usize,
     place: Place,
     id: Option<Key>,
 }
 
-impl Step {
+impl SelectedLine {
     pub fn new(source: usize, node: &Node) -> Self {
         Self { source, place: node.place, id: node.public_id }
     }
 }
 
-/// A session's messages, read as they are asked for. It holds a few numbers for each, and the text of one.
+/// An iterator over a session's messages that reads each on demand. Only one message's text is in memory at a time.
 #[derive(Default)]
 pub struct MessageReader {
     sources: Vec<Source>,
-    steps: std::vec::IntoIter<Step>,
+    steps: std::vec::IntoIter<SelectedLine>,
     /// Only one file is open at a time, however many subagents there are.
     open: Option<(usize, Transcript, Rereader)>,
     renderer: Renderer,
@@ -50,7 +51,7 @@ impl MessageReader {
     pub(super) fn new(
         sources: Vec<Source>,
         first: Option<Transcript>,
-        steps: Vec<Step>,
+        steps: Vec<SelectedLine>,
         renderer: Renderer,
         problems: Problems,
     ) -> Self {
@@ -58,7 +59,7 @@ impl MessageReader {
         Self { sources, steps: steps.into_iter(), open, renderer, problems }
     }
 
-    /// The damage that has been met so far.
+    /// The problems that have been found in the transcripts so far.
     pub fn problems(&self) -> &[HistoryProblem] {
         &self.problems
     }
@@ -68,7 +69,7 @@ impl MessageReader {
         Listing { items: self.by_ref().collect(), problems: self.problems }
     }
 
-    /// Appends the next message. False at the end.
+    /// Appends the next message to `out`. Returns false if there is none.
     pub(crate) fn write_next(&mut self, out: &mut Packet) -> bool {
         for step in self.steps.by_ref() {
             let source = &self.sources[step.source];
@@ -81,7 +82,7 @@ impl MessageReader {
                 .as_mut()
                 .and_then(|(_, transcript, rereader)| rereader.entry(transcript, step.place));
             if let Some(entry) = entry.filter(|entry: &Entry| entry.public_uuid().map(Key::from) == step.id) {
-                self.renderer.write(&entry, source.speaker.as_ref(), out, &mut self.problems);
+                self.renderer.write(&entry, source.agent_ref.as_ref(), out, &mut self.problems);
                 return true;
             }
             let problem =
@@ -107,7 +108,8 @@ impl Iterator for MessageReader {
     }
 }
 
-/// A message that serde_json will not take, such as one with its reserved keys, keeps its text as `raw`.
+/// Parses a rendered message. If serde_json refuses it, as it does for its own reserved keys, the text is kept as
+/// `raw`.
 pub(super) fn typed(packet: Packet) -> SessionMessage {
     let Ok(mut message) = serde_json::from_str::<SessionMessage>(packet.items()) else {
         let whole =

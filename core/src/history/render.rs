@@ -1,5 +1,5 @@
-//! Writes an entry as the JSON of a `SessionMessage`, by copying slices of its line.
-//! The other languages parse that directly, and long texts travel beside it, so each text is decoded once.
+//! Writes an entry as the JSON of a `SessionMessage`, by copying slices of its line. The bindings parse that JSON
+//! directly. Long texts are passed separately, so that each is decoded only once.
 
 use std::{
     fmt::Write,
@@ -24,7 +24,7 @@ use crate::{
 
 /// The subagent that a message belongs to.
 #[derive(Clone)]
-pub(super) struct Speaker {
+pub(super) struct AgentRef {
     pub agent_id: String,
     pub tool_use_id: Option<String>,
 }
@@ -35,7 +35,7 @@ pub(super) struct Renderer {
     include_meta: bool,
     images: bool,
     raw: bool,
-    /// It also keeps a session store's copy on disk for as long as that is read.
+    /// Holding the store also keeps a session store's temporary copy on disk while it is being read.
     store: Option<Store>,
     /// The folder of spilled output, if that is wanted.
     spills: Option<PathBuf>,
@@ -61,25 +61,28 @@ impl Renderer {
     pub fn write(
         &self,
         entry: &Entry,
-        speaker: Option<&Speaker>,
+        agent_ref: Option<&AgentRef>,
         packet: &mut Packet,
         problems: &mut Problems,
     ) {
-        let (r#type, out) = (entry.r#type(), &mut packet.json);
-        out.extend(["{\"type\":\"", name(r#type), "\",\"uuid\":", or_empty(entry.public_uuid())]);
-        field(out, "parentUuid", entry.parent.map(Text::json));
-        field(out, "timestamp", entry.timestamp.map(Text::json));
+        let r#type = entry.r#type();
+        let out = &mut packet.json;
+        out.extend(["{\"type\":\"", type_name(r#type), "\",\"uuid\":", or_empty(entry.public_uuid())]);
+        write_field(out, "parentUuid", entry.parent.map(Text::json));
+        write_field(out, "timestamp", entry.timestamp.map(Text::json));
         out.push_str(",\"content\":");
         let has_content = is_conversation(r#type) || r#type == Type::System;
-        self.blocks(entry.content.iter().filter(|_| has_content), true, entry, packet, problems);
+        self.write_blocks(entry.content.iter().filter(|_| has_content), true, entry, packet, problems);
         let out = &mut packet.json;
         if r#type == Type::Assistant {
-            field(out, "model", entry.model.map(Text::json));
-            field(out, "messageId", entry.message_id.map(Text::json));
-            entry.usage.into_iter().for_each(|usage| write_usage(out, usage));
+            write_field(out, "model", entry.model.map(Text::json));
+            write_field(out, "messageId", entry.message_id.map(Text::json));
+            if let Some(usage) = entry.usage {
+                write_usage(out, usage);
+            }
         }
         if r#type == Type::User {
-            field(out, "author", Some(author_json(entry.author())));
+            write_field(out, "author", Some(author_json(entry.author())));
         }
         let subtype = match r#type {
             Type::Record | Type::Unknown => json::text_member(entry.raw, "type"),
@@ -88,20 +91,20 @@ impl Renderer {
             }
             _ => entry.subtype,
         };
-        field(out, "subtype", subtype.map(Text::json));
-        field(out, "isMeta", entry.is_meta.then_some("true"));
-        field(out, "isCompactSummary", entry.is_compact_summary.then_some("true"));
-        field(out, "isApiError", entry.is_api_error.then_some("true"));
-        if let Some(speaker) = speaker {
-            field(out, "agentId", Some(&quoted(&speaker.agent_id)));
-            field(out, "parentToolUseId", speaker.tool_use_id.as_deref().map(quoted).as_deref());
+        write_field(out, "subtype", subtype.map(Text::json));
+        write_field(out, "isMeta", entry.is_meta.then_some("true"));
+        write_field(out, "isCompactSummary", entry.is_compact_summary.then_some("true"));
+        write_field(out, "isApiError", entry.is_api_error.then_some("true"));
+        if let Some(agent_ref) = agent_ref {
+            write_field(out, "agentId", Some(&quoted(&agent_ref.agent_id)));
+            write_field(out, "parentToolUseId", agent_ref.tool_use_id.as_deref().map(quoted).as_deref());
         }
-        field(out, "raw", (self.raw || !is_conversation(r#type)).then_some(entry.raw));
+        write_field(out, "raw", (self.raw || !is_conversation(r#type)).then_some(entry.raw));
         out.push('}');
         packet.end_item();
     }
 
-    fn blocks<'a>(
+    fn write_blocks<'a>(
         &self,
         parts: impl Iterator<Item = &'a Part<'a>>,
         is_content: bool,
@@ -111,7 +114,8 @@ impl Renderer {
     ) {
         packet.json.push('[');
         for (position, part) in parts.enumerate() {
-            let (block, out) = (is_content.then_some(position), &mut packet.json);
+            let block = is_content.then_some(position);
+            let out = &mut packet.json;
             out.push_str(if position == 0 { "{\"type\":" } else { ",{\"type\":" });
             match (part.kind, part.text, part.data) {
                 (kind @ ("text" | "thinking"), Some(text), _) => {
@@ -127,7 +131,7 @@ impl Renderer {
                         part.input.unwrap_or("{}"),
                     ]);
                 }
-                ("tool_result", ..) => self.result(part, block, entry, packet, problems),
+                ("tool_result", ..) => self.write_tool_result(part, block, entry, packet, problems),
                 ("image", _, Some(data)) => {
                     out.extend(["\"image\",\"mediaType\":", or_empty(part.media_type)]);
                     out.extend([",\"data\":", or_empty(self.images.then_some(data))]);
@@ -139,7 +143,7 @@ impl Renderer {
         packet.json.push(']');
     }
 
-    fn result(
+    fn write_tool_result(
         &self,
         part: &Part,
         block: Option<usize>,
@@ -150,16 +154,17 @@ impl Renderer {
         let (texts, extra): (Vec<_>, Vec<_>) =
             part.content.iter().partition(|part| part.kind == "text" && part.text.is_some());
         packet.json.extend(["\"tool_result\",\"toolUseId\":", or_empty(part.call_id), ",\"text\":"]);
-        match self.spilled(part, entry, problems) {
+        match self.spilled_output(part, entry, problems) {
             Some(whole) => packet.json.push_str(&quoted(&whole)),
             None => write_text(packet, block, &texts.iter().flat_map(|part| part.text).collect::<Vec<_>>()),
         }
         packet.json.push_str(",\"extra\":");
-        self.blocks(extra.into_iter(), false, entry, packet, problems);
+        self.write_blocks(extra.into_iter(), false, entry, packet, problems);
         packet.json.push_str(if part.is_error { ",\"isError\":true" } else { ",\"isError\":false" });
     }
 
-    fn spilled(&self, part: &Part, entry: &Entry, problems: &mut Problems) -> Option<String> {
+    /// The whole output of a tool result that the CLI moved to a file, if `full_output` is set.
+    fn spilled_output(&self, part: &Part, entry: &Entry, problems: &mut Problems) -> Option<String> {
         let (store, folder) = self.store.as_ref().zip(self.spills.as_ref())?;
         let preview = part.content.first()?.text.filter(|text| text.plain().starts_with(SPILL_MARK))?;
         let recorded =
@@ -169,7 +174,8 @@ impl Renderer {
     }
 }
 
-/// Only the last part of the recorded path is used, and it is looked up in the session's own folder.
+/// Reads a file of spilled output. Only the file name of the recorded path is used, so that a transcript cannot point
+/// outside the session's own folder.
 pub(super) fn read_spill(
     store: &Store,
     folder: &Path,
@@ -178,11 +184,17 @@ pub(super) fn read_spill(
 ) -> Option<String> {
     // On Windows a drive prefix would replace the folder.
     let path = folder.join(recorded.rsplit(['/', '\\', ':']).next()?);
-    let bytes = store.read_side_file(&path).map_err(|cause| problems.push(unreadable(&path, cause))).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into())
+    match store.read_side_file(&path) {
+        Ok(bytes) => Some(String::from_utf8_lossy(&bytes).into()),
+        Err(cause) => {
+            problems.push(unreadable(&path, cause));
+            None
+        }
+    }
 }
 
-/// Writes the pieces as one text, joined by newlines. `block` is its place in the message's `content`, if it has one.
+/// Writes the pieces as one text, joined by newlines. `block` is its index in the message's `content`, unless it is
+/// nested.
 fn write_text(packet: &mut Packet, block: Option<usize>, pieces: &[Text]) {
     packet.json.push('"');
     match pieces {
@@ -205,7 +217,7 @@ pub(super) fn chosen_types(chosen: Option<&[Type]>, defaults: &[Type]) -> Result
     }
 }
 
-fn name(r#type: Type) -> &'static str {
+fn type_name(r#type: Type) -> &'static str {
     match r#type {
         Type::User => "user",
         Type::Assistant => "assistant",
@@ -229,7 +241,7 @@ fn author_json(author: Author) -> &'static str {
 }
 
 #[inline]
-fn field(out: &mut String, key: &str, json: Option<&str>) {
+fn write_field(out: &mut String, key: &str, json: Option<&str>) {
     if let Some(json) = json {
         out.extend([",\"", key, "\":", json]);
     }

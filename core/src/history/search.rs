@@ -10,7 +10,7 @@ use super::{
     parallel,
     period::Period,
     render::chosen_types,
-    scope::{self, Member},
+    scope::{self, ScopedTranscript},
     store::{Problems, Store},
     transcript::Damage,
 };
@@ -19,8 +19,8 @@ use crate::{
     types::{Error, Listing, Result, SearchHit, SearchSessionsOptions, SessionMessageType as Type},
 };
 
-/// Characters on each side of a match.
-const MARGIN: usize = 80;
+/// How many characters a snippet shows on each side of the match.
+const SNIPPET_CONTEXT: usize = 80;
 /// How many files are searched before the limit is first checked.
 const FIRST_BATCH: usize = 16;
 
@@ -39,19 +39,20 @@ pub fn search_sessions(query: &str, options: &SearchSessionsOptions) -> Result<L
         period: Period::new(options.since.as_deref(), options.until.as_deref(), None)?,
         limit: options.limit.map_or(usize::MAX, |limit| limit as usize),
     };
-    let (store, mut problems) =
-        (Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?, Vec::new());
-    let mut members =
-        scope::members(&store, options.project.as_deref(), options.session_id.as_deref(), &mut problems)?;
-    members.retain(|member| !search.period.begins_after(member.file.modified()));
-    let (mut items, mut rest) = (Vec::new(), members.as_slice());
+    let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
+    let mut problems = Vec::new();
+    let mut transcripts =
+        scope::transcripts(&store, options.project.as_deref(), options.session_id.as_deref(), &mut problems)?;
+    transcripts.retain(|source| !search.period.begins_after(source.file.modified()));
+    let mut items = Vec::new();
+    let mut rest = transcripts.as_slice();
+    // Each batch is as large as all earlier ones together, so a small limit reads few files.
     while items.len() < search.limit && !rest.is_empty() {
-        let count = FIRST_BATCH.max(members.len() - rest.len()).min(rest.len());
-        for (hits, met) in
-            parallel::map(rest.split_off(..count).unwrap_or_default(), |member| search.file(member))
-        {
+        let count = FIRST_BATCH.max(transcripts.len() - rest.len()).min(rest.len());
+        let batch = rest.split_off(..count).unwrap_or_default();
+        for (hits, file_problems) in parallel::map(batch, |source| search.search_file(source)) {
             items.extend(hits);
-            problems.extend(met);
+            problems.extend(file_problems);
         }
     }
     items.truncate(search.limit);
@@ -67,14 +68,16 @@ struct Search {
 }
 
 impl Search {
-    fn file(&self, member: &Member) -> (Vec<SearchHit>, Problems) {
-        let (mut hits, mut problems, mut damage) = (Vec::new(), Vec::new(), Damage::default());
-        let Some(transcript) = member.file.open_or_note(&mut problems) else { return (hits, problems) };
+    fn search_file(&self, source: &ScopedTranscript) -> (Vec<SearchHit>, Problems) {
+        let mut hits = Vec::new();
+        let mut problems = Vec::new();
+        let mut damage = Damage::default();
+        let Some(transcript) = source.file.open_or_note(&mut problems) else { return (hits, problems) };
         transcript.entries(0..transcript.length, &mut damage, |_, entry| {
             hits.extend(self.snippet(entry).map(|snippet| SearchHit {
-                session_id: member.session_id.clone(),
-                cwd: member.cwd.clone(),
-                agent_id: member.is_agent.then(|| member.file.id.clone()),
+                session_id: source.session_id.clone(),
+                cwd: source.cwd.clone(),
+                agent_id: source.is_agent.then(|| source.file.id.clone()),
                 uuid: entry.public_uuid().map(Text::owned).unwrap_or_default(),
                 r#type: entry.r#type(),
                 timestamp: entry.timestamp.map(Text::owned),
@@ -99,7 +102,7 @@ impl Search {
         snippet.filter(|_| self.period.contains(entry.time()))
     }
 
-    /// Only the values count, as the tool received them, and not the names or the escapes of JSON.
+    /// Searches a tool's input. Only the decoded values are searched, not the keys or JSON's escapes.
     fn excerpt_of_input(&self, input: &Value) -> Option<String> {
         match input {
             Value::String(text) => self.excerpt(text),
@@ -112,8 +115,9 @@ impl Search {
 
     fn excerpt(&self, text: &str) -> Option<String> {
         let found = self.pattern.find(text)?;
-        let before = text[..found.start()].chars().rev().take(MARGIN).map(char::len_utf8).sum::<usize>();
-        let after = text[found.end()..].chars().take(MARGIN).map(char::len_utf8).sum::<usize>();
+        let before =
+            text[..found.start()].chars().rev().take(SNIPPET_CONTEXT).map(char::len_utf8).sum::<usize>();
+        let after = text[found.end()..].chars().take(SNIPPET_CONTEXT).map(char::len_utf8).sum::<usize>();
         Some(text[found.start() - before..found.end() + after].to_owned())
     }
 }

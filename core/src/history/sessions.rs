@@ -17,8 +17,9 @@ use crate::types::{Error, HistoryOptions, ListSessionsOptions, Listing, ProjectI
 
 /// The directories that have sessions, the most recently used first.
 pub fn list_projects(options: &HistoryOptions) -> Result<Listing<ProjectInfo>> {
-    let sessions = list_sessions(&everything_in(options))?;
-    let (mut items, mut positions) = (Vec::<ProjectInfo>::new(), HashMap::new());
+    let sessions = list_sessions(&list_all_options(options))?;
+    let mut items = Vec::<ProjectInfo>::new();
+    let mut positions = HashMap::new();
     for SessionInfo { cwd, modified_at, .. } in sessions.items {
         let Some(path) = cwd.map(scope::project_path) else { continue };
         let position = *positions.entry(path.clone()).or_insert(items.len());
@@ -32,10 +33,10 @@ pub fn list_projects(options: &HistoryOptions) -> Result<Listing<ProjectInfo>> {
 
 /// Whether the directory has a session.
 pub fn project_exists(project: impl AsRef<Path>, options: &HistoryOptions) -> Result<bool> {
-    Ok(!list_sessions(&everything_in(options).project(project.as_ref()).limit(1))?.is_empty())
+    Ok(!list_sessions(&list_all_options(options).project(project.as_ref()).limit(1))?.is_empty())
 }
 
-fn everything_in(options: &HistoryOptions) -> ListSessionsOptions {
+fn list_all_options(options: &HistoryOptions) -> ListSessionsOptions {
     let HistoryOptions { config_dir, session_store } = options.clone();
     ListSessionsOptions { config_dir, session_store, ..Default::default() }
 }
@@ -54,8 +55,10 @@ pub fn list_sessions(options: &ListSessionsOptions) -> Result<Listing<SessionInf
 
     let offset = options.offset.unwrap_or(0) as usize;
     let wanted = options.limit.map_or(usize::MAX, |limit| offset.saturating_add(limit as usize));
-    let (mut found, mut seen, mut rest) = (Vec::new(), HashSet::new(), files.as_slice());
-    // Only as many files are opened as the page needs, and more at a time while filters reject them.
+    let mut found = Vec::new();
+    let mut seen = HashSet::new();
+    let mut rest = files.as_slice();
+    // Open only as many files as the page needs. The batches grow while the filters keep rejecting files.
     while found.len() < wanted && !rest.is_empty() {
         let count = (wanted - found.len()).max((files.len() - rest.len()) / 2).min(rest.len());
         let batch = rest.split_off(..count).unwrap_or_default();
@@ -63,15 +66,13 @@ pub fn list_sessions(options: &ListSessionsOptions) -> Result<Listing<SessionInf
             checkout.fetch_each(&batch.iter().map(|file| &*file.id).collect::<Vec<_>>(), &mut problems)?;
         }
         let summaries = parallel::map(batch, |file| {
-            let mut met = Vec::new();
-            (
-                file.open_or_note(&mut met)
-                    .map(|transcript| summarise(&store, file, &transcript, Depth::Ends)),
-                met,
-            )
+            let mut file_problems = Vec::new();
+            let transcript = file.open_or_note(&mut file_problems);
+            let summary = transcript.map(|transcript| summarise(&store, file, &transcript, Depth::Ends));
+            (summary, file_problems)
         });
-        for (file, (summary, met)) in batch.iter().zip(summaries) {
-            problems.extend(met);
+        for (file, (summary, file_problems)) in batch.iter().zip(summaries) {
+            problems.extend(file_problems);
             let Some(summary) = summary else { continue };
             problems.extend_from_slice(&summary.info.problems);
             if !summary.is_empty
@@ -83,12 +84,12 @@ pub fn list_sessions(options: &ListSessionsOptions) -> Result<Listing<SessionInf
             }
         }
     }
-    let mut titles = OldTitles::new(&store);
+    let mut titles = LegacyTitles::new(&store);
     let page = found.into_iter().take(wanted).skip(offset);
-    Ok(Listing { items: page.map(|(file, summary)| titles.finish(file, summary)).collect(), problems })
+    Ok(Listing { items: page.map(|(file, summary)| titles.complete_info(file, summary)).collect(), problems })
 }
 
-/// Whether a transcript with this id is stored. Text that is no id gives false.
+/// Whether a transcript with this id is stored. It is false for text that is not a valid id.
 pub fn session_exists(session_id: &str, options: &HistoryOptions) -> Result<bool> {
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
     match store.session(session_id) {
@@ -106,7 +107,7 @@ pub fn get_session_info(session_id: &str, options: &HistoryOptions) -> Result<Se
 
 pub(super) fn describe(store: &Store, file: &StoredFile) -> Result<SessionInfo> {
     let summary = summarise(store, file, &file.open()?, Depth::Whole);
-    Ok(OldTitles::new(store).finish(file, summary))
+    Ok(LegacyTitles::new(store).complete_info(file, summary))
 }
 
 /// The POSIX shell command that opens the session in a terminal.
@@ -139,28 +140,30 @@ pub(crate) fn resume_command(
     Ok(format!("{command}{} --resume {session_id}", quote("executable", &executable.to_string_lossy())?))
 }
 
-/// The titles that CLI 1.0 and 2.0 stored in a session's neighbours, read once for each folder that needs them.
-struct OldTitles<'a> {
+/// The titles that CLI 1.0 and 2.0 stored in other transcripts of the same folder. Each folder is read at most once.
+struct LegacyTitles<'a> {
     store: &'a Store,
     by_folder: HashMap<PathBuf, HashMap<Key, String>>,
 }
 
-impl<'a> OldTitles<'a> {
+impl<'a> LegacyTitles<'a> {
     fn new(store: &'a Store) -> Self {
         Self { store, by_folder: HashMap::new() }
     }
 
-    fn finish(&mut self, file: &StoredFile, summary: Summary) -> SessionInfo {
+    fn complete_info(&mut self, file: &StoredFile, summary: Summary) -> SessionInfo {
         let title = if summary.is_untitled { self.title(file) } else { None };
         let mut info = SessionInfo { title: title.unwrap_or(summary.info.title), ..summary.info };
-        self.store.checkout.iter().for_each(|checkout| checkout.describe(&mut info));
+        if let Some(checkout) = &self.store.checkout {
+            checkout.describe(&mut info);
+        }
         info
     }
 
     fn title(&mut self, file: &StoredFile) -> Option<String> {
         let titles = self.by_folder.entry(file.folder().into()).or_insert_with_key(|folder| {
-            let neighbours = self.store.sessions_in(std::slice::from_ref(folder), &mut Vec::new());
-            parallel::map(&neighbours, summary::old_summaries).into_iter().rev().flatten().collect()
+            let siblings = self.store.sessions_in(std::slice::from_ref(folder), &mut Vec::new());
+            parallel::map(&siblings, summary::legacy_summaries).into_iter().rev().flatten().collect()
         });
         if titles.is_empty() {
             return None;

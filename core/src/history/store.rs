@@ -1,4 +1,5 @@
-//! Where Claude Code keeps things. Every path that history opens comes from here, and none leads outside.
+//! The layout of Claude Code's config directory. Every path that this module opens comes from here, and none leads
+//! outside that directory.
 
 use std::{
     cmp::Reverse,
@@ -44,7 +45,7 @@ impl StoredFile {
         }
     }
 
-    /// A session of a checkout, which has yet to be fetched. Its length only says that it is not empty.
+    /// A session of a checkout that has not been fetched yet. Its length is a placeholder that only means "not empty".
     pub fn unfetched(id: &str, path: PathBuf, milliseconds: i64) -> Self {
         Self { id: id.into(), path, length: 1, modified: u128::from(milliseconds.unsigned_abs()) * 1_000_000 }
     }
@@ -68,12 +69,13 @@ impl StoredFile {
     }
 
     pub fn open_or_note(&self, problems: &mut Problems) -> Option<Transcript> {
-        note(Transcript::open(&self.path), &self.path, problems)
+        ok_or_note(Transcript::open(&self.path), &self.path, problems)
     }
 
-    /// The first value that `pick` finds. Damage is left to whoever reads the whole file.
+    /// The first value that `pick` returns for an entry. Damaged lines are skipped without being reported.
     pub fn first<T>(&self, pick: impl Fn(&Entry) -> Option<T>) -> Option<T> {
-        let (transcript, mut found) = (self.open().ok()?, None);
+        let transcript = self.open().ok()?;
+        let mut found = None;
         transcript.entries(0..transcript.length, &mut Damage::default(), |_, entry| {
             found = pick(entry);
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -81,7 +83,7 @@ impl StoredFile {
         found
     }
 
-    /// The session that a subagent's file names.
+    /// The id of the session that a subagent's file belongs to.
     pub fn owner(&self) -> Option<String> {
         self.first(|entry| entry.session_id.map(|id| id.owned()))
     }
@@ -91,12 +93,12 @@ impl StoredFile {
 pub(super) struct Store {
     pub config_dir: PathBuf,
     projects: PathBuf,
-    /// With a session store, what `config_dir` is.
+    /// With a session store, the temporary copy that `config_dir` points to.
     pub checkout: Option<Arc<Checkout>>,
 }
 
 impl Store {
-    /// A directory that the caller names must exist. The default one may not, before the CLI's first run.
+    /// A directory that the caller names must exist. The default one need not, since the CLI may never have run.
     pub fn new(config_dir: Option<&Path>, session_store: Option<&AnySessionStore>) -> Result<Self> {
         match config_dir {
             Some(named) if !named.is_dir() => {
@@ -123,35 +125,42 @@ impl Store {
         Ok(Self { projects: config_dir.join("projects"), config_dir, checkout })
     }
 
-    /// The metadata of a path whose links, if it has any, stay inside the config directory or its own project's folder.
-    /// `projects` and the folders in it may themselves be links, as to another disk: the CLI follows those too.
+    /// Follows a path's links and returns its metadata. It fails if they lead outside both the config directory and the
+    /// path's own project folder. `projects` and the folders in it may be links, for example to another disk, because
+    /// the CLI follows those too.
     fn resolve(&self, path: &Path) -> io::Result<Metadata> {
         let target = path.canonicalize()?;
-        let holds = |root: &Path| root.canonicalize().is_ok_and(|root| target.starts_with(root));
+        let contains_target = |root: &Path| root.canonicalize().is_ok_and(|root| target.starts_with(root));
         let project = path.ancestors().find(|folder| folder.parent() == Some(&self.projects));
-        if holds(&self.config_dir) || holds(&self.projects) || project.is_some_and(holds) {
+        if contains_target(&self.config_dir)
+            || contains_target(&self.projects)
+            || project.is_some_and(contains_target)
+        {
             target.metadata()
         } else {
             Err(io::Error::other("it is a link that leads outside the config directory"))
         }
     }
 
-    /// Only a regular file is opened: a pipe would block forever.
-    fn regular(&self, path: &Path, unfollowed: io::Result<Metadata>) -> io::Result<Metadata> {
+    /// Checks that the path is a regular file, or an allowed link to one. Opening a pipe would block for ever.
+    fn check_regular_file(&self, path: &Path, unfollowed: io::Result<Metadata>) -> io::Result<Metadata> {
         let metadata =
             unfollowed.and_then(|found| if found.is_symlink() { self.resolve(path) } else { Ok(found) })?;
         if metadata.is_file() { Ok(metadata) } else { Err(io::Error::other("it is not a regular file")) }
     }
 
     pub fn read_side_file(&self, path: &Path) -> io::Result<Vec<u8>> {
-        self.regular(path, self.resolve(path))?;
+        self.check_regular_file(path, self.resolve(path))?;
         fs::read(path)
     }
 
     /// The entries of a folder that belongs to a session. It need not exist.
     pub fn side_entries(&self, folder: &Path, problems: &mut Problems) -> Vec<DirEntry> {
-        note(folder.symlink_metadata().and_then(|_| self.resolve(folder)), folder, problems)
-            .map_or_else(Vec::new, |_| entries(folder, problems))
+        let resolved = folder.symlink_metadata().and_then(|_| self.resolve(folder));
+        match ok_or_note(resolved, folder, problems) {
+            Some(_) => entries(folder, problems),
+            None => Vec::new(),
+        }
     }
 
     pub fn folders(&self, problems: &mut Problems) -> Vec<PathBuf> {
@@ -161,58 +170,58 @@ impl Store {
     fn folders_where(&self, problems: &mut Problems, is_wanted: impl Fn(&DirEntry) -> bool) -> Vec<PathBuf> {
         let mut folders = Vec::new();
         for entry in entries(&self.projects, problems).into_iter().filter(is_wanted) {
-            let (path, kind) = (entry.path(), entry.file_type());
-            let is_dir = kind.and_then(|kind| match kind.is_symlink() {
+            let path = entry.path();
+            let is_dir = entry.file_type().and_then(|kind| match kind.is_symlink() {
                 true => self.resolve(&path).map(|target| target.is_dir()),
                 false => Ok(kind.is_dir()),
             });
-            if note(is_dir, &path, problems) == Some(true) {
+            if ok_or_note(is_dir, &path, problems) == Some(true) {
                 folders.push(path);
             }
         }
         folders
     }
 
-    fn stored(
+    /// The transcript at a directory entry, if `id_of` finds an id in its name.
+    fn stored_file(
         &self,
         entry: &DirEntry,
         id_of: fn(&str) -> Option<&str>,
         problems: &mut Problems,
     ) -> Option<StoredFile> {
         let name = entry.file_name();
-        let (id, path) = (id_of(name.to_str()?.strip_suffix(".jsonl")?)?, entry.path());
-        let metadata = note(self.regular(&path, entry.metadata()), &path, problems)?;
+        let id = id_of(name.to_str()?.strip_suffix(".jsonl")?)?;
+        let path = entry.path();
+        let metadata = ok_or_note(self.check_regular_file(&path, entry.metadata()), &path, problems)?;
         Some(StoredFile::new(id, path, &metadata))
     }
 
-    /// Newest first.
+    /// The sessions in these folders, newest first.
     pub fn sessions_in(&self, folders: &[PathBuf], problems: &mut Problems) -> Vec<StoredFile> {
         let mut sessions = Vec::new();
-        for (found, met) in parallel::map(folders, |folder| {
-            let mut met = Vec::new();
-            let entries = entries(folder, &mut met);
-            (
-                entries
-                    .iter()
-                    .filter_map(|entry| self.stored(entry, session_id, &mut met))
-                    .collect::<Vec<_>>(),
-                met,
-            )
-        }) {
+        let list_folder = |folder: &PathBuf| {
+            let mut folder_problems = Vec::new();
+            let mut found = Vec::new();
+            for entry in entries(folder, &mut folder_problems) {
+                found.extend(self.stored_file(&entry, session_id, &mut folder_problems));
+            }
+            (found, folder_problems)
+        };
+        for (found, folder_problems) in parallel::map(folders, list_folder) {
             sessions.extend(found);
-            problems.extend(met);
+            problems.extend(folder_problems);
         }
         sort_newest_first(&mut sessions);
         sessions
     }
 
-    /// Every file of that session, the one to read first. A moved project can leave more than one.
+    /// Every transcript with this id, the preferred one first. Moving a project can leave more than one.
     pub fn copies(&self, session_id: &str) -> Result<Vec<StoredFile>> {
         check_id(session_id)?;
         if let Some(checkout) = &self.checkout {
             return checkout.fetch(session_id).map(|file| vec![file]);
         }
-        // A file is named as its id was spelled when the conversation was created.
+        // A file's name has the letter case that the id had when the conversation was created.
         let mut spellings = vec![session_id.to_ascii_lowercase(), session_id.to_ascii_uppercase()];
         spellings.retain(|spelling| spelling != session_id);
         match self.copies_named(session_id) {
@@ -224,14 +233,16 @@ impl Store {
     }
 
     fn copies_named(&self, session_id: &str) -> Result<Vec<StoredFile>> {
-        let (name, mut problems, mut copies) = (format!("{session_id}.jsonl"), Vec::new(), Vec::new());
+        let name = format!("{session_id}.jsonl");
+        let mut problems = Vec::new();
+        let mut copies = Vec::new();
         let mut refusal = None;
         for mut path in self.folders_that_may_hold(&name, &mut problems) {
             path.push(&name);
-            match path.symlink_metadata().map(|metadata| self.regular(&path, Ok(metadata))) {
+            match path.symlink_metadata().map(|metadata| self.check_regular_file(&path, Ok(metadata))) {
                 Ok(Ok(metadata)) => copies.push(StoredFile::new(session_id, path, &metadata)),
                 Ok(Err(cause)) => refusal = Some(failed("read", &path, &cause)),
-                Err(cause) => drop(note::<()>(Err(cause), &path, &mut problems)),
+                Err(cause) => drop(ok_or_note::<()>(Err(cause), &path, &mut problems)),
             }
         }
         if copies.is_empty() {
@@ -242,7 +253,8 @@ impl Store {
         Ok(copies)
     }
 
-    /// Most of a lookup is the system walking each folder's whole path, which asking from `projects` avoids.
+    /// The folders in which the file may exist. A lookup spends most of its time walking each folder's full path, so
+    /// this looks up relative to an open `projects`.
     #[cfg(unix)]
     fn folders_that_may_hold(&self, name: &str, problems: &mut Problems) -> Vec<PathBuf> {
         use nix::{
@@ -268,7 +280,7 @@ impl Store {
         Ok(self.copies(session_id)?.swap_remove(0))
     }
 
-    /// Completes an edit.
+    /// Writes an edit back to the session store, if there is one.
     pub fn save(&self, session: &StoredFile) -> Result<()> {
         self.checkout.as_ref().map_or(Ok(()), |checkout| checkout.save(session))
     }
@@ -285,7 +297,7 @@ impl Store {
     /// The subagents that CLI 2.0 stored beside the sessions of a folder.
     pub fn flat_agents(&self, folder: &Path, problems: &mut Problems) -> Vec<StoredFile> {
         let entries = entries(folder, problems);
-        entries.iter().filter_map(|entry| self.stored(entry, agent_id, problems)).collect()
+        entries.iter().filter_map(|entry| self.stored_file(entry, agent_id, problems)).collect()
     }
 
     /// The subagents in a session's own folder, at any depth.
@@ -296,7 +308,7 @@ impl Store {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 pending.extend(entries(&entry.path(), problems));
             } else {
-                agents.extend(self.stored(&entry, agent_id, problems));
+                agents.extend(self.stored_file(&entry, agent_id, problems));
             }
         }
         agents
@@ -305,7 +317,7 @@ impl Store {
     pub fn agents(&self, session: &StoredFile, problems: &mut Problems) -> Vec<StoredFile> {
         let mut agents = self.flat_agents(session.folder(), problems);
         agents.retain(|agent| agent.owner().as_ref() == Some(&session.id));
-        // An import stores these in the session's folder, from where they can be loaded back.
+        // An import also stores the flat subagents in the session's folder, so the same one can be in both places.
         let mut nested = self.nested_agents(session, problems);
         nested.retain(|agent| agents.iter().all(|flat| flat.id != agent.id));
         agents.extend(nested);
@@ -315,8 +327,10 @@ impl Store {
 }
 
 pub(super) fn check_id(session_id: &str) -> Result<()> {
-    let refusal = || Error::invalid("session_id", format!("expected a UUID, not {session_id:?}"));
-    is_valid_session_id(session_id).then_some(()).ok_or_else(refusal)
+    if !is_valid_session_id(session_id) {
+        return Err(Error::invalid("session_id", format!("expected a UUID, not {session_id:?}")));
+    }
+    Ok(())
 }
 
 fn session_id(stem: &str) -> Option<&str> {
@@ -332,12 +346,13 @@ pub(super) fn sort_newest_first(files: &mut [StoredFile]) {
 }
 
 fn entries(folder: &Path, problems: &mut Problems) -> Vec<DirEntry> {
-    let listing = note(fs::read_dir(folder), folder, problems);
-    listing.into_iter().flatten().filter_map(|entry| note(entry, folder, problems)).collect()
+    let listing = ok_or_note(fs::read_dir(folder), folder, problems);
+    listing.into_iter().flatten().filter_map(|entry| ok_or_note(entry, folder, problems)).collect()
 }
 
-/// What has gone since it was listed, or never was, is no problem.
-fn note<T>(outcome: io::Result<T>, path: &Path, problems: &mut Problems) -> Option<T> {
+/// Returns the value, or adds the error to `problems`. A missing file is not a problem, since it may have been deleted
+/// after it was listed.
+fn ok_or_note<T>(outcome: io::Result<T>, path: &Path, problems: &mut Problems) -> Option<T> {
     if let Err(cause) = &outcome
         && cause.kind() != io::ErrorKind::NotFound
     {

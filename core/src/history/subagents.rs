@@ -1,4 +1,6 @@
-//! Finds a session's subagents in all three layouts, and links each to the call that started it.
+//! Finds a session's subagents, and links each to the tool call that started it.
+//!
+//! CLI 1.0 wrote them into the session's own file, 2.0 beside it, and later versions into the session's folder.
 
 use std::collections::VecDeque;
 
@@ -7,7 +9,7 @@ use memchr::memmem;
 
 use super::{
     entry::{self, Entry, Key},
-    index::{Node, read_in_pieces},
+    index::{Node, read_in_chunks},
     parallel,
     store::{Problems, Store, StoredFile},
     transcript::{Damage, Place, Rereader, Transcript},
@@ -26,28 +28,28 @@ pub fn list_subagents(session_id: &str, options: &HistoryOptions) -> Result<List
     let family = Family::read(&store, &store.session(session_id)?)?;
     let mut infos: Vec<_> = family.agents.into_iter().map(|agent| Some(agent.info)).collect();
     let mut children = HashMap::<String, Vec<usize>>::new();
-    for (at, info) in infos.iter().flatten().enumerate() {
-        children.entry(info.parent_agent_id.clone().unwrap_or_default()).or_default().push(at);
+    for (index, info) in infos.iter().flatten().enumerate() {
+        children.entry(info.parent_agent_id.clone().unwrap_or_default()).or_default().push(index);
     }
-    // After the session's own come those whose parent is missing or is their own descendant.
-    let tops = children.get("").into_iter().flatten().copied().chain(0..infos.len());
-    let items = tops.filter_map(|at| nest(at, &mut infos, &children, 1)).collect();
+    // The session's direct subagents come first. Then come any whose parent is missing or forms a cycle.
+    let roots = children.get("").into_iter().flatten().copied().chain(0..infos.len());
+    let items = roots.filter_map(|index| nest(index, &mut infos, &children, 1)).collect();
     Ok(Listing { items, problems: family.problems })
 }
 
 fn nest(
-    at: usize,
+    index: usize,
     infos: &mut [Option<SubagentInfo>],
     children: &HashMap<String, Vec<usize>>,
     depth: usize,
 ) -> Option<SubagentInfo> {
-    let mut info = infos[at].take()?;
+    let mut info = infos[index].take()?;
     let own = children.get(&info.agent_id).filter(|_| depth < MAX_NESTING).into_iter().flatten();
     info.children = own.filter_map(|child| nest(*child, infos, children, depth + 1)).collect();
     Some(info)
 }
 
-/// A session's own entries and its subagents', indexed.
+/// The index of a session's own entries, and those of all its subagents.
 pub(super) struct Family {
     pub nodes: Vec<Node>,
     /// In the order in which they started.
@@ -58,30 +60,31 @@ pub(super) struct Family {
 #[derive(Default)]
 pub(super) struct Agent {
     pub info: SubagentInfo,
-    /// Absent if its entries are in the session's own file.
+    /// None if its entries are in the session's own file.
     pub file: Option<StoredFile>,
     pub nodes: Vec<Node>,
     replies: HashMap<Key, Usage>,
-    calls: Vec<Call>,
-    /// The subagents that its results and progress reports name, each with its call.
+    calls: Vec<AgentCall>,
+    /// Pairs of a subagent's id and a tool call's id, from this agent's tool results and progress reports.
     links: Vec<(String, String)>,
 }
 
-struct Call {
+/// A tool call that starts a subagent.
+struct AgentCall {
     id: String,
     agent_type: Option<String>,
     description: Option<String>,
     prompt: Option<String>,
 }
 
-/// A part of a session's own file.
+/// What one thread has read from its chunk of the session's own file.
 #[derive(Default)]
-struct Piece {
+struct Chunk {
     main: Agent,
     sidechains: Vec<Place>,
 }
 
-impl Piece {
+impl Chunk {
     fn add(&mut self, place: Place, entry: &Entry) {
         if entry.is_sidechain && entry.uuid.is_some() {
             self.sidechains.push(place);
@@ -93,46 +96,57 @@ impl Piece {
 
 impl Family {
     pub fn read(store: &Store, session: &StoredFile) -> Result<Self> {
-        let (transcript, mut damage) = (session.open()?, Damage::default());
-        let (mut main, mut agents, mut owners) = (Agent::default(), Vec::<Agent>::new(), HashMap::new());
+        let transcript = session.open()?;
+        let mut damage = Damage::default();
+        let mut main = Agent::default();
         let mut sidechains = Vec::new();
-        for mut piece in read_in_pieces(&transcript, 0..transcript.length, &mut damage, Piece::add) {
-            main.nodes.append(&mut piece.main.nodes);
-            main.calls.append(&mut piece.main.calls);
-            main.links.append(&mut piece.main.links);
-            sidechains.append(&mut piece.sidechains);
+        for mut chunk in read_in_chunks(&transcript, 0..transcript.length, &mut damage, Chunk::add) {
+            main.nodes.append(&mut chunk.main.nodes);
+            main.calls.append(&mut chunk.main.calls);
+            main.links.append(&mut chunk.main.links);
+            sidechains.append(&mut chunk.sidechains);
         }
-        let mut rereader = Rereader::default();
-        for place in sidechains {
-            let Some(entry) = rereader.entry(&transcript, place) else { continue };
-            let Some(uuid) = entry.uuid else { continue };
-            // CLI 1.0 wrote subagents into the session's file as extra roots, without an id of their own.
-            let parent = entry.parent.or(entry.logical_parent);
-            let owner =
-                parent.and_then(|parent| owners.get(&Key::from(parent)).copied()).unwrap_or_else(|| {
-                    agents.push(Agent::new(entry.rare_text("agentId").unwrap_or_else(|| uuid.owned())));
-                    agents.len() - 1
-                });
-            owners.insert(Key::from(uuid), owner);
-            agents[owner].read(place, &entry);
-        }
+        let mut agents = read_inline_agents(&transcript, sidechains);
         let mut problems = transcript.report(damage);
         let files = store.agents(session, &mut problems);
-        for (agent, met) in parallel::map(&files, |file| {
-            let mut met = Vec::new();
-            (
-                file.open_or_note(&mut met)
-                    .map(|transcript| Agent::of_file(store, file, &transcript, &mut met)),
-                met,
-            )
-        }) {
+        let read_file = |file: &StoredFile| {
+            let mut file_problems = Vec::new();
+            let transcript = file.open_or_note(&mut file_problems);
+            let agent =
+                transcript.map(|transcript| Agent::from_file(store, file, &transcript, &mut file_problems));
+            (agent, file_problems)
+        };
+        for (agent, file_problems) in parallel::map(&files, read_file) {
             agents.extend(agent);
-            problems.extend(met);
+            problems.extend(file_problems);
         }
         agents.sort_by(|a, b| a.info.started_at.cmp(&b.info.started_at));
-        link(&mut main, &mut agents);
+        link_to_calls(&mut main, &mut agents);
         Ok(Self { nodes: main.nodes, agents, problems })
     }
+}
+
+/// Reads the subagents that CLI 1.0 wrote into the session's file. Each is an extra root, with no id of its own.
+fn read_inline_agents(transcript: &Transcript, places: Vec<Place>) -> Vec<Agent> {
+    let mut agents = Vec::new();
+    // For each entry, the index of the agent that it belongs to.
+    let mut owners = HashMap::new();
+    let mut rereader = Rereader::default();
+    for place in places {
+        let Some(entry) = rereader.entry(transcript, place) else { continue };
+        let Some(uuid) = entry.uuid else { continue };
+        let parent = entry.parent.or(entry.logical_parent);
+        let owner = match parent.and_then(|parent| owners.get(&Key::from(parent))) {
+            Some(owner) => *owner,
+            None => {
+                agents.push(Agent::new(entry.read_text_field("agentId").unwrap_or_else(|| uuid.owned())));
+                agents.len() - 1
+            }
+        };
+        owners.insert(Key::from(uuid), owner);
+        agents[owner].read(place, &entry);
+    }
+    agents
 }
 
 impl Agent {
@@ -140,9 +154,9 @@ impl Agent {
         Self { info: SubagentInfo { agent_id, ..SubagentInfo::default() }, ..Self::default() }
     }
 
-    fn of_file(store: &Store, file: &StoredFile, transcript: &Transcript, problems: &mut Problems) -> Self {
-        let (mut agent, mut damage) =
-            (Self { file: Some(file.clone()), ..Self::new(file.id.clone()) }, Damage::default());
+    fn from_file(store: &Store, file: &StoredFile, transcript: &Transcript, problems: &mut Problems) -> Self {
+        let mut agent = Self { file: Some(file.clone()), ..Self::new(file.id.clone()) };
+        let mut damage = Damage::default();
         transcript.each_entry(0..transcript.length, &mut damage, |place, entry| agent.read(place, entry));
         problems.extend(transcript.report(damage));
         if let Ok(sidecar) = store.read_side_file(&file.path.with_extension("meta.json")) {
@@ -169,11 +183,11 @@ impl Agent {
                 self.info.model = model.map(Text::owned).or(self.info.model.take());
                 if let Some((reply, usage)) = node.reply.or(node.id).zip(entry.usage) {
                     let known = self.replies.entry(reply).or_default();
-                    *known = std::cmp::max_by_key(*known, usage, |usage| entry::size(*usage));
+                    *known = std::cmp::max_by_key(*known, usage, |usage| entry::total_tokens(*usage));
                 }
                 for part in entry.parts("tool_use") {
                     if matches!(part.name.map(Text::plain), Some("Task" | "Agent")) {
-                        self.calls.extend(part.call_id.map(|id| Call {
+                        self.calls.extend(part.call_id.map(|id| AgentCall {
                             id: id.owned(),
                             agent_type: text(part.input, "subagent_type"),
                             description: text(part.input, "description"),
@@ -183,7 +197,7 @@ impl Agent {
                 }
             }
             Type::ToolResult => {
-                // Looking for the word is far quicker than reading the result again.
+                // Searching for the key is much faster than parsing the result again.
                 let result = entry
                     .tool_use_result
                     .filter(|result| memmem::find(result.as_bytes(), b"agentId").is_some());
@@ -194,7 +208,8 @@ impl Agent {
             }
             Type::Progress => {
                 let agent = text(json::member(entry.raw, "data"), "agentId");
-                self.links.extend(agent.and_then(|agent| Some((agent, entry.rare_text("parentToolUseID")?))));
+                self.links
+                    .extend(agent.and_then(|agent| Some((agent, entry.read_text_field("parentToolUseID")?))));
             }
             _ => {}
         }
@@ -202,9 +217,11 @@ impl Agent {
     }
 }
 
-/// The sidecar is believed first, then a result or a progress report, then an equal prompt.
-fn link(main: &mut Agent, agents: &mut [Agent]) {
-    let (mut calls, mut links) = (Vec::new(), Vec::new());
+/// Finds the call that started each subagent. It trusts the subagent's `meta.json` first, then a tool result or a
+/// progress report that names the subagent, and last a call with the same prompt.
+fn link_to_calls(main: &mut Agent, agents: &mut [Agent]) {
+    let mut calls = Vec::new();
+    let mut links = Vec::new();
     for (position, agent) in [main].into_iter().chain(agents.iter_mut()).enumerate() {
         let caller = (position > 0).then(|| agent.info.agent_id.clone());
         calls.extend(agent.calls.drain(..).map(|call| (call, caller.clone())));
@@ -212,7 +229,7 @@ fn link(main: &mut Agent, agents: &mut [Agent]) {
     }
     let by_id: HashMap<_, _> = calls.iter().map(|found| (&found.0.id, found)).collect();
     let mut named = HashMap::new();
-    // A later message to a subagent names it too, so a call that starts subagents goes first.
+    // A later message to a subagent also names it, so calls that start subagents take priority.
     links.sort_by_key(|(_, call)| !by_id.contains_key(call));
     for (agent, call) in links {
         named.entry(agent).or_insert(call);
@@ -237,6 +254,8 @@ fn link(main: &mut Agent, agents: &mut [Agent]) {
             let caller = caller.clone().filter(|caller| *caller != info.agent_id);
             info.parent_agent_id = info.parent_agent_id.take().or(caller);
         }
-        replies.values().for_each(|usage| info.usage += *usage);
+        for usage in replies.values() {
+            info.usage += *usage;
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! Finds the session that `/clear` began in the place of another. Neither transcript names the other.
+//! Finds the new session that `/clear` starts in place of another. Neither transcript names the other.
 
 use std::{
     collections::HashSet,
@@ -15,7 +15,7 @@ pub(crate) struct SuccessorWatch {
     store: Store,
     session_id: String,
     folder: PathBuf,
-    /// The sessions that were there before, or that began in another way.
+    /// The sessions that already existed, or that were not started by clearing this one.
     unrelated: HashSet<String>,
     /// The status files of the CLI processes that have been seen to run the session.
     status_files: HashSet<PathBuf>,
@@ -32,34 +32,36 @@ impl SuccessorWatch {
             unrelated: HashSet::new(),
             status_files: HashSet::new(),
         };
-        watch.unrelated = watch.neighbours().into_iter().map(|file| file.id).collect();
-        watch.note_processes();
+        watch.unrelated = watch.siblings().into_iter().map(|file| file.id).collect();
+        watch.find_status_files();
         Ok(watch)
     }
 
-    /// The successor's id, once its transcript is there.
+    /// Returns the new session's id once its transcript exists.
     pub fn poll(&mut self) -> Option<String> {
-        self.note_processes();
-        let files = self.neighbours();
+        self.find_status_files();
+        let files = self.siblings();
         for file in files.iter().rev() {
             if self.unrelated.contains(&file.id) {
                 continue;
             }
             match begins_with_clear(file) {
                 Some(true) if self.is_successor(file, &files) => return Some(file.id.clone()),
-                Some(false) => drop(self.unrelated.insert(file.id.clone())),
+                Some(false) => {
+                    self.unrelated.insert(file.id.clone());
+                }
                 _ => {}
             }
         }
         None
     }
 
-    /// The latest written first.
-    fn neighbours(&self) -> Vec<StoredFile> {
+    /// The sessions in the same folder, most recently written first.
+    fn siblings(&self) -> Vec<StoredFile> {
         self.store.sessions_in(std::slice::from_ref(&self.folder), &mut Vec::new())
     }
 
-    fn note_processes(&mut self) {
+    fn find_status_files(&mut self) {
         for entry in self.store.config_dir.join("sessions").read_dir().into_iter().flatten().flatten() {
             if running_session(&entry.path()).is_some_and(|id| id == self.session_id) {
                 self.status_files.insert(entry.path());
@@ -72,7 +74,8 @@ impl SuccessorWatch {
         if !running.is_empty() {
             return running.contains(&candidate.id);
         }
-        // With no process to ask: `/clear` writes to the session that it ends, which is then the latest.
+        // No status file says which session is running. `/clear` writes to the session that it ends, so that one must
+        // be the most recently written of the others.
         let latest = files.iter().find(|file| file.id != candidate.id);
         let is_ours = latest.is_some_and(|file| file.id == self.session_id);
         if !is_ours {
@@ -89,7 +92,7 @@ fn running_session(status_file: &Path) -> Option<String> {
     json::text_member(&std::fs::read_to_string(status_file).ok()?, "sessionId").map(Text::owned)
 }
 
-/// None until the file has its first message.
+/// Whether the first message is `/clear`. It is None until the file has a message.
 fn begins_with_clear(file: &StoredFile) -> Option<bool> {
     file.first(|entry| {
         let is_message = entry.r#type() == Type::User && !entry.is_meta;

@@ -16,11 +16,11 @@ use crate::{
     types::{SessionInfo, SessionMessageType as Type},
 };
 
-/// The CLI keeps its bookkeeping within this distance of the end by writing it again.
-const WINDOW: u64 = 64 << 10;
-const PROMPT_LENGTH: usize = 200;
-/// Text that is sent as the user, though no person asked it.
-const NOT_PROMPTS: &[&str] = &[
+/// The CLI rewrites its bookkeeping entries often enough that they stay within this many bytes of the end.
+const TAIL_WINDOW: u64 = 64 << 10;
+const MAX_PROMPT_CHARS: usize = 200;
+/// The prefixes of user messages that no person wrote.
+const GENERATED_PREFIXES: &[&str] = &[
     "<local-command-",
     "<bash-stdout>",
     "<bash-stderr>",
@@ -34,12 +34,12 @@ const NOT_PROMPTS: &[&str] = &[
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Depth {
-    /// From the start to the first prompt, and from the end to the CLI's latest bookkeeping.
+    /// Read from the start to the first prompt, and from the end back to the CLI's latest bookkeeping.
     Ends,
     Whole,
 }
 
-/// What the start of a transcript says. The first value wins.
+/// The values for which the first occurrence in a transcript counts.
 #[derive(Default)]
 struct Head {
     cwd: Option<String>,
@@ -49,9 +49,9 @@ struct Head {
     has_messages: bool,
 }
 
-/// What changes during a session. The last value wins.
+/// The values for which the last occurrence in a transcript counts.
 #[derive(Default)]
-struct State {
+struct Latest {
     custom_title: Option<String>,
     ai_title: Option<String>,
     last_prompt: Option<String>,
@@ -60,8 +60,8 @@ struct State {
     git_branch: Option<String>,
     /// The inner `None` is a total that the CLI only guessed.
     cost: Option<Option<f64>>,
-    /// The CLI writes all its bookkeeping again beside each `last-prompt`.
-    restated: bool,
+    /// Whether a `last-prompt` entry has been read. The CLI rewrites all its bookkeeping beside each one.
+    has_all_bookkeeping: bool,
 }
 
 impl Head {
@@ -80,14 +80,14 @@ impl Head {
             let text = text.trim();
             if let Some(command) = command(text) {
                 self.command.get_or_insert(command);
-            } else if !text.is_empty() && !NOT_PROMPTS.iter().any(|start| text.starts_with(start)) {
+            } else if !text.is_empty() && !GENERATED_PREFIXES.iter().any(|start| text.starts_with(start)) {
                 self.prompt.get_or_insert_with(|| shorten(text));
             }
         }
     }
 }
 
-impl State {
+impl Latest {
     fn read(&mut self, entry: &Entry) {
         let (slot, key) = match entry.kind {
             "custom-title" => (&mut self.custom_title, "customTitle"),
@@ -108,11 +108,12 @@ impl State {
                 return;
             }
         };
-        *slot = entry.rare_text(key).or(slot.take());
-        self.restated |= entry.kind == "last-prompt";
+        *slot = entry.read_text_field(key).or(slot.take());
+        self.has_all_bookkeeping |= entry.kind == "last-prompt";
     }
 
-    fn after(self, earlier: Self) -> Self {
+    /// Fills the missing values from an earlier part of the file.
+    fn or_earlier(self, earlier: Self) -> Self {
         Self {
             custom_title: self.custom_title.or(earlier.custom_title),
             ai_title: self.ai_title.or(earlier.ai_title),
@@ -121,26 +122,27 @@ impl State {
             relocated: self.relocated.or(earlier.relocated),
             git_branch: self.git_branch.or(earlier.git_branch),
             cost: self.cost.or(earlier.cost),
-            restated: self.restated || earlier.restated,
+            has_all_bookkeeping: self.has_all_bookkeeping || earlier.has_all_bookkeeping,
         }
     }
 
-    /// Parses only the bookkeeping in the range, and the last entry of the conversation for its branch.
-    fn of_range(transcript: &Transcript, range: Range<u64>, damage: &mut Damage) -> Self {
-        let (mut state, mut last_entry) = (Self::default(), None);
+    /// Parses only the bookkeeping in the range, plus the last entry of the conversation, which has the git branch.
+    fn from_range(transcript: &Transcript, range: Range<u64>, damage: &mut Damage) -> Self {
+        let mut latest = Self::default();
+        let mut last_entry = None;
         let outcome = transcript.lines(range, |line| {
             if line.bytes().starts_with(ENTRY_START) && line.bytes().ends_with(b"}") && line.end.is_some() {
                 last_entry = Some(line.offset);
             } else {
-                line.parse(damage, |_, entry| state.read(entry));
+                line.parse(damage, |_, entry| latest.read(entry));
             }
             ControlFlow::Continue(())
         });
         damage.note_failure(outcome);
         if let Some(offset) = last_entry {
-            transcript.each_entry(offset..offset + 1, damage, |_, entry| state.read(entry));
+            transcript.each_entry(offset..offset + 1, damage, |_, entry| latest.read(entry));
         }
-        state
+        latest
     }
 }
 
@@ -152,44 +154,50 @@ pub(super) struct Summary {
     pub is_untitled: bool,
 }
 
-pub(super) fn summarise(store: &Store, file: &StoredFile, transcript: &Transcript, depth: Depth) -> Summary {
-    let (mut head, mut early, mut damage) = (Head::default(), State::default(), Damage::default());
+fn read_head_and_latest(transcript: &Transcript, depth: Depth, damage: &mut Damage) -> (Head, Latest) {
+    let mut head = Head::default();
+    let mut early = Latest::default();
     let mut unread = 0..transcript.length;
-    transcript.entries(unread.clone(), &mut damage, |place, entry| {
+    transcript.entries(unread.clone(), damage, |place, entry| {
         head.read(entry);
         early.read(entry);
         unread.start = place.offset + place.length as u64;
         let done = depth == Depth::Ends && head.prompt.is_some() && head.cwd.is_some();
         if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
-    let (mut state, mut window) = (State::default(), WINDOW);
-    while depth == Depth::Ends && !unread.is_empty() {
+    // Read backwards in growing windows, until one holds the latest bookkeeping.
+    let mut latest = Latest::default();
+    let mut window = TAIL_WINDOW;
+    while depth == Depth::Ends && !unread.is_empty() && !latest.has_all_bookkeeping {
         let start = unread.end.saturating_sub(window).max(unread.start);
-        state = state.after(State::of_range(transcript, start..unread.end, &mut damage));
-        (unread.end, window) = (start, window * 2);
-        if state.restated {
-            break;
-        }
+        latest = latest.or_earlier(Latest::from_range(transcript, start..unread.end, damage));
+        unread.end = start;
+        window *= 2;
     }
-    let state = state.after(early);
-    let filled = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
-    let custom_title = filled(state.custom_title.or_else(|| sidecar_title(store, file)));
-    let title = custom_title.clone().or(filled(state.ai_title)).or(filled(state.last_prompt));
+    (head, latest.or_earlier(early))
+}
+
+pub(super) fn summarise(store: &Store, file: &StoredFile, transcript: &Transcript, depth: Depth) -> Summary {
+    let mut damage = Damage::default();
+    let (head, latest) = read_head_and_latest(transcript, depth, &mut damage);
+    let non_blank = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+    let custom_title = non_blank(latest.custom_title.or_else(|| sidecar_title(store, file)));
+    let title = custom_title.clone().or(non_blank(latest.ai_title)).or(non_blank(latest.last_prompt));
     let first_prompt = head.prompt.or(head.command);
     Summary {
         is_empty: !head.has_messages && custom_title.is_none(),
         is_untitled: title.is_none(),
         info: SessionInfo {
             session_id: file.id.clone(),
-            cwd: filled(state.relocated).or(head.cwd),
+            cwd: non_blank(latest.relocated).or(head.cwd),
             title: title.or_else(|| first_prompt.clone()).unwrap_or_default(),
             custom_title,
             first_prompt,
-            tag: filled(state.tag),
-            git_branch: filled(state.git_branch),
+            tag: non_blank(latest.tag),
+            git_branch: non_blank(latest.git_branch),
             created_at: head.created_at,
             modified_at: period::iso(file.modified()),
-            cost: state.cost.flatten(),
+            cost: latest.cost.flatten(),
             path: file.path.to_string_lossy().into(),
             size_bytes: transcript.length,
             problems: transcript.report(damage),
@@ -197,28 +205,29 @@ pub(super) fn summarise(store: &Store, file: &StoredFile, transcript: &Transcrip
     }
 }
 
-/// The session's directory alone.
+/// Reads only the session's working directory, which is faster than a whole summary.
 pub(super) fn cwd(file: &StoredFile) -> Option<String> {
-    let (transcript, mut state) = (file.open().ok()?, State::default());
+    let transcript = file.open().ok()?;
+    let mut latest = Latest::default();
     let finder = memmem::Finder::new("\"relocatedCwd\"");
-    let _ = transcript.lines(transcript.length.saturating_sub(WINDOW)..transcript.length, |line| {
+    let _ = transcript.lines(transcript.length.saturating_sub(TAIL_WINDOW)..transcript.length, |line| {
         if !line.bytes().starts_with(ENTRY_START) && finder.find(line.bytes()).is_some() {
-            line.parse(&mut Damage::default(), |_, entry| state.read(entry));
+            line.parse(&mut Damage::default(), |_, entry| latest.read(entry));
         }
         ControlFlow::Continue(())
     });
-    state.relocated.or_else(|| file.first(|entry| entry.cwd.map(Text::owned)))
+    latest.relocated.or_else(|| file.first(|entry| entry.cwd.map(Text::owned)))
 }
 
-/// The `summary` entries that an old CLI put at the top of a file, by the message that each one ends at.
+/// The `summary` entries that an old CLI put at the top of a file, each with the id of the last message that it covers.
 /// That message is usually in another file.
-pub(super) fn old_summaries(file: &StoredFile) -> Vec<(Key, String)> {
+pub(super) fn legacy_summaries(file: &StoredFile) -> Vec<(Key, String)> {
     let mut summaries = Vec::new();
     if let Ok(transcript) = file.open() {
         transcript.entries(0..transcript.length, &mut Damage::default(), |_, entry| {
             if entry.kind == "summary" {
                 let leaf = json::text_member(entry.raw, "leafUuid").map(Key::from);
-                summaries.extend(leaf.zip(entry.rare_text("summary")));
+                summaries.extend(leaf.zip(entry.read_text_field("summary")));
             }
             if entry.has_parent_field { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });
@@ -228,7 +237,8 @@ pub(super) fn old_summaries(file: &StoredFile) -> Vec<(Key, String)> {
 
 /// The ids of the entries near the end, latest first.
 pub(super) fn last_ids(transcript: &Transcript) -> Vec<Key> {
-    let (mut ids, range) = (Vec::new(), transcript.length.saturating_sub(WINDOW)..transcript.length);
+    let mut ids = Vec::new();
+    let range = transcript.length.saturating_sub(TAIL_WINDOW)..transcript.length;
     transcript.each_entry(range, &mut Damage::default(), |_, entry| ids.extend(entry.uuid.map(Key::from)));
     ids.reverse();
     ids
@@ -254,5 +264,5 @@ fn command(text: &str) -> Option<String> {
 }
 
 fn shorten(text: &str) -> String {
-    text.chars().take(PROMPT_LENGTH).collect()
+    text.chars().take(MAX_PROMPT_CHARS).collect()
 }

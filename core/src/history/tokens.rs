@@ -1,4 +1,4 @@
-//! A reply's `usage`: its tokens, and what else decides their price.
+//! Parses a reply's `usage`: its tokens, and the other details that decide their price.
 
 use memchr::memmem;
 
@@ -9,7 +9,7 @@ use crate::{
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Billing {
-    /// The part of the cache writes that is kept for an hour, and not for five minutes.
+    /// How many of the cache writes are kept for an hour instead of five minutes.
     pub hour_cache_tokens: u64,
     pub web_searches: u32,
     pub is_fast: bool,
@@ -19,7 +19,7 @@ pub(super) struct Billing {
 
 /// A `usage` object, or one of its `iterations`.
 #[derive(Default)]
-pub(super) struct Reported<'a> {
+pub(super) struct ReportedUsage<'a> {
     pub usage: Usage,
     pub billing: Billing,
     pub iterations: Option<&'a str>,
@@ -27,19 +27,19 @@ pub(super) struct Reported<'a> {
     is_advisor: bool,
 }
 
-impl<'a> Reported<'a> {
+impl<'a> ReportedUsage<'a> {
     pub fn read(cursor: &mut Cursor<'a>) -> Scanned<Self> {
         let mut reported = Self::default();
         let mut short_cache_tokens = 0;
         cursor.object(|cursor, key| match key {
             "cache_creation" => cursor.object(|cursor, key| match key {
-                "ephemeral_5m_input_tokens" => count(cursor, &mut short_cache_tokens),
-                "ephemeral_1h_input_tokens" => count(cursor, &mut reported.billing.hour_cache_tokens),
+                "ephemeral_5m_input_tokens" => read_count(cursor, &mut short_cache_tokens),
+                "ephemeral_1h_input_tokens" => read_count(cursor, &mut reported.billing.hour_cache_tokens),
                 _ => cursor.skip(),
             }),
             _ => reported.field(cursor, key),
         })?;
-        // Some gateways give the two lifetimes and not their sum.
+        // Some gateways report the tokens for each cache lifetime, but not their sum.
         let by_lifetime = reported.billing.hour_cache_tokens.saturating_add(short_cache_tokens);
         let written = &mut reported.usage.cache_creation_input_tokens;
         *written = by_lifetime.max(*written);
@@ -48,12 +48,12 @@ impl<'a> Reported<'a> {
 
     fn field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
         match key {
-            "input_tokens" => count(cursor, &mut self.usage.input_tokens)?,
-            "output_tokens" => count(cursor, &mut self.usage.output_tokens)?,
-            "cache_creation_input_tokens" => count(cursor, &mut self.usage.cache_creation_input_tokens)?,
-            "cache_read_input_tokens" => count(cursor, &mut self.usage.cache_read_input_tokens)?,
+            "input_tokens" => read_count(cursor, &mut self.usage.input_tokens)?,
+            "output_tokens" => read_count(cursor, &mut self.usage.output_tokens)?,
+            "cache_creation_input_tokens" => read_count(cursor, &mut self.usage.cache_creation_input_tokens)?,
+            "cache_read_input_tokens" => read_count(cursor, &mut self.usage.cache_read_input_tokens)?,
             "server_tool_use" => cursor.object(|cursor, key| match key {
-                "web_search_requests" => count(cursor, &mut self.billing.web_searches),
+                "web_search_requests" => read_count(cursor, &mut self.billing.web_searches),
                 _ => cursor.skip(),
             })?,
             "speed" => self.billing.is_fast = is_word(cursor, "fast")?,
@@ -68,17 +68,20 @@ impl<'a> Reported<'a> {
 }
 
 /// The calls to an advisor among a reply's iterations. Their tokens are not in the reply's own counts.
-pub(super) fn advisor_calls(iterations: &str) -> Vec<Reported<'_>> {
+pub(super) fn advisor_calls(iterations: &str) -> Vec<ReportedUsage<'_>> {
     let mut calls = Vec::new();
     if memmem::find(iterations.as_bytes(), b"advisor_message").is_some() {
-        // The text has been scanned once already, so it has no flaw.
-        _ = Cursor::new(iterations).array(|cursor| Reported::read(cursor).map(|call| calls.push(call)));
+        // The text has already been scanned once, so this cannot fail.
+        let _ = Cursor::new(iterations).array(|cursor| {
+            calls.push(ReportedUsage::read(cursor)?);
+            Ok(())
+        });
         calls.retain(|call| call.is_advisor);
     }
     calls
 }
 
-fn count<T: std::str::FromStr + Default>(cursor: &mut Cursor, count: &mut T) -> Scanned {
+fn read_count<T: std::str::FromStr + Default>(cursor: &mut Cursor, count: &mut T) -> Scanned {
     *count = cursor.number()?.unwrap_or_default();
     Ok(())
 }

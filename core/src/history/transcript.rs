@@ -1,5 +1,5 @@
-//! Reads the lines of a file that may grow, shrink or be damaged. Nothing is mapped into memory,
-//! because a mapped file that is truncated kills the process.
+//! Reads the lines of a file that may grow, shrink or be damaged. It does not use `mmap`, because truncating a mapped
+//! file kills the process.
 
 use std::{
     fs::File,
@@ -15,11 +15,11 @@ use crate::encoding::json::Flaw;
 use crate::types::{HistoryProblem, HistoryProblemKind as Kind};
 
 const FIRST_READ: usize = 16 << 10;
-const LARGEST_READ: usize = 128 << 10;
+const MAX_READ: usize = 128 << 10;
 const MAX_LINE: usize = 256 << 20;
-/// A file that is not a transcript at all must not flood the report.
+/// This limit keeps a file that is not a transcript at all from flooding the report.
 const MAX_PROBLEMS: usize = 100;
-/// How the CLI begins an entry of the conversation.
+/// The prefix of every conversation entry that the CLI writes.
 pub(super) const ENTRY_START: &[u8] = b"{\"parentUuid\"";
 
 /// Where an entry's text is in its file.
@@ -55,7 +55,8 @@ impl Transcript {
     pub fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
         let mut filled = 0;
         while filled < buffer.len() {
-            let (rest, offset) = (&mut buffer[filled..], offset + filled as u64);
+            let rest = &mut buffer[filled..];
+            let offset = offset + filled as u64;
             #[cfg(unix)]
             let read = std::os::unix::fs::FileExt::read_at(&self.file, rest, offset);
             #[cfg(windows)]
@@ -70,52 +71,61 @@ impl Transcript {
         Ok(filled)
     }
 
-    /// Visits the lines that begin in `range`, so ranges that meet see each line once.
+    /// Visits the lines that begin in `range`. Adjacent ranges therefore see each line exactly once.
     pub fn lines(&self, range: Range<u64>, mut visit: impl FnMut(Line) -> ControlFlow<()>) -> io::Result<()> {
         // Starting one byte early shows whether the range begins a line.
         let mut position = range.start.saturating_sub(1);
-        let mut foreign = range.start > 0;
-        let (mut line_offset, mut too_long) = (position, false);
-        let (mut buffer, mut held, mut step) = (Vec::new(), 0, FIRST_READ);
-        while line_offset < range.end && !(foreign && position >= range.end) {
-            let wanted = self.length.saturating_sub(position).min(step as u64) as usize;
-            if buffer.len() < held + wanted {
-                buffer.resize(held + wanted, 0);
+        // Whether the current line began before the range, and so is skipped.
+        let mut is_skipping = range.start > 0;
+        let mut line_offset = position;
+        let mut too_long = false;
+        let mut buffer = Vec::new();
+        // How many bytes of an unfinished line are at the start of the buffer.
+        let mut buffered = 0;
+        let mut read_size = FIRST_READ;
+        while line_offset < range.end && !(is_skipping && position >= range.end) {
+            let wanted = self.length.saturating_sub(position).min(read_size as u64) as usize;
+            if buffer.len() < buffered + wanted {
+                buffer.resize(buffered + wanted, 0);
             }
-            let count = self.read_at(&mut buffer[held..held + wanted], position)?;
+            let count = self.read_at(&mut buffer[buffered..buffered + wanted], position)?;
             if count == 0 {
-                if !foreign && (held > 0 || too_long) {
-                    let bytes = if too_long { &[] } else { &buffer[..held] };
+                if !is_skipping && (buffered > 0 || too_long) {
+                    let bytes = if too_long { &[] } else { &buffer[..buffered] };
                     let _ = visit(Line { offset: line_offset, bytes, too_long, end: None });
                 }
                 break;
             }
             let mut start = 0;
-            for newline in memchr_iter(b'\n', &buffer[held..held + count]) {
+            for newline in memchr_iter(b'\n', &buffer[buffered..buffered + count]) {
                 let end = position + newline as u64 + 1;
-                let bytes = if too_long { &[] } else { &buffer[start..held + newline] };
-                if !foreign && visit(Line { offset: line_offset, bytes, too_long, end: Some(end) }).is_break()
+                let bytes = if too_long { &[] } else { &buffer[start..buffered + newline] };
+                if !is_skipping
+                    && visit(Line { offset: line_offset, bytes, too_long, end: Some(end) }).is_break()
                     || end >= range.end
                 {
                     return Ok(());
                 }
-                (start, line_offset, foreign, too_long) = (held + newline + 1, end, false, false);
+                start = buffered + newline + 1;
+                line_offset = end;
+                is_skipping = false;
+                too_long = false;
             }
             position += count as u64;
             if start > 0 {
-                buffer.copy_within(start..held + count, 0);
+                buffer.copy_within(start..buffered + count, 0);
             }
-            held = held + count - start;
-            too_long |= held > MAX_LINE;
-            if foreign || too_long {
-                held = 0;
+            buffered = buffered + count - start;
+            too_long |= buffered > MAX_LINE;
+            if is_skipping || too_long {
+                buffered = 0;
             }
-            step = if position < range.end { LARGEST_READ.min(step * 2) } else { FIRST_READ };
+            read_size = if position < range.end { MAX_READ.min(read_size * 2) } else { FIRST_READ };
         }
         Ok(())
     }
 
-    /// Visits the entries that begin in `range`, and notes whatever else is there.
+    /// Visits the entries that begin in `range`, and records the lines that are not entries in `damage`.
     pub fn entries(
         &self,
         range: Range<u64>,
@@ -134,14 +144,16 @@ impl Transcript {
         });
     }
 
-    /// Numbers the damaged lines, which costs a pass up to the last of them.
+    /// Converts the damage to problems with line numbers. That reads the file up to the last damaged line.
     pub fn report(&self, mut damage: Damage) -> Vec<HistoryProblem> {
         damage.found.sort_by_key(|found| found.offset);
         damage.found.dedup_by_key(|found| (found.offset, found.kind));
-        let (mut buffer, mut position, mut line) = (Vec::new(), 0, 1);
-        let mut number = |offset: u64| {
+        let mut buffer = Vec::new();
+        let mut position = 0;
+        let mut line = 1;
+        let mut line_number = |offset: u64| {
             while position < offset {
-                buffer.resize((offset - position).min(LARGEST_READ as u64) as usize, 0);
+                buffer.resize((offset - position).min(MAX_READ as u64) as usize, 0);
                 let count = self.read_at(&mut buffer, position).ok().filter(|count| *count > 0)?;
                 line += memchr_iter(b'\n', &buffer[..count]).count() as u64;
                 position += count as u64;
@@ -150,7 +162,7 @@ impl Transcript {
         };
         let mut problems: Vec<_> = (damage.found.into_iter())
             .map(|found| HistoryProblem {
-                line: found.offset.and_then(&mut number),
+                line: found.offset.and_then(&mut line_number),
                 ..problem(found.kind, &self.path, found.message)
             })
             .collect();
@@ -181,33 +193,33 @@ impl Line<'_> {
             offset: self.offset + (whole.len() - tail.len()) as u64,
             length: tail.len(),
         };
-        let mut spare = String::new();
-        let (kind, message) = match Entry::parse(bytes, &mut spare) {
+        let mut repaired = String::new();
+        let (kind, message) = match Entry::parse(bytes, &mut repaired) {
             Ok(entry) => return Some(visit(place(bytes), &entry)),
             Err(Flaw::TooDeep) => (Kind::BadLine, "the line is nested more than 100 levels deep"),
             Err(_) if self.end.is_none() => (Kind::CutOffLine, "the last line is unfinished"),
             Err(_) => (Kind::BadLine, "the line is not a JSON object"),
         };
         damage.note(kind, Some(self.offset), message);
-        // A writer that came after a crash may have put a whole entry right behind the stump.
+        // After a crash, the next writer may have appended a whole entry directly to the cut-off line.
         let tail = &bytes[memmem::rfind(bytes, ENTRY_START).filter(|start| *start > 0)?..];
-        Entry::parse(tail, &mut spare).ok().map(|entry| visit(place(tail), &entry))
+        Entry::parse(tail, &mut repaired).ok().map(|entry| visit(place(tail), &entry))
     }
 }
 
-/// Reads entries again by their places, which mostly ascend.
+/// Reads entries again by their places. It reads ahead, because the places mostly ascend.
 #[derive(Default)]
 pub(super) struct Rereader {
     buffer: Vec<u8>,
-    held: Range<u64>,
-    spare: String,
+    buffered: Range<u64>,
+    repaired: String,
 }
 
 impl Rereader {
-    /// Gives nothing if the file no longer has an entry there.
+    /// Returns None if the file no longer has an entry at that place.
     pub fn entry(&mut self, transcript: &Transcript, place: Place) -> Option<Entry<'_>> {
         let range = self.load(transcript, place)?;
-        Entry::parse(&self.buffer[range], &mut self.spare).ok()
+        Entry::parse(&self.buffer[range], &mut self.repaired).ok()
     }
 
     /// The entry's text, unchecked.
@@ -216,37 +228,37 @@ impl Rereader {
         Some(&self.buffer[range])
     }
 
-    /// Gives the entry's place in the buffer.
+    /// Loads the entry into the buffer if necessary, and returns its range there.
     fn load(&mut self, transcript: &Transcript, place: Place) -> Option<Range<usize>> {
         let end = place.offset + place.length as u64;
-        if place.offset < self.held.start || end > self.held.end {
-            let ahead = transcript.length.saturating_sub(place.offset).min(LARGEST_READ as u64 / 2) as usize;
+        if place.offset < self.buffered.start || end > self.buffered.end {
+            let ahead = transcript.length.saturating_sub(place.offset).min(MAX_READ as u64 / 2) as usize;
             self.buffer.resize(ahead.max(place.length), 0);
             let count = transcript.read_at(&mut self.buffer, place.offset).unwrap_or(0);
-            self.held = place.offset..place.offset + count as u64;
+            self.buffered = place.offset..place.offset + count as u64;
         }
-        let start = (place.offset - self.held.start) as usize;
-        (end <= self.held.end).then_some(start..start + place.length)
+        let start = (place.offset - self.buffered.start) as usize;
+        (end <= self.buffered.end).then_some(start..start + place.length)
     }
 }
 
-struct Found {
+struct DamagedLine {
     kind: Kind,
     offset: Option<u64>,
     message: String,
 }
 
-/// What is wrong with one file.
+/// The problems found in one file.
 #[derive(Default)]
 pub(super) struct Damage {
-    found: Vec<Found>,
+    found: Vec<DamagedLine>,
     unlisted: usize,
 }
 
 impl Damage {
     pub fn note(&mut self, kind: Kind, offset: Option<u64>, message: impl Into<String>) {
         if self.found.len() < MAX_PROBLEMS {
-            self.found.push(Found { kind, offset, message: message.into() });
+            self.found.push(DamagedLine { kind, offset, message: message.into() });
         } else {
             self.unlisted += 1;
         }
@@ -258,9 +270,11 @@ impl Damage {
         }
     }
 
-    pub fn absorb(&mut self, other: Self) {
+    pub fn merge(&mut self, other: Self) {
         self.unlisted += other.unlisted;
-        other.found.into_iter().for_each(|found| self.note(found.kind, found.offset, found.message));
+        for found in other.found {
+            self.note(found.kind, found.offset, found.message);
+        }
     }
 }
 

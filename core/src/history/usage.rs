@@ -1,4 +1,4 @@
-//! Adds up tokens and dollars: those that the CLI recorded, and an estimate for the rest.
+//! Totals tokens and costs. It uses the costs that the CLI recorded, and estimates the rest.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -6,18 +6,18 @@ use foldhash::{HashMap, HashMapExt, HashSet};
 use jiff::{Timestamp, civil::Date, tz::TimeZone};
 
 use super::{
-    cost::{self, Share, Stretch},
+    cost::{self, CostInterval, ModelCost},
     coverage::Coverage,
-    ledger::{Ledger, Reply, distinct},
+    ledger::{Ledger, Reply, distinct_replies},
     parallel,
     period::Period,
-    prices::{Price, Prices, plain_name},
-    scope::{self, Member},
+    prices::{Price, Prices, base_model_name},
+    scope::{self, ScopedTranscript},
     store::Store,
 };
 use crate::types::{Error, Result, UsageOptions, UsageReport, UsageTotals};
 
-/// Tokens and dollars: in all, and by day, project, session and model.
+/// Totals tokens and dollars: overall, and by day, project, session and model.
 pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {
     let prices = Prices::new(options.prices.as_ref())?;
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
@@ -27,32 +27,38 @@ pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {
     };
     let period = Period::new(options.since.as_deref(), options.until.as_deref(), Some(&zone))?;
     let mut problems = Vec::new();
-    let (project, wanted) = (options.project.as_deref(), options.session_id.as_deref());
-    let (mut members, mut ledgers) = read(scope::members(&store, project, wanted, &mut problems)?, &period);
-    // Only its origin can tell what a fork has inherited, and nothing names the origin but its directory.
-    if let Some(at) = wanted.and(ledgers.iter().position(Ledger::has_inherited)) {
-        let directory = members[at].cwd.as_deref().map(Path::new);
-        (members, ledgers) = read(scope::members(&store, directory, None, &mut Vec::new())?, &period);
+    let project = options.project.as_deref();
+    let wanted = options.session_id.as_deref();
+    let (mut transcripts, mut ledgers) =
+        read_ledgers(scope::transcripts(&store, project, wanted, &mut problems)?, &period);
+    // A fork's inherited cost can be read only from its origin. The fork does not name its origin, so every session of
+    // the same directory is read.
+    if let Some(at) = wanted.and(ledgers.iter().position(Ledger::has_inherited_replies)) {
+        let directory = transcripts[at].cwd.as_deref().map(Path::new);
+        (transcripts, ledgers) =
+            read_ledgers(scope::transcripts(&store, directory, None, &mut Vec::new())?, &period);
     }
-    let is_wanted = |member: &Member| wanted.is_none_or(|id| member.session_id.eq_ignore_ascii_case(id));
-    for (_, ledger) in members.iter().zip(&mut ledgers).filter(|(member, _)| is_wanted(member)) {
+    let is_wanted = |transcript: &ScopedTranscript| {
+        wanted.is_none_or(|id| transcript.session_id.eq_ignore_ascii_case(id))
+    };
+    for (_, ledger) in transcripts.iter().zip(&mut ledgers).filter(|(transcript, _)| is_wanted(transcript)) {
         problems.append(&mut ledger.problems);
     }
-    let files = oldest_first(&members, &ledgers);
+    let files = oldest_first(&transcripts, &ledgers);
     let mut tally = Tally { period, zone, groups: HashMap::new() };
-    let stretches = recorded_stretches(&store, &files);
-    add_up(&store, &files, &stretches, &prices, &mut tally);
+    let intervals = recorded_intervals(&store, &files);
+    add_up(&store, &files, &intervals, &prices, &mut tally);
 
     let mut report = UsageReport { problems, ..UsageReport::default() };
     // A fixed order keeps the sums of dollars the same from run to run.
     let groups = tally.groups.into_iter().filter(|((file, ..), _)| is_wanted(files[*file].0));
     for ((file, day, model), totals) in groups.collect::<BTreeMap<_, _>>() {
-        let member = files[file].0;
+        let transcript = files[file].0;
         add(&mut report.total, &totals);
         for (groups, key) in [
             (&mut report.by_day, day.map(|day| day.to_string())),
-            (&mut report.by_project, member.cwd.clone()),
-            (&mut report.by_session, Some(member.session_id.clone())),
+            (&mut report.by_project, transcript.cwd.clone()),
+            (&mut report.by_session, Some(transcript.session_id.clone())),
             (&mut report.by_model, Some(model.into())),
         ] {
             let key = key.filter(|key| !key.is_empty()).unwrap_or_else(|| "unknown".into());
@@ -62,19 +68,20 @@ pub fn get_usage(options: &UsageOptions) -> Result<UsageReport> {
     Ok(report)
 }
 
-/// What a conversation had cost by a time, in milliseconds since 1970. As in the CLI's total, a fork's includes its origin's.
+/// A conversation's cost up to `time`, which is in milliseconds since 1970. As in the CLI's total, a fork's cost
+/// includes its origin's.
 pub(crate) fn cost_before(config_dir: &Path, session_id: &str, time: i64) -> Result<UsageTotals> {
     let store = Store::unchecked(Some(config_dir), None)?;
     let period = Period::new(None, None, None)?;
-    let (members, mut ledgers) =
-        read(scope::members(&store, None, Some(session_id), &mut Vec::new())?, &period);
+    let (transcripts, mut ledgers) =
+        read_ledgers(scope::transcripts(&store, None, Some(session_id), &mut Vec::new())?, &period);
     for ledger in &mut ledgers {
         ledger.replies.retain(|reply| reply.time.is_none_or(|written| written < time));
     }
-    let files = oldest_first(&members, &ledgers);
+    let files = oldest_first(&transcripts, &ledgers);
     let mut tally = Tally { period, zone: TimeZone::UTC, groups: HashMap::new() };
-    let stretches = recorded_stretches(&store, &files);
-    add_up(&store, &files, &stretches, &Prices::new(None)?, &mut tally);
+    let intervals = recorded_intervals(&store, &files);
+    add_up(&store, &files, &intervals, &Prices::new(None)?, &mut tally);
     let mut total = UsageTotals::default();
     for totals in tally.groups.values() {
         add(&mut total, totals);
@@ -82,33 +89,36 @@ pub(crate) fn cost_before(config_dir: &Path, session_id: &str, time: i64) -> Res
     Ok(total)
 }
 
-/// A reply belongs to the session that began first: a fork's own first entry is later than its origin's.
-fn oldest_first<'a>(members: &'a [Member], ledgers: &'a [Ledger]) -> Vec<(&'a Member, &'a Ledger)> {
-    let mut files: Vec<_> = members.iter().zip(ledgers).collect();
-    files.sort_by_key(|(member, ledger)| (ledger.began, ledger.created, &member.file.path));
+/// Sorts the files by when they began, so that a shared reply is counted for the origin and not for its fork.
+fn oldest_first<'a>(
+    transcripts: &'a [ScopedTranscript],
+    ledgers: &'a [Ledger],
+) -> Vec<(&'a ScopedTranscript, &'a Ledger)> {
+    let mut files: Vec<_> = transcripts.iter().zip(ledgers).collect();
+    files.sort_by_key(|(transcript, ledger)| (ledger.began, ledger.created, &transcript.file.path));
     files
 }
 
-/// Counts the dollars that were recorded, and each reply with an estimate if they do not cover it.
+/// Adds the recorded costs to the tally, and then each reply, with an estimate if no recorded cost covers it.
 fn add_up<'a>(
     store: &Store,
-    files: &'a [(&'a Member, &'a Ledger)],
-    stretches: &'a [Vec<Stretch>],
+    files: &'a [(&'a ScopedTranscript, &'a Ledger)],
+    intervals: &'a [Vec<CostInterval>],
     prices: &Prices,
     tally: &mut Tally<'a>,
 ) {
     let ledgers: Vec<_> = files.iter().map(|(_, ledger)| *ledger).collect();
-    for (file, stretches) in stretches.iter().enumerate() {
-        for stretch in stretches {
-            for share in &stretch.shares {
-                let recorded = UsageTotals { cost: Some(share.dollars), ..UsageTotals::default() };
-                tally.add(file, stretch.time, &share.model, &recorded);
+    for (file, intervals) in intervals.iter().enumerate() {
+        for interval in intervals {
+            for model_cost in &interval.model_costs {
+                let recorded = UsageTotals { cost: Some(model_cost.dollars), ..UsageTotals::default() };
+                tally.add(file, interval.time, &model_cost.model, &recorded);
             }
         }
     }
-    let mut pricing = Pricing::new(files, stretches, prices, store.checkout.is_some());
-    let mut replies = distinct(&ledgers);
-    // The latest first, because a total covers the end of its stretch.
+    let mut pricing = Pricing::new(files, intervals, prices, store.checkout.is_some());
+    let mut replies = distinct_replies(&ledgers);
+    // The latest replies come first, because a total covers the end of its interval.
     replies.reverse();
     replies.sort_by_key(|(_, reply)| std::cmp::Reverse(reply.time));
     for (file, reply) in replies {
@@ -116,94 +126,107 @@ fn add_up<'a>(
     }
 }
 
-/// The members that matter in the period, and what each has spent.
-fn read(mut members: Vec<Member>, period: &Period) -> (Vec<Member>, Vec<Ledger>) {
-    // An untouched file has nothing in the period. Its dollars are still needed if a fork inherited them.
-    let is_recent = |member: &Member| !period.begins_after(member.file.modified());
-    let active: HashSet<_> =
-        members.iter().filter(|member| is_recent(member)).map(|member| member.cwd.clone()).collect();
-    members.retain(|member| is_recent(member) || !member.is_agent && active.contains(&member.cwd));
-    // The largest go first, so that no thread is left alone with one at the end.
-    members.sort_by_key(|member| std::cmp::Reverse(member.file.length));
-    let ledgers = parallel::map(&members, Ledger::read);
-    (members, ledgers)
+/// Selects the transcripts that matter for the period, and reads the ledger of each.
+fn read_ledgers(
+    mut transcripts: Vec<ScopedTranscript>,
+    period: &Period,
+) -> (Vec<ScopedTranscript>, Vec<Ledger>) {
+    // A file that was last written before the period has nothing in it. It is still needed if a fork inherited its
+    // cost.
+    let is_recent = |transcript: &ScopedTranscript| !period.begins_after(transcript.file.modified());
+    let active: HashSet<_> = transcripts
+        .iter()
+        .filter(|transcript| is_recent(transcript))
+        .map(|transcript| transcript.cwd.clone())
+        .collect();
+    transcripts.retain(|transcript| {
+        is_recent(transcript) || !transcript.is_agent && active.contains(&transcript.cwd)
+    });
+    // The largest files are read first, so that no thread is still busy with a large one at the end.
+    transcripts.sort_by_key(|transcript| std::cmp::Reverse(transcript.file.length));
+    let ledgers = parallel::map(&transcripts, Ledger::read);
+    (transcripts, ledgers)
 }
 
 /// For each file, the dollars that were recorded for it.
-fn recorded_stretches(store: &Store, files: &[(&Member, &Ledger)]) -> Vec<Vec<Stretch>> {
+fn recorded_intervals(store: &Store, files: &[(&ScopedTranscript, &Ledger)]) -> Vec<Vec<CostInterval>> {
     let Some(checkout) = &store.checkout else {
-        return cost::stretches(&files.iter().map(|(_, ledger)| *ledger).collect::<Vec<_>>());
+        return cost::intervals(&files.iter().map(|(_, ledger)| *ledger).collect::<Vec<_>>());
     };
-    // A stored transcript lacks the totals that the CLI wrote as it exited, and its records have each turn's cost.
-    let of_member = |member: &Member| {
-        let steps = if member.is_agent { Vec::new() } else { checkout.spending(&member.session_id) };
-        let stretches = steps.into_iter().map(|step| Stretch {
+    // A stored transcript lacks the totals that the CLI wrote as it exited. The store's records have each turn's cost
+    // instead.
+    let of_transcript = |transcript: &ScopedTranscript| {
+        let steps = if transcript.is_agent { Vec::new() } else { checkout.spending(&transcript.session_id) };
+        let intervals = steps.into_iter().map(|step| CostInterval {
             time: Some(step.time),
             end: Some(step.time.saturating_add(1)),
-            shares: vec![Share { model: step.model, dollars: step.dollars, tokens: None }],
+            model_costs: vec![ModelCost { model: step.model, dollars: step.dollars, tokens: None }],
         });
-        stretches.collect()
+        intervals.collect()
     };
-    files.iter().map(|(member, _)| of_member(member)).collect()
+    files.iter().map(|(transcript, _)| of_transcript(transcript)).collect()
 }
 
-/// Estimates the cost of each request that no recorded total pays for.
+/// Estimates the cost of each request that no recorded total covers.
 struct Pricing<'a> {
-    files: &'a [(&'a Member, &'a Ledger)],
+    files: &'a [(&'a ScopedTranscript, &'a Ledger)],
     /// By file and by the index of the model in its ledger.
     prices: Vec<Vec<Option<Price>>>,
-    /// For each file, the one that has its session's totals. For a subagent that is another.
-    recorders: Vec<usize>,
-    stretches: &'a [Vec<Stretch>],
+    /// For each file, the index of the file that holds its session's totals. For a subagent that is the session's file.
+    totals_files: Vec<usize>,
+    intervals: &'a [Vec<CostInterval>],
     coverage: Vec<Vec<Coverage>>,
     is_stored: bool,
 }
 
 impl<'a> Pricing<'a> {
     fn new(
-        files: &'a [(&'a Member, &'a Ledger)],
-        stretches: &'a [Vec<Stretch>],
+        files: &'a [(&'a ScopedTranscript, &'a Ledger)],
+        intervals: &'a [Vec<CostInterval>],
         prices: &Prices,
         is_stored: bool,
     ) -> Self {
         let mut sessions = HashMap::new();
-        let mut answering = HashMap::<&str, HashSet<String>>::new();
-        for (file, (member, ledger)) in files.iter().enumerate() {
-            if !member.is_agent {
-                sessions.insert(&member.session_id, file);
+        let mut answering_models = HashMap::<&str, HashSet<String>>::new();
+        for (file, (transcript, ledger)) in files.iter().enumerate() {
+            if !transcript.is_agent {
+                sessions.insert(&transcript.session_id, file);
             }
-            let names = ledger.models.iter().map(|model| plain_name(model).to_owned());
-            answering.entry(&member.session_id).or_default().extend(names);
+            let names = ledger.models.iter().map(|model| base_model_name(model).to_owned());
+            answering_models.entry(&transcript.session_id).or_default().extend(names);
         }
-        let recorder = |(file, (member, _)): (usize, &(&Member, &Ledger))| {
-            sessions.get(&member.session_id).filter(|_| member.is_agent).copied().unwrap_or(file)
+        let totals_file = |(file, (transcript, _)): (usize, &(&ScopedTranscript, &Ledger))| {
+            sessions.get(&transcript.session_id).filter(|_| transcript.is_agent).copied().unwrap_or(file)
         };
-        let coverage = files.iter().zip(stretches).map(|((member, _), stretches)| {
-            let answering = &answering[member.session_id.as_str()];
-            stretches.iter().map(|stretch| Coverage::new(stretch, answering.clone(), is_stored)).collect()
+        let coverage = files.iter().zip(intervals).map(|((transcript, _), intervals)| {
+            let answering_models = &answering_models[transcript.session_id.as_str()];
+            intervals
+                .iter()
+                .map(|interval| Coverage::new(interval, answering_models.clone(), is_stored))
+                .collect()
         });
         let prices_of = |ledger: &Ledger| ledger.models.iter().map(|model| prices.of(model)).collect();
         Self {
             files,
             prices: files.iter().map(|(_, ledger)| prices_of(ledger)).collect(),
-            recorders: files.iter().enumerate().map(recorder).collect(),
-            stretches,
+            totals_files: files.iter().enumerate().map(totals_file).collect(),
+            intervals,
             coverage: coverage.collect(),
             is_stored,
         }
     }
 
     fn add_reply(&mut self, file: usize, reply: &Reply, tally: &mut Tally<'a>) {
-        let recorder = self.recorders[file];
-        let stretch = if recorder == file && !self.is_stored {
+        let totals_file = self.totals_files[file];
+        let interval = if totals_file == file && !self.is_stored {
             reply.totals_before
         } else {
-            let has_ended = |stretch: &&Stretch| stretch.end.is_some() && stretch.end <= reply.time;
-            self.stretches[recorder].iter().take_while(has_ended).count()
+            let has_ended = |interval: &&CostInterval| interval.end.is_some() && interval.end <= reply.time;
+            self.intervals[totals_file].iter().take_while(has_ended).count()
         };
         for (index, charge) in reply.charges().enumerate() {
             let model = &self.files[file].1.models[charge.model];
-            let coverage = self.coverage[recorder].get_mut(stretch);
+            let coverage = self.coverage[totals_file].get_mut(interval);
             let is_recorded = reply.cost.is_some() || coverage.is_some_and(|left| left.take(model, charge));
             let price = self.prices[file][charge.model].filter(|_| !is_recorded);
             let estimate = price.map(|price| price.cost(charge.usage, charge.billing));
