@@ -1,52 +1,53 @@
 //! Joins the parts of an answer.
 //!
-//! A reply can have several text blocks, and when one is cut short the CLI has the model go on in the next. The
-//! CLI's own result then lacks the beginning. This reads finished messages, so a transcript can feed it too.
+//! A reply can have several text blocks, and when a reply is cut short the CLI asks the model to continue in the next
+//! one. The CLI's own result then lacks the beginning. This module reads only finished messages, so it also works on a
+//! transcript.
 
 use super::ItemIds;
 use crate::types::TextEvent;
 
-/// How the notes begin by which the CLI has the model go on with the same answer. Nothing else marks them.
-const CONTINUATIONS: [&str; 5] = [
+/// The prefixes of the messages with which the CLI asks the model to continue its answer. Nothing else marks them.
+const CONTINUATION_PREFIXES: [&str; 5] = [
     "Output token limit hit",
     "Your response above was cut off mid-stream. Resume",
     "Your response above was stopped by a safety classifier",
     "[Your previous response had no visible output",
     RETRACTION,
 ];
-/// With this note, the CLI also removes the latest reply from the conversation.
+/// With this message, the CLI also removes the latest reply from the conversation.
 pub(crate) const RETRACTION: &str = "The previous response failed to produce a valid tool call";
-/// A compaction can come between two parts of a long answer.
+/// The prefix of a compaction's summary, which can come between two parts of a long answer.
 pub(crate) const COMPACTION: &str = "This session is being continued from a previous conversation";
 
-/// Whether text on the user's side is the CLI asking for the rest of an answer.
+/// Whether a user message is the CLI asking for the rest of an answer.
 pub(crate) fn is_continuation(text: &str) -> bool {
-    CONTINUATIONS.iter().any(|opening| text.starts_with(opening))
+    CONTINUATION_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
 }
 
 /// What Claude has said in one turn of the main conversation.
 #[derive(Default)]
 pub(crate) struct Answer {
     /// Every text block of the turn, including those before its tool calls.
-    parts: Vec<Part>,
-    /// Counts the passages. A tool call or a message from the user's side ends one, and the last is the answer.
-    passage: usize,
+    parts: Vec<TextPart>,
+    /// The number of the current segment. A tool call or a user message ends a segment, and the last one is the answer.
+    segment: usize,
     reply_id: Option<String>,
     reply_calls_tools: bool,
     pub item_ids: ItemIds,
 }
 
-struct Part {
+struct TextPart {
     text: String,
-    passage: usize,
+    segment: usize,
     reply_id: Option<String>,
-    /// The id of its line, by which the CLI may take it back.
+    /// The id of the part's line, which the CLI names if it retracts the part.
     uuid: Option<String>,
     item_id: String,
 }
 
 impl Answer {
-    /// Names the reply that the next blocks are from. The same id may be given again for each block.
+    /// Sets the reply that the next blocks belong to. The same id may be given again for each block.
     pub fn begin_reply(&mut self, id: Option<&str>) {
         if id.is_some() && id == self.reply_id.as_deref() {
             return;
@@ -54,7 +55,7 @@ impl Answer {
         self.reply_id = id.map(str::to_owned);
         self.item_ids.begin_reply(id.unwrap_or_default());
         if std::mem::take(&mut self.reply_calls_tools) {
-            self.passage += 1;
+            self.segment += 1;
         }
     }
 
@@ -62,7 +63,13 @@ impl Answer {
         let uuid = uuid.map(str::to_owned);
         let item_id = self.item_ids.text_id().to_owned();
         self.item_ids.finish_text(&text);
-        self.parts.push(Part { text, passage: self.passage, reply_id: self.reply_id.clone(), uuid, item_id });
+        self.parts.push(TextPart {
+            text,
+            segment: self.segment,
+            reply_id: self.reply_id.clone(),
+            uuid,
+            item_id,
+        });
     }
 
     pub fn add_tool_call(&mut self) {
@@ -70,7 +77,7 @@ impl Answer {
         self.item_ids.end_text();
     }
 
-    /// Takes text from the user's side, the CLI's own notes included.
+    /// Handles the text of a user message, including those that the CLI writes itself.
     pub fn add_user_text(&mut self, text: &str) {
         if text.starts_with(RETRACTION) {
             for part in self.parts.iter_mut().filter(|part| part.reply_id == self.reply_id) {
@@ -80,34 +87,35 @@ impl Answer {
         } else if is_continuation(text) {
             self.item_ids.continue_text();
         } else if !text.starts_with(COMPACTION) {
-            self.passage += 1;
+            self.segment += 1;
         }
     }
 
-    /// The last passage that has text. In a turn that was cut short, that may be from before a tool call.
+    /// The text of the last segment that has any. In a turn that was cut short, that may be from before a tool call.
     pub fn text(&self) -> String {
         let latest = self.parts.iter().rfind(|part| !part.text.is_empty());
-        latest.map(|part| self.text_of(part.passage)).unwrap_or_default()
+        latest.map(|part| self.text_of(part.segment)).unwrap_or_default()
     }
 
     /// Like `text`, for a turn that ends in the middle of a block.
     pub(super) fn text_with(&self, unfinished: &str) -> String {
-        if unfinished.is_empty() { self.text() } else { self.text_of(self.passage) + unfinished }
+        if unfinished.is_empty() { self.text() } else { self.text_of(self.segment) + unfinished }
     }
 
-    /// The number of blocks in Claude's last words. It has none if a tool call came last.
+    /// The number of text blocks in the last segment. It is zero if the last reply calls a tool.
     pub(super) fn final_part_count(&self) -> usize {
         if self.reply_calls_tools {
             return 0;
         }
-        self.parts.iter().filter(|part| part.passage == self.passage).count()
+        self.parts.iter().filter(|part| part.segment == self.segment).count()
     }
 
     pub(super) fn reply_calls_tools(&self) -> bool {
         self.reply_calls_tools
     }
 
-    /// Empties the parts that the CLI has removed from the conversation. They keep their places.
+    /// Empties the parts that the CLI has removed from the conversation. They stay in the list, so indices remain
+    /// valid.
     pub(super) fn retract(&mut self, uuids: &[String]) {
         self.item_ids.end_text();
         for part in &mut self.parts {
@@ -125,10 +133,10 @@ impl Answer {
         self.parts[first..].iter().map(|part| part.text.as_str())
     }
 
-    /// The same parts as events, one for each item.
+    /// The parts from `first` on, as one event for each timeline item.
     pub(super) fn events_from(&self, first: usize) -> Vec<TextEvent> {
         let items = self.parts[first..].chunk_by(|a, b| a.item_id == b.item_id);
-        let event = |parts: &[Part]| TextEvent {
+        let event = |parts: &[TextPart]| TextEvent {
             text: parts.iter().map(|part| part.text.as_str()).collect(),
             parent_tool_use_id: None,
             item_id: parts[0].item_id.clone(),
@@ -136,7 +144,7 @@ impl Answer {
         items.map(event).collect()
     }
 
-    fn text_of(&self, passage: usize) -> String {
-        self.parts.iter().filter(|part| part.passage == passage).map(|part| part.text.as_str()).collect()
+    fn text_of(&self, segment: usize) -> String {
+        self.parts.iter().filter(|part| part.segment == segment).map(|part| part.text.as_str()).collect()
     }
 }

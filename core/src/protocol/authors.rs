@@ -1,4 +1,4 @@
-//! Tells a person's words from the rest of what the CLI puts on the user's side of a conversation.
+//! Decides who wrote a user message: a person, a command, a task, another agent or the CLI itself.
 
 use super::{COMPACTION, is_continuation};
 use crate::{
@@ -6,9 +6,9 @@ use crate::{
     types::Author,
 };
 
-/// How the CLI's mark of an interrupt begins.
+/// The prefix of the message that the CLI writes at an interrupt.
 pub(crate) const INTERRUPTION: &str = "[Request interrupted by user";
-/// How the prompt begins with which Towline asks for an answer that meets the schema.
+/// The prefix of the prompt with which Towline asks again for an answer that meets the schema.
 pub(crate) const REPAIR: &str = "The answer cannot be used: ";
 
 const COMMAND_TAGS: [&str; 7] = [
@@ -21,7 +21,7 @@ const COMMAND_TAGS: [&str; 7] = [
     "<bash-stderr>",
 ];
 
-/// What a line says of where its text came from. Older CLIs say little, and then the text has to tell.
+/// The fields of a line that say where its text came from. Older CLIs omit most, and then the text itself decides.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Provenance<'a> {
     /// Such as `human` or `task-notification`.
@@ -33,7 +33,7 @@ pub(crate) struct Provenance<'a> {
 }
 
 impl<'a> Provenance<'a> {
-    /// Reads a field of a transcript's line if it is one of these, and skips any other.
+    /// Reads a field of a transcript's line if it belongs in this struct, and otherwise skips it.
     pub fn field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {
         match key {
             "origin" => self.origin = json::text_member(cursor.raw()?, "kind").map(Text::plain),
@@ -48,7 +48,7 @@ impl<'a> Provenance<'a> {
     }
 }
 
-/// Only the start of `text` counts, so it may still be escaped as JSON.
+/// Finds the author of a user message. Only the start of `text` matters, so it may still be escaped as JSON.
 pub(crate) fn author(text: &str, provenance: Provenance<'_>) -> Author {
     match provenance.origin {
         Some("task-notification") => return Author::Task,
@@ -64,7 +64,7 @@ pub(crate) fn author(text: &str, provenance: Provenance<'_>) -> Author {
         Author::Command
     } else if text.starts_with("<task-notification>") {
         Author::Task
-    } else if is_note(text) {
+    } else if is_cli_message(text) {
         Author::System
     } else if provenance.is_for_subagent || text.starts_with("<teammate-message") {
         Author::Agent
@@ -73,8 +73,8 @@ pub(crate) fn author(text: &str, provenance: Provenance<'_>) -> Author {
     }
 }
 
-fn is_note(text: &str) -> bool {
-    let openings =
+fn is_cli_message(text: &str) -> bool {
+    let prefixes =
         [INTERRUPTION, COMPACTION, "<local-command-caveat>", "<user-prompt-submit-hook>", "<tick>"];
-    is_continuation(text) || openings.iter().any(|opening| text.starts_with(opening))
+    is_continuation(text) || prefixes.iter().any(|prefix| text.starts_with(prefix))
 }

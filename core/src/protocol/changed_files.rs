@@ -1,4 +1,4 @@
-//! Which files the editing tools have changed.
+//! Tracks which files the editing tools have changed.
 
 use std::collections::{HashMap, HashSet};
 
@@ -18,8 +18,8 @@ pub(crate) fn edited_path<'a>(tool_name: &str, input: &'a Value) -> Option<&'a s
 
 #[derive(Default)]
 pub(crate) struct ChangedFiles {
-    /// The path of each edit that has no result yet, by its call.
-    open: HashMap<String, String>,
+    /// The path of each edit that has no result yet, by the id of its tool call.
+    pending_edits: HashMap<String, String>,
     /// In the order of their first change.
     paths: Vec<String>,
     known: HashSet<String>,
@@ -30,11 +30,11 @@ impl ChangedFiles {
         match block {
             Block::ToolUse(call) => {
                 if let Some(path) = edited_path(&call.tool_name, &call.tool_input) {
-                    self.open.insert(call.tool_use_id.clone(), path.to_owned());
+                    self.pending_edits.insert(call.tool_use_id.clone(), path.to_owned());
                 }
             }
-            Block::ToolResult(result) if !self.open.is_empty() => {
-                if let Some(path) = self.open.remove(&result.tool_use_id)
+            Block::ToolResult(result) if !self.pending_edits.is_empty() => {
+                if let Some(path) = self.pending_edits.remove(&result.tool_use_id)
                     && !result.is_error
                 {
                     self.add(&path);
@@ -54,7 +54,7 @@ impl ChangedFiles {
         &self.paths
     }
 
-    /// Gives the paths, and starts a new list.
+    /// Returns the paths, and starts a new list.
     pub fn take(&mut self) -> Vec<String> {
         self.known.clear();
         std::mem::take(&mut self.paths)

@@ -1,4 +1,4 @@
-//! From the API's content blocks to Towline's.
+//! Converts the API's content blocks to Towline's blocks and events.
 
 use serde_json::Value;
 
@@ -15,15 +15,16 @@ pub(super) fn blocks(content: Value) -> Vec<Block> {
 
 fn block(mut raw: Value) -> Block {
     match raw["type"].as_str() {
-        Some("text") => Block::Text(TextBlock { text: take(&mut raw, "text") }),
-        Some("thinking") => Block::Thinking(ThinkingBlock { text: take(&mut raw, "thinking") }),
+        Some("text") => Block::Text(TextBlock { text: take_string(&mut raw, "text") }),
+        Some("thinking") => Block::Thinking(ThinkingBlock { text: take_string(&mut raw, "thinking") }),
         Some("tool_use") => Block::ToolUse(ToolUseBlock {
-            tool_use_id: take(&mut raw, "id"),
-            tool_name: take(&mut raw, "name"),
+            tool_use_id: take_string(&mut raw, "id"),
+            tool_name: take_string(&mut raw, "name"),
             tool_input: raw["input"].take(),
         }),
         Some("tool_result") => {
-            let (tool_use_id, is_error) = (take(&mut raw, "tool_use_id"), raw["is_error"] == true);
+            let tool_use_id = take_string(&mut raw, "tool_use_id");
+            let is_error = raw["is_error"] == true;
             let mut result = ToolResultBlock { tool_use_id, is_error, ..ToolResultBlock::default() };
             for part in blocks(raw["content"].take()) {
                 match part {
@@ -35,21 +36,21 @@ fn block(mut raw: Value) -> Block {
             Block::ToolResult(result)
         }
         Some("image") if raw["source"]["type"] == "base64" => Block::Image(ImageBlock {
-            media_type: take(&mut raw["source"], "media_type"),
-            data: take(&mut raw["source"], "data"),
+            media_type: take_string(&mut raw["source"], "media_type"),
+            data: take_string(&mut raw["source"], "data"),
         }),
         _ => Block::Unknown(UnknownBlock { raw }),
     }
 }
 
-fn take(object: &mut Value, key: &str) -> String {
+fn take_string(object: &mut Value, key: &str) -> String {
     match object.get_mut(key).map(Value::take) {
         Some(Value::String(text)) => text,
         _ => String::new(),
     }
 }
 
-/// What an event says that its block does not.
+/// The fields of an event that do not come from its block.
 #[derive(Default)]
 pub(crate) struct Details {
     pub parent_tool_use_id: Option<String>,

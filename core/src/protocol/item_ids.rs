@@ -1,7 +1,7 @@
-//! Names the text and the reasoning of one speaker, in the same way for events, live timelines and transcripts.
+//! Gives ids to the text and reasoning items of one agent. Events, live timelines and transcripts get the same ids.
 //!
-//! A block's own UUID is not known while it streams. So an item is named by its reply, and by the number of blocks
-//! with words that came before it there. Text that directly follows text belongs to the same item.
+//! A block's own UUID is not known while it streams. So an item's id is its reply's id, plus the number of non-blank
+//! blocks before it in that reply. Text that directly follows text belongs to the same item.
 
 use crate::types::Block;
 
@@ -10,14 +10,14 @@ pub(crate) struct ItemIds {
     reply_id: String,
     finished_blocks: u32,
     new_id: String,
-    /// The item that more text would join.
+    /// The id of the item that further text would be added to.
     open_text: Option<String>,
-    /// Whether the CLI has asked the model to go on with that text in its next reply.
+    /// Whether the CLI has asked the model to continue that text in its next reply.
     is_continued: bool,
 }
 
 impl ItemIds {
-    /// The same id may be given again for each block. Returns whether it is a new reply.
+    /// Sets the current reply, and returns whether it is a new one. The same id may be given again for each block.
     pub fn begin_reply(&mut self, id: &str) -> bool {
         if id == self.reply_id && !self.new_id.is_empty() {
             return false;
@@ -59,7 +59,8 @@ impl ItemIds {
         }
     }
 
-    /// Takes a finished block of a reply. Returns the id of its item, which is empty unless it is text or reasoning.
+    /// Records a finished block of a reply. Returns its item's id, which is empty unless the block is text or
+    /// reasoning.
     pub fn finish(&mut self, block: &Block) -> String {
         let mut id = String::new();
         match block {
@@ -77,7 +78,7 @@ impl ItemIds {
         id
     }
 
-    /// Something has come between the text so far and any more.
+    /// Closes the current text item, so that further text starts a new one.
     pub fn end_text(&mut self) {
         self.open_text = None;
         self.is_continued = false;

@@ -14,26 +14,28 @@ use serde_json::{Value, json};
 use super::{
     ChangedFiles, ItemIds, Provenance, ReplyStep, author,
     content::{self, Details},
-    draft::Draft,
-    is_continuation, repair, results,
-    turn::{Stage, Turn},
+    is_continuation,
+    prompt_state::{PromptState, Stage},
+    repair, results,
+    turn_state::TurnState,
     wire::{self, Parser, Wire, WireMessage},
 };
 use crate::types::*;
 
-const INTERRUPT: &str = "interrupt-";
+/// The prefix of the request ids of interrupts.
+const INTERRUPT_ID_PREFIX: &str = "interrupt-";
 
 /// A prompt's UUID, and how its turn is treated.
 #[derive(Clone, Default)]
 pub(crate) struct Submission {
     pub id: String,
-    /// Tells the driver's prompts apart more cheaply than the UUID.
+    /// A number that identifies the prompt, and is cheaper to compare than the UUID.
     pub key: u64,
     pub collects_messages: bool,
     pub waits_for_subagents: bool,
 }
 
-/// How a prompt ended. With an error, `result` is as far as it had come.
+/// How a prompt ended. If there is an error, `result` holds what had arrived before it.
 #[derive(Default)]
 pub(crate) struct Outcome {
     pub result: QueryResult,
@@ -41,7 +43,7 @@ pub(crate) struct Outcome {
     pub has_called_tools: bool,
     /// Whether the result is a copy, because the CLI answered this prompt together with an earlier one.
     pub is_shared: bool,
-    /// The UUID of the last reply, by which the transcript shows that it has the whole turn.
+    /// The UUID of the last reply. Once the transcript contains it, the whole turn has been written.
     pub last_message_id: Option<String>,
 }
 
@@ -54,7 +56,7 @@ impl Outcome {
         self.error.is_none() && self.result.stop_reason.as_deref() == Some(DEFERRED)
     }
 
-    /// Makes this the outcome of a turn that goes on once these requests are answered.
+    /// Marks the turn as paused until these requests are answered.
     pub fn stop_for(&mut self, requests: Vec<PendingRequest>) {
         self.error = None;
         self.result.interrupted = false;
@@ -102,7 +104,7 @@ pub(crate) enum Output {
     Noise(usize),
 }
 
-/// What a timeline that starts late cannot learn from the transcript.
+/// The state that a timeline needs if it starts in the middle of a turn, because the transcript does not have it yet.
 #[derive(Default)]
 pub(crate) struct InFlight {
     /// The latest message, which the CLI may not have written yet.
@@ -113,15 +115,15 @@ pub(crate) struct InFlight {
     /// The text of the block that is streaming.
     pub text: String,
     pub background_tasks: Vec<String>,
-    /// The latest tasks to end, each with whether a request has told the model of it since.
+    /// The tasks that ended most recently, each with whether the model has been told of its end.
     pub task_ends: Vec<(TaskNotificationEvent, bool)>,
 }
 
-/// Whose turn the CLI is running.
+/// Which turn the CLI is running.
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Floor {
+enum ActiveTurn {
     #[default]
-    Free,
+    Idle,
     Prompt(u64),
     Unprompted,
 }
@@ -130,24 +132,26 @@ enum Floor {
 pub(crate) struct Machine {
     pub includes_raw: bool,
     pub includes_subagent_text: bool,
-    /// Whether the events of command hooks are only read, for the reason that one gives when it stops a turn.
+    /// Whether to hide the events of command hooks. They are still read, for the reason that a hook gives when it stops
+    /// a turn.
     pub hides_hook_events: bool,
     /// Whether to give `Output::Reply`.
     pub reports_replies: bool,
-    /// As of the last result. A resumed conversation's are unknown until then.
+    /// The totals at the last result. For a resumed conversation they are unknown until its first result.
     pub totals: results::Totals,
-    /// As of a moment in the running turn, for when that turn gets no result.
+    /// The totals at some moment of the running turn. They are used if that turn gets no result.
     pub running_totals: Option<results::Totals>,
     /// Why the CLI refused to start, if it said so.
     pub refusal: Option<Error>,
     outputs: VecDeque<Output>,
     parser: Parser,
-    turns: Vec<Turn>,
-    floor: Floor,
-    draft: Draft,
-    /// The reply that each speaker has streamed last, whose text must not be reported twice.
+    turns: Vec<PromptState>,
+    active_turn: ActiveTurn,
+    state: TurnState,
+    /// The id of the last streamed reply of each agent, so that its text is not reported a second time as a message.
+    /// The key is the call that started the subagent, or None for the main conversation.
     streamed: HashMap<Option<String>, Option<String>>,
-    /// By the call that started the subagent.
+    /// The item ids of each subagent, by the call that started it.
     subagent_item_ids: HashMap<String, ItemIds>,
     /// The edits that belong to no prompt.
     unprompted_changes: ChangedFiles,
@@ -171,7 +175,7 @@ impl Machine {
     }
 
     pub fn is_working(&self) -> bool {
-        self.has_prompts() || self.floor != Floor::Free
+        self.has_prompts() || self.active_turn != ActiveTurn::Idle
     }
 
     pub fn is_interrupting(&self) -> bool {
@@ -188,22 +192,22 @@ impl Machine {
         InFlight {
             latest_uuid: self.latest_uuid.clone(),
             started_prompts: started.map(|turn| turn.submission.id.clone()).collect(),
-            is_working: self.floor != Floor::Free,
-            reply_id: self.draft.reply_id.clone(),
-            text: self.draft.unfinished.clone(),
+            is_working: self.active_turn != ActiveTurn::Idle,
+            reply_id: self.state.reply_id.clone(),
+            text: self.state.unfinished.clone(),
             task_ends: self.task_ends.iter().cloned().collect(),
             background_tasks: self.background.iter().map(|task| task.task_id.clone()).collect(),
         }
     }
 
     pub fn submit(&mut self, submission: Submission, message: Value) {
-        self.turns.push(Turn::new(submission));
+        self.turns.push(PromptState::new(submission));
         self.outputs.push_back(Output::Write(message));
     }
 
-    /// Makes the work that the CLI has begun by itself the turn of this submission.
+    /// Assigns the turn that the CLI has begun by itself to this submission.
     pub fn adopt(&mut self, submission: Submission) {
-        self.turns.push(Turn { has_called_tools: true, ..Turn::new(submission) });
+        self.turns.push(PromptState { has_called_tools: true, ..PromptState::new(submission) });
         self.start(self.turns.len() - 1);
     }
 
@@ -224,18 +228,19 @@ impl Machine {
         self.outputs.push_back(Output::Write(json!({"type": "control_response", "response": response})));
     }
 
-    /// Interrupts one prompt, or with `None` whatever is running. With a `failure`, that is how the prompt ends.
-    /// Returns whether there was a prompt to interrupt.
+    /// Interrupts one prompt, or whatever is running if `key` is None. If a `failure` is given, the prompt ends with
+    /// that error. Returns whether there was a prompt to interrupt.
     pub fn interrupt(&mut self, key: Option<u64>, failure: Option<&Error>) -> bool {
         let mut found = false;
         for turn in self.turns.iter_mut().filter(|turn| key.is_none_or(|key| key == turn.submission.key)) {
-            (found, turn.is_interrupted) = (true, true);
+            found = true;
+            turn.is_interrupted = true;
             turn.failure = turn.failure.take().or_else(|| failure.cloned());
         }
         if found || key.is_none() {
             // Without `cancel_queued`, an interrupt that arrives before the turn starts would miss it.
             let request = json!({"subtype": "interrupt", "cancel_queued": true});
-            let id = format!("{INTERRUPT}{}", uuid::Uuid::new_v4());
+            let id = format!("{INTERRUPT_ID_PREFIX}{}", uuid::Uuid::new_v4());
             self.outputs.push_back(Output::Write(
                 json!({"type": "control_request", "request_id": id, "request": request}),
             ));
@@ -243,7 +248,7 @@ impl Machine {
         found
     }
 
-    /// After an error the conversation cannot go on.
+    /// Handles one line of the CLI's output. After an error, the conversation cannot continue.
     pub fn handle_line(&mut self, line: &[u8]) -> Result<()> {
         if self.reports_replies
             && let Some(step) = ReplyStep::read(line)
@@ -272,7 +277,9 @@ impl Machine {
             Wire::ReplyStart { message_id, parent } => {
                 match parent.as_deref() {
                     None => self.begin_reply(message_id.as_deref()),
-                    call => _ = self.item_ids(call).begin_reply(message_id.as_deref().unwrap_or_default()),
+                    call => {
+                        self.item_ids(call).begin_reply(message_id.as_deref().unwrap_or_default());
+                    }
                 }
                 self.streamed.insert(parent, message_id);
             }
@@ -289,14 +296,16 @@ impl Machine {
                 let details = Details { parent_tool_use_id: parent, item_id, ..Details::default() };
                 self.emit_block(block, true, details, line.len());
             }
-            Wire::CallStart { id, name } => self.draft.unfinished_call = Some((id, name)),
+            Wire::CallStart { id, name } => self.state.unfinished_call = Some((id, name)),
             Wire::InputDelta(piece) => self.handle_input_delta(piece, line.len()),
             Wire::BlockEnd => self.handle_block_end(),
             Wire::Message(message) => self.handle_message(message, line.len()),
             Wire::Result(line) => self.handle_result(line),
             Wire::Notice(event, raw) => self.handle_notice(event, &raw, line.len()),
             Wire::ControlRequest { id, request } => self.outputs.push_back(Output::Request { id, request }),
-            Wire::ControlResponse { id, .. } if id.starts_with(INTERRUPT) => self.release_waiting(false),
+            Wire::ControlResponse { id, .. } if id.starts_with(INTERRUPT_ID_PREFIX) => {
+                self.finish_awaiting_turns(false)
+            }
             Wire::ControlResponse { id, response } => {
                 self.outputs.push_back(Output::Response { id, response })
             }
@@ -305,17 +314,18 @@ impl Machine {
         }
     }
 
-    /// The turn that started `work`, or else the one that has the floor or is about to get it.
-    fn owner(&self, work: Option<&str>) -> Option<usize> {
-        match (work, self.floor) {
-            (Some(work), _) => self.turns.iter().position(|turn| turn.work.contains(work)),
-            (None, Floor::Prompt(key)) => self.turns.iter().position(|turn| turn.submission.key == key),
-            (None, Floor::Free) => (!self.turns.is_empty()).then_some(0),
-            (None, Floor::Unprompted) => None,
+    /// The index of the turn that started `work_id`, which is a tool call's id or a task's. Without one, it is the turn
+    /// that is running or will run next.
+    fn owner(&self, work_id: Option<&str>) -> Option<usize> {
+        match (work_id, self.active_turn) {
+            (Some(work_id), _) => self.turns.iter().position(|turn| turn.work_ids.contains(work_id)),
+            (None, ActiveTurn::Prompt(key)) => self.turns.iter().position(|turn| turn.submission.key == key),
+            (None, ActiveTurn::Idle) => (!self.turns.is_empty()).then_some(0),
+            (None, ActiveTurn::Unprompted) => None,
         }
     }
 
-    /// The key of the prompt that has the floor.
+    /// The key of the prompt that is running or will run next.
     pub fn current_key(&self) -> Option<u64> {
         self.owner(None).map(|index| self.turns[index].submission.key)
     }
@@ -339,7 +349,7 @@ impl Machine {
     fn item_ids(&mut self, parent: Option<&str>) -> &mut ItemIds {
         match parent {
             Some(call) => self.subagent_item_ids.entry(call.to_owned()).or_default(),
-            None => &mut self.draft.answer.item_ids,
+            None => &mut self.state.answer.item_ids,
         }
     }
 
@@ -356,8 +366,8 @@ impl Machine {
             }
             Block::Text(_) | Block::Thinking(_) if parent.is_some() && !self.includes_subagent_text => return,
             Block::Text(note) if !is_assistant && parent.is_none() => {
-                self.draft.revise(|answer| answer.add_user_text(&note.text));
-                // To a reader, the answer simply goes on.
+                self.state.revise(|answer| answer.add_user_text(&note.text));
+                // The CLI's own request to continue is hidden, so that a reader sees one unbroken answer.
                 if is_continuation(&note.text) {
                     return;
                 }
@@ -365,10 +375,11 @@ impl Machine {
             Block::ToolResult(_) if parent.is_none() => self.note_tool_result(),
             Block::ToolUse(call) => {
                 if parent.is_none() {
-                    self.draft.answer.add_tool_call();
+                    self.state.answer.add_tool_call();
                 }
-                if let Some(turn) = owner.map(|index| &mut self.turns[index]) {
-                    turn.work.insert(call.tool_use_id.clone());
+                if let Some(index) = owner {
+                    let turn = &mut self.turns[index];
+                    turn.work_ids.insert(call.tool_use_id.clone());
                     turn.has_called_tools |= super::has_effects(&call.tool_name);
                 }
             }
@@ -377,6 +388,16 @@ impl Machine {
         self.emit(owner, content::event(block, is_assistant, details), weight);
     }
 
+    /// Returns the author of a user message. If the message continues a subagent's answer, the next text joins its item.
+    fn note_user_text(&mut self, text: &str, is_synthetic: bool, parent: Option<&str>) -> Author {
+        let is_for_subagent = parent.is_some();
+        if is_for_subagent && is_continuation(text) {
+            self.item_ids(parent).continue_text();
+        }
+        author(text, Provenance { is_synthetic, is_for_subagent, ..Provenance::default() })
+    }
+
+    /// Records a finished message, and emits the blocks that were not already reported as deltas.
     fn handle_message(&mut self, message: WireMessage, weight: usize) {
         let WireMessage {
             is_assistant,
@@ -393,7 +414,7 @@ impl Machine {
         if error.is_some() {
             // Its text describes an API failure, which the result reports too.
             if parent.is_none() {
-                self.draft.api_error = error;
+                self.state.api_error = error;
             }
             return;
         }
@@ -404,21 +425,18 @@ impl Machine {
         if is_main_reply {
             self.begin_reply(body["id"].as_str());
             if model.is_some() {
-                self.draft.last_message_id.clone_from(&uuid);
+                self.state.last_message_id.clone_from(&uuid);
+                self.state.model.clone_from(&model);
             }
-            self.draft.model = model.clone().or(self.draft.model.take());
-        }
-        if is_assistant && !is_main_reply {
+        } else if is_assistant {
             self.item_ids(parent.as_deref()).begin_reply(body["id"].as_str().unwrap_or_default());
         }
         let blocks = content::blocks(body["content"].take());
-        let is_words = |block: &Block| matches!(block, Block::Text(_) | Block::Thinking(_));
-        let owner = self.owner(parent.as_deref());
-        if let Some(turn) =
-            owner.map(|index| &mut self.turns[index]).filter(|turn| turn.submission.collects_messages)
+        if let Some(index) = self.owner(parent.as_deref())
+            && self.turns[index].submission.collects_messages
         {
             let role = if is_assistant { "assistant" } else { "user" }.to_owned();
-            turn.messages.push(Message {
+            self.turns[index].messages.push(Message {
                 role,
                 content: blocks.clone(),
                 uuid: uuid.clone(),
@@ -426,7 +444,7 @@ impl Machine {
                 parent_tool_use_id: parent.clone(),
             });
         }
-        let share = weight / blocks.len().max(1);
+        let block_weight = weight / blocks.len().max(1);
         for block in blocks {
             let mut details = Details { parent_tool_use_id: parent.clone(), ..Details::default() };
             match block {
@@ -435,24 +453,20 @@ impl Machine {
                     continue;
                 }
                 Block::Text(TextBlock { ref text }) if !is_assistant => {
-                    let is_for_subagent = parent.is_some();
-                    details.author =
-                        author(text, Provenance { is_synthetic, is_for_subagent, ..Provenance::default() });
-                    if is_for_subagent && is_continuation(text) {
-                        self.item_ids(parent.as_deref()).continue_text();
-                    }
+                    details.author = self.note_user_text(text, is_synthetic, parent.as_deref());
                 }
                 Block::ToolResult(_) => details.structured = structured.take(),
                 _ => details.item_id = self.item_ids(parent.as_deref()).finish(&block),
             }
-            if !was_streamed || !is_words(&block) {
-                self.emit_block(block, is_assistant, details, share);
+            let was_reported = was_streamed && matches!(block, Block::Text(_) | Block::Thinking(_));
+            if !was_reported {
+                self.emit_block(block, is_assistant, details, block_weight);
             }
         }
     }
 }
 
-/// The subagent's call or the task that a line is about.
+/// The id of the tool call or the task that a line is about.
 fn related_work(line: &Value) -> Option<&str> {
     let call = || line["tool_use_id"].as_str().filter(|_| line["subtype"] == "task_started");
     line["parent_tool_use_id"].as_str().or_else(call).or_else(|| line["task_id"].as_str())

@@ -4,18 +4,18 @@ mod answer;
 mod authors;
 mod changed_files;
 mod content;
-mod draft;
 mod item_ids;
 mod machine;
 #[cfg(feature = "cli")]
 mod plain_text;
+mod prompt_state;
 mod repair;
 mod reply_step;
 mod results;
 mod structured;
 #[cfg(test)]
 mod tests;
-mod turn;
+mod turn_state;
 mod wire;
 
 pub(crate) use answer::{Answer, COMPACTION, RETRACTION, is_continuation};
@@ -36,7 +36,8 @@ pub(crate) use {
     structured::without_copies,
 };
 
-/// Whether a call could make a retry or a reused process unsafe. The tool for a typed answer only hands that over.
+/// Whether calling this tool could make a retry or a reused process unsafe. `StructuredOutput` only delivers the
+/// answer.
 pub(crate) fn has_effects(tool_name: &str) -> bool {
     tool_name != "StructuredOutput"
 }

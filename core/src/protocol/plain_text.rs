@@ -1,20 +1,20 @@
-//! A turn's events as text for a reader who cannot take any of it back: an AgentProc runner, or a Node stream.
+//! Converts a turn's events to text for a reader that cannot discard any: an AgentProc runner, or a Node stream.
 
 use crate::types::{Event, TextEvent, ToolResultEvent, ToolUseEvent, UserEvent};
 
-/// A paragraph of its own, between text that the model has abandoned and what it says in its place.
+/// The paragraph that separates text which the model has abandoned from its replacement.
 const RESTART_NOTICE: &str = "[The reply broke off, and starts again.]";
 
 #[derive(Default)]
 pub(crate) struct PlainText {
-    /// All that this turn has given out.
+    /// All the text that has been sent for this turn.
     sent: String,
-    /// The model's text since the last tool result, which a retry starts again.
-    passage: String,
-    /// After a retry: how many bytes of `passage` have come again. Absent once all of it has.
+    /// The model's text since the last tool result, which is where a retry restarts.
+    segment: String,
+    /// After a retry, how many bytes of `segment` have been repeated. It is None once all of them have.
     repeated: Option<usize>,
     starts_paragraph: bool,
-    /// Whether text was given out that the model has not said again after a retry.
+    /// Whether text was sent that the model did not repeat after a retry.
     pub has_restarted: bool,
 }
 
@@ -25,63 +25,63 @@ impl PlainText {
 
     /// Takes the turn's next event, and returns what to send for it.
     pub fn push(&mut self, event: &Event) -> &str {
-        let known = self.sent.len();
+        let start = self.sent.len();
         match event {
             Event::Text(TextEvent { text, parent_tool_use_id: None, .. }) => self.add_text(text),
-            Event::Retry(_) => self.repeated = (!self.passage.is_empty()).then_some(0),
+            Event::Retry(_) => self.repeated = (!self.segment.is_empty()).then_some(0),
             Event::ToolUse(ToolUseEvent { parent_tool_use_id: None, .. }) => self.end_paragraph(),
             Event::ToolResult(ToolResultEvent { parent_tool_use_id: None, .. }) => {
                 self.end_paragraph();
-                self.passage.clear();
+                self.segment.clear();
             }
-            // Claude speaks again, after a hook's feedback or a subagent's report.
+            // Claude replies again after a hook's feedback or a subagent's report.
             Event::User(UserEvent { parent_tool_use_id: None, .. }) | Event::Init(_) => {
                 self.starts_paragraph |= self.repeated.is_none();
             }
             _ => {}
         }
-        &self.sent[known..]
+        &self.sent[start..]
     }
 
     /// Returns what is still to send. Some answers, such as structured ones, are not streamed.
     pub fn finish(&mut self, answer: &str) -> &str {
-        let known = self.sent.len();
+        let start = self.sent.len();
         self.end_paragraph();
         if !self.sent.trim_end().ends_with(answer.trim()) {
             self.send(answer);
         }
-        &self.sent[known..]
+        &self.sent[start..]
     }
 
     fn add_text(&mut self, mut piece: &str) {
         if let Some(at) = self.repeated.take() {
-            let expected = &self.passage[at..];
+            let expected = &self.segment[at..];
             if let Some(new) = piece.strip_prefix(expected) {
                 piece = new;
             } else if expected.starts_with(piece) {
                 self.repeated = Some(at + piece.len());
                 return;
             } else {
-                self.start_again(at);
+                self.restart(at);
             }
         }
-        self.passage.push_str(piece);
+        self.segment.push_str(piece);
         self.send(piece);
     }
 
     pub fn end_paragraph(&mut self) {
-        // The new attempt has said less than the one that broke off.
+        // The new attempt's text is shorter than the abandoned one's.
         if let Some(at) = self.repeated.take() {
-            self.start_again(at);
+            self.restart(at);
         }
         self.starts_paragraph = true;
     }
 
-    /// Only the first `kept` bytes of the passage still stand.
-    fn start_again(&mut self, kept: usize) {
+    /// Sends the restart notice, and then the first `kept` bytes of the segment, which are still valid.
+    fn restart(&mut self, kept: usize) {
         self.has_restarted = true;
-        self.passage.truncate(kept);
-        for paragraph in [RESTART_NOTICE, &self.passage.clone()] {
+        self.segment.truncate(kept);
+        for paragraph in [RESTART_NOTICE, &self.segment.clone()] {
             self.starts_paragraph = true;
             self.send(paragraph);
         }
@@ -107,7 +107,7 @@ mod tests {
         Event::Text(TextEvent { text: text.into(), ..TextEvent::default() })
     }
 
-    /// What the partials add up to.
+    /// The concatenation of everything that is sent for these events.
     fn partials(events: &[Event], answer: &str) -> String {
         let mut reply = PlainText::default();
         let mut partials: String = events.iter().map(|event| reply.push(event).to_owned()).collect();

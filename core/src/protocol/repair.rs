@@ -1,42 +1,45 @@
-//! Making the CLI's JSON fit for a strict reader.
+//! Repairs the CLI's JSON so that a strict parser accepts it.
 
 use serde_json::Value;
 
 use crate::encoding::json::{self, Cursor, Flaw};
 
-const REPLACED: &str = "\\ufffd";
+const REPLACEMENT_ESCAPE: &str = "\\ufffd";
 
-/// The CLI writes null for a field that has no value, where a type with defaults expects none.
+/// Removes null fields. The CLI writes null for a missing value, but serde uses a default only if the field is absent.
 pub(crate) fn without_nulls(mut value: Value) -> Value {
-    value.as_object_mut().into_iter().for_each(|fields| fields.retain(|_, value| !value.is_null()));
+    if let Some(fields) = value.as_object_mut() {
+        fields.retain(|_, value| !value.is_null());
+    }
     value
 }
 
-/// Whether a line that could not be read is a message all the same.
+/// Whether a line that could not be parsed is JSON that is nested too deeply, and not just noise.
 pub(super) fn is_too_deep(line: &[u8]) -> bool {
     line.starts_with(b"{") && Cursor::new(&json::repaired(line)).skip() == Err(Flaw::TooDeep)
 }
 
-/// Repairs a line. The API may split a surrogate pair over two deltas, and the CLI passes each half on as an escape,
-/// so half a pair at the end of a delta waits in `carry` for the start of the next.
-pub(super) fn mend(line: &[u8], carry: &mut Option<u16>) -> String {
-    let mut mended = json::repaired(line);
-    if !mended.contains("\"content_block_delta\"") {
-        return mended;
+/// Repairs a line's invalid Unicode. The API may split a surrogate pair over two deltas, and the CLI escapes each half.
+/// A half at the end of a delta is kept in `carry`, and joined with the start of the next.
+pub(super) fn repair_line(line: &[u8], carry: &mut Option<u16>) -> String {
+    let mut repaired = json::repaired(line);
+    if !repaired.contains("\"content_block_delta\"") {
+        return repaired;
     }
-    // The repair keeps every position, so the original tells what was replaced.
-    let (original, carried) = (String::from_utf8_lossy(line), carry.take());
-    let unit = |at: usize| u16::from_str_radix(original.get(at + 2..at + REPLACED.len())?, 16).ok();
-    if let Some(at) = mended.find("\\ufffd\"")
+    // The repair does not move any bytes, so the original line shows what was replaced.
+    let original = String::from_utf8_lossy(line);
+    let carried = carry.take();
+    let unit = |at: usize| u16::from_str_radix(original.get(at + 2..at + REPLACEMENT_ESCAPE.len())?, 16).ok();
+    if let Some(at) = repaired.find("\\ufffd\"")
         && let Some(high @ 0xD800..=0xDBFF) = unit(at)
     {
         *carry = Some(high);
-        mended.replace_range(at..at + REPLACED.len(), "");
+        repaired.replace_range(at..at + REPLACEMENT_ESCAPE.len(), "");
     }
-    if let Some(at) = mended.find("\"\\ufffd").map(|quote| quote + 1)
+    if let Some(at) = repaired.find("\"\\ufffd").map(|quote| quote + 1)
         && let (Some(high), Some(low @ 0xDC00..=0xDFFF)) = (carried, unit(at))
     {
-        mended.replace_range(at..at + REPLACED.len(), &String::from_utf16_lossy(&[high, low]));
+        repaired.replace_range(at..at + REPLACEMENT_ESCAPE.len(), &String::from_utf16_lossy(&[high, low]));
     }
-    mended
+    repaired
 }

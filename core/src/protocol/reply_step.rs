@@ -1,12 +1,12 @@
-//! What a line says about a model call. Only spans need this, so it is read only while there are any.
+//! Reads what a line says about a model call. Only telemetry needs this, so it runs only while spans are recorded.
 
 use memchr::memmem;
 use serde_json::{Value, json};
 
 use super::wire;
 
-/// How far into a line its kind is looked for.
-const HEAD: usize = 80;
+/// How many bytes at the start of a line are searched for its type.
+const TYPE_SEARCH_BYTES: usize = 80;
 
 /// Each `message` has the form of the API's.
 pub(crate) enum ReplyStep {
@@ -30,7 +30,7 @@ pub(crate) enum ReplyStep {
 impl ReplyStep {
     pub(super) fn read(line: &[u8]) -> Option<Self> {
         // Most lines are deltas and tool results, which need not be parsed again.
-        let head = &line[..line.len().min(HEAD)];
+        let head = &line[..line.len().min(TYPE_SEARCH_BYTES)];
         if head.starts_with(br#"{"type":"user""#) || memmem::find(head, br#""content_block_"#).is_some() {
             return None;
         }

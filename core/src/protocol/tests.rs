@@ -1,4 +1,4 @@
-//! Reading single lines. The driver's properties cover whole conversations.
+//! Tests of single lines. The driver's property tests cover whole conversations.
 
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -8,7 +8,9 @@ use crate::types::{Event, Failure};
 
 fn events(lines: &[&[u8]]) -> Vec<Event> {
     let mut machine = Machine::default();
-    lines.iter().for_each(|line| machine.handle_line(line).unwrap());
+    for line in lines {
+        machine.handle_line(line).unwrap();
+    }
     let outputs = std::iter::from_fn(|| machine.next_output());
     outputs
         .filter_map(|output| if let Output::Event { event, .. } = output { Some(event) } else { None })
@@ -42,7 +44,7 @@ proptest! {
     }
 
     #[test]
-    fn no_line_keeps_the_next_from_being_read(kind in "system|assistant|user|result|stream_event|control_response", fields in any_json(), noise: Vec<u8>) {
+    fn a_bad_line_does_not_affect_the_next(kind in "system|assistant|user|result|stream_event|control_response", fields in any_json(), noise: Vec<u8>) {
         let mut line = json!({"message": fields, "event": fields, "response": fields, "subtype": fields["subtype"]});
         line["type"] = kind.into();
         let last = br#"{"type":"prompt_suggestion","suggestion":"go on"}"#;
@@ -79,8 +81,8 @@ fn every_known_message_has_a_type_and_a_new_one_keeps_its_json() {
 fn the_counts_of_a_turn_with_two_results_do_not_overflow() {
     let mut machine = Machine::default();
     machine.submit(Submission { waits_for_subagents: true, ..Submission::default() }, Value::Null);
-    let (init, result) =
-        (json!({"type": "system", "subtype": "init"}), json!({"type": "result", "num_turns": u32::MAX}));
+    let init = json!({"type": "system", "subtype": "init"});
+    let result = json!({"type": "result", "num_turns": u32::MAX});
     let task = json!({"type": "system", "subtype": "task_started", "task_id": "t"});
     let idle = json!({"type": "system", "subtype": "session_state_changed", "state": "idle"});
     for line in [&init, &task, &result, &result, &idle] {

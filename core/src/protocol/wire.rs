@@ -1,9 +1,9 @@
-//! From one line of output to a message.
+//! Parses one line of the CLI's output into a message.
 
 use serde_json::Value;
 
 use super::{
-    repair::{mend, without_nulls},
+    repair::{repair_line, without_nulls},
     structured,
 };
 use crate::{
@@ -46,7 +46,7 @@ pub(crate) enum Wire {
     },
     /// Any other message, with the line that it came from.
     Notice(Event, Value),
-    /// Framing that says nothing new.
+    /// A line that carries no new information.
     Nothing,
 }
 
@@ -55,17 +55,17 @@ pub(crate) struct WireMessage {
     pub body: Value,
     pub uuid: Option<String>,
     pub parent: Option<String>,
-    /// The kind of API failure that the message stands for.
+    /// The kind of API failure, if the message reports one.
     pub error: Option<String>,
-    /// The ids of earlier lines that the CLI takes back with this one.
+    /// The ids of earlier lines that this one retracts.
     pub retracted: Vec<String>,
     /// Whether the CLI wrote the text itself.
     pub is_synthetic: bool,
-    /// A tool's own form of its result.
+    /// A tool's structured result.
     pub structured: Option<Value>,
 }
 
-/// The fields of the frequent and the large lines. The rest is not decoded.
+/// The fields that the frequent and the large lines need. Other fields are not decoded.
 #[derive(Default)]
 struct Envelope<'a> {
     kind: &'a str,
@@ -86,7 +86,8 @@ struct Envelope<'a> {
 
 impl<'a> Envelope<'a> {
     fn read(line: &'a str) -> Option<Self> {
-        let (mut envelope, mut cursor) = (Self::default(), Cursor::new(line));
+        let mut envelope = Self::default();
+        let mut cursor = Cursor::new(line);
         cursor.object(|cursor, key| envelope.field(cursor, key)).ok()?;
         cursor.peek().is_none().then_some(envelope)
     }
@@ -127,13 +128,13 @@ impl<'a> Envelope<'a> {
 
 #[derive(Default)]
 pub(crate) struct Parser {
-    half_pair: Option<u16>,
+    pending_surrogate: Option<u16>,
 }
 
 impl Parser {
     /// `None` for a line that is not a JSON object.
     pub fn parse(&mut self, line: &[u8]) -> Option<Wire> {
-        parse(line).or_else(|| parse(mend(line, &mut self.half_pair).as_bytes()))
+        parse(line).or_else(|| parse(repair_line(line, &mut self.pending_surrogate).as_bytes()))
     }
 }
 
@@ -143,11 +144,15 @@ pub(super) fn raw(line: &[u8]) -> Option<Value> {
 }
 
 fn parse(line: &[u8]) -> Option<Wire> {
-    let frequent = Envelope::read(str::from_utf8(line).ok()?).and_then(frequent);
-    frequent.or_else(|| serde_json::from_slice(line).ok().filter(Value::is_object).map(rare))
+    let text = str::from_utf8(line).ok()?;
+    if let Some(message) = Envelope::read(text).and_then(parse_frequent) {
+        return Some(message);
+    }
+    serde_json::from_slice(line).ok().filter(Value::is_object).map(parse_other)
 }
 
-fn frequent(line: Envelope<'_>) -> Option<Wire> {
+/// The fast path, for stream events and messages. Returns None for any other line.
+fn parse_frequent(line: Envelope<'_>) -> Option<Wire> {
     let parent = line.parent.map(Text::owned);
     Some(match (line.kind, line.event_kind) {
         ("stream_event", "content_block_delta") => match line.text.or(line.thinking) {
@@ -189,7 +194,7 @@ fn call_start(block: &str) -> Option<Wire> {
     Some(Wire::CallStart { id: field("id")?.owned(), name: field("name")?.owned() })
 }
 
-fn rare(mut line: Value) -> Wire {
+fn parse_other(mut line: Value) -> Wire {
     let id = |value: &Value| value["request_id"].as_str().unwrap_or_default().to_owned();
     match line["type"].as_str().unwrap_or_default() {
         "result" => Wire::Result(line),
@@ -215,7 +220,7 @@ fn notice(line: &Value) -> Option<Event> {
     let name = match line[if line["type"] == "system" { "subtype" } else { "type" }].as_str()? {
         "api_retry" => "retry",
         "rate_limit_event" => "rate_limit",
-        // Towline's own events. A later CLI that uses one of these names means something else by it.
+        // These are the names of Towline's own events. A later CLI that uses one would mean something else by it.
         "text" | "thinking" | "tool_input" | "tool_use" | "tool_result" | "result" | "error" | "retry"
         | "user" | "approval" | "question" | "plan" | "elicitation" | "request_cancelled" | "rate_limit"
         | "raw" | "unknown" => return None,

@@ -1,4 +1,4 @@
-//! One prompt, from when it is sent until it has its answer.
+//! The state of one prompt, from when it is sent until it has its answer.
 
 use std::collections::HashSet;
 
@@ -9,20 +9,20 @@ use crate::types::{Error, Message, QueryResult, TextEvent};
 pub(super) enum Stage {
     Sent,
     Running,
-    /// It has a result, but subagents that it started are still at work, and Claude will speak again.
+    /// It has a result, but its subagents are still running, and Claude will reply again.
     AwaitingSubagents,
 }
 
-pub(super) struct Turn {
+pub(super) struct PromptState {
     pub submission: Submission,
     pub stage: Stage,
-    /// Its tool calls and tasks. Whatever names one of them belongs to this turn.
-    pub work: HashSet<String>,
+    /// The ids of its tool calls and tasks. A line that names one of them belongs to this turn.
+    pub work_ids: HashSet<String>,
     pub has_called_tools: bool,
     pub has_subagents: bool,
     pub messages: Vec<Message>,
-    /// The results so far, as one.
-    pub progress: Option<QueryResult>,
+    /// The results so far, merged into one.
+    pub result_so_far: Option<QueryResult>,
     /// The text of those results since the last tool result, which a `retry` event discards too.
     pub earlier_text: Vec<TextEvent>,
     pub changed_files: ChangedFiles,
@@ -32,16 +32,16 @@ pub(super) struct Turn {
     pub last_message_id: Option<String>,
 }
 
-impl Turn {
+impl PromptState {
     pub fn new(submission: Submission) -> Self {
         Self {
             submission,
             stage: Stage::Sent,
-            work: HashSet::new(),
+            work_ids: HashSet::new(),
             has_called_tools: false,
             has_subagents: false,
             messages: Vec::new(),
-            progress: None,
+            result_so_far: None,
             earlier_text: Vec::new(),
             changed_files: ChangedFiles::default(),
             is_interrupted: false,
@@ -53,12 +53,12 @@ impl Turn {
     pub fn record(&mut self, mut result: QueryResult) {
         result.turn_id = Some(self.submission.id.clone());
         result.messages = std::mem::take(&mut self.messages);
-        if let Some(earlier) = self.progress.take() {
+        if let Some(earlier) = self.result_so_far.take() {
             if result.text.is_empty() {
                 result.text.clone_from(&earlier.text);
             }
             result.absorb(earlier);
         }
-        self.progress = Some(result);
+        self.result_so_far = Some(result);
     }
 }
