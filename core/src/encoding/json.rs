@@ -1,7 +1,7 @@
-//! A JSON cursor that checks everything, and decodes only what is asked for.
+//! A JSON cursor that validates everything, and decodes only what is asked for.
 //!
-//! Transcripts and tool results are mostly long strings that are dense with escapes, and general parsers stop at each escape.
-//! This one judges 32 bytes at a time and hands out slices, which are copied to the output as they are.
+//! Transcripts and tool results are mostly long strings with many escapes, and general parsers stop at each escape.
+//! This one scans 32 bytes at a time and returns slices, which can be copied to the output unchanged.
 
 use std::borrow::Cow;
 
@@ -13,7 +13,10 @@ const MAX_DEPTH: u32 = 100;
 const LANES: usize = 32;
 /// What each letter stands for after a backslash.
 const ESCAPED: [u8; 256] = {
-    let (mut table, letters, meanings, mut at) = ([0; 256], b"\"\\/bfnrt", b"\"\\/\x08\x0C\n\r\t", 0);
+    let letters = b"\"\\/bfnrt";
+    let meanings = b"\"\\/\x08\x0C\n\r\t";
+    let mut table = [0; 256];
+    let mut at = 0;
     while at < letters.len() {
         table[letters[at] as usize] = meanings[at];
         at += 1;
@@ -40,7 +43,7 @@ impl<'a> Text<'a> {
         self.0
     }
 
-    /// Between the quotes, still escaped. Enough for ids and keywords.
+    /// The text between the quotes, still escaped. That is enough to compare ids and keywords.
     pub fn plain(self) -> &'a str {
         &self.0[1..self.0.len() - 1]
     }
@@ -57,7 +60,7 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Each reader takes one whole value, and treats a value of another type as absent.
+/// A position in JSON text. Each reading method consumes one whole value, and treats a value of another type as absent.
 pub(crate) struct Cursor<'a> {
     text: &'a str,
     at: usize,
@@ -81,13 +84,13 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline]
-    fn take(&mut self, byte: u8) -> bool {
+    fn consume(&mut self, byte: u8) -> bool {
         let found = self.peek() == Some(byte);
         self.at += usize::from(found);
         found
     }
 
-    /// The text that `read` passes over.
+    /// Runs `read`, and returns the text that it consumed.
     pub fn spanning(&mut self, read: impl FnOnce(&mut Self) -> Scanned) -> Scanned<&'a str> {
         self.peek();
         let start = self.at;
@@ -117,7 +120,7 @@ impl<'a> Cursor<'a> {
         Ok(self.raw()?.parse().ok())
     }
 
-    /// `field` must take the value.
+    /// Calls `field` with each key of an object. `field` must consume the key's value.
     #[inline]
     pub fn object(&mut self, mut field: impl FnMut(&mut Self, &'a str) -> Scanned) -> Scanned {
         self.members(|cursor, key| field(cursor, key.plain()))
@@ -126,7 +129,7 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn members(&mut self, mut field: impl FnMut(&mut Self, Text<'a>) -> Scanned) -> Scanned {
         self.sequence(b'{', b'}', |cursor| match cursor.text()? {
-            Some(key) if cursor.take(b':') => field(cursor, key),
+            Some(key) if cursor.consume(b':') => field(cursor, key),
             _ => Err(Flaw::Syntax),
         })
     }
@@ -138,19 +141,19 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     fn sequence(&mut self, open: u8, close: u8, mut item: impl FnMut(&mut Self) -> Scanned) -> Scanned {
-        if !self.take(open) {
+        if !self.consume(open) {
             return self.skip();
         }
         self.depth += 1;
         if self.depth > MAX_DEPTH {
             return Err(Flaw::TooDeep);
         }
-        if !self.take(close) {
+        if !self.consume(close) {
             item(self)?;
-            while self.take(b',') {
+            while self.consume(b',') {
                 item(self)?;
             }
-            if !self.take(close) {
+            if !self.consume(close) {
                 return Err(Flaw::Syntax);
             }
         }
@@ -163,10 +166,10 @@ impl<'a> Cursor<'a> {
             b'"' => self.text().map(drop),
             b'{' => self.object(|cursor, _| cursor.skip()),
             b'[' => self.array(Self::skip),
-            b't' => self.word("true"),
-            b'f' => self.word("false"),
-            b'n' => self.word("null"),
-            _ => self.numeral(),
+            b't' => self.literal("true"),
+            b'f' => self.literal("false"),
+            b'n' => self.literal("null"),
+            _ => self.skip_number(),
         }
     }
 
@@ -176,12 +179,17 @@ impl<'a> Cursor<'a> {
             Some(b'"') => Ok(self.text()?.map(Text::owned).into()),
             Some(b'[') => {
                 let mut items = Vec::new();
-                self.array(|cursor| cursor.value().map(|item| items.push(item))).map(|()| items.into())
+                self.array(|cursor| {
+                    items.push(cursor.value()?);
+                    Ok(())
+                })?;
+                Ok(items.into())
             }
             Some(b'{') => {
                 let mut fields = serde_json::Map::new();
                 self.members(|cursor, key| {
-                    cursor.value().map(|value| drop(fields.insert(key.owned(), value)))
+                    fields.insert(key.owned(), cursor.value()?);
+                    Ok(())
                 })?;
                 Ok(fields.into())
             }
@@ -189,23 +197,27 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn word(&mut self, word: &str) -> Scanned {
-        if !self.text[self.at..].starts_with(word) {
+    fn literal(&mut self, literal: &str) -> Scanned {
+        if !self.text[self.at..].starts_with(literal) {
             return Err(Flaw::Syntax);
         }
-        self.at += word.len();
+        self.at += literal.len();
         Ok(())
     }
 
-    fn numeral(&mut self) -> Scanned {
+    fn skip_number(&mut self) -> Scanned {
         let rest = &self.text[self.at..];
         let length =
             rest.bytes().take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'));
-        let numeral = &rest[..length.count()];
-        self.at += numeral.len();
-        let whole = numeral == "0"
-            || matches!(numeral.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 19 && rest.iter().all(u8::is_ascii_digit));
-        if whole || serde_json::from_str::<f64>(numeral).is_ok() { Ok(()) } else { Err(Flaw::Syntax) }
+        let digits = &rest[..length.count()];
+        self.at += digits.len();
+        let is_small_integer = digits == "0"
+            || matches!(digits.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 19 && rest.iter().all(u8::is_ascii_digit));
+        if is_small_integer || serde_json::from_str::<f64>(digits).is_ok() {
+            Ok(())
+        } else {
+            Err(Flaw::Syntax)
+        }
     }
 }
 
@@ -214,7 +226,9 @@ pub(crate) fn member<'a>(object: &'a str, key: &str) -> Option<&'a str> {
     let mut found = None;
     let visit = |cursor: &mut Cursor<'a>, name: &str| {
         let value = cursor.raw()?;
-        found = if name == key { Some(value) } else { found };
+        if name == key {
+            found = Some(value);
+        }
         Ok(())
     };
     Cursor::new(object).object(visit).ok().and(found)
@@ -224,7 +238,7 @@ pub(crate) fn text_member<'a>(object: &'a str, key: &str) -> Option<Text<'a>> {
     member(object, key).filter(|value| value.starts_with('"')).map(Text)
 }
 
-/// Padded with zeros.
+/// The 32 bytes from `at` on, padded with zeros.
 #[inline]
 fn block_at(bytes: &[u8], at: usize) -> [u8; LANES] {
     let rest = bytes.get(at..).unwrap_or_default();
@@ -235,9 +249,11 @@ fn block_at(bytes: &[u8], at: usize) -> [u8; LANES] {
     })
 }
 
-/// What a checked string stands for. Copying whole blocks and cutting back beats copying each short run.
+/// Decodes the escapes of a validated string. Copying a whole block and then truncating is faster than copying each
+/// short run.
 fn unescaped(bytes: &[u8]) -> String {
-    let (mut out, mut at) = (Vec::with_capacity(bytes.len() + LANES), 0);
+    let mut out = Vec::with_capacity(bytes.len() + LANES);
+    let mut at = 0;
     while at < bytes.len() {
         let block = block_at(bytes, at);
         let slash = u8x32::from(block).simd_eq(u8x32::splat(b'\\')).to_bitmask().trailing_zeros() as usize;
@@ -269,21 +285,24 @@ fn end_of_string(bytes: &[u8], mut at: usize) -> Scanned<usize> {
     loop {
         // The padding is control characters, so a string that is cut off fails like any other bad one.
         let block = u8x32::from(block_at(bytes, at));
-        let places = |byte| u64::from(block.simd_eq(u8x32::splat(byte)).to_bitmask());
-        let (quotes, slashes) = (places(b'"'), places(b'\\'));
+        let mask_of = |byte| u64::from(block.simd_eq(u8x32::splat(byte)).to_bitmask());
+        let quotes = mask_of(b'"');
+        let slashes = mask_of(b'\\');
         let controls = u64::from(block.min(u8x32::splat(0x1F)).simd_eq(block).to_bitmask());
         let mut stops = quotes | controls;
-        // The first test passes over a string that ends before any backslash.
+        // Escapes matter only if a backslash comes before the first stop, or the previous block ended with one.
         if (slashes & stops.wrapping_sub(1) & !stops) | first_is_escaped != 0 {
-            // Borrows run through each row of backslashes and tell the odd rows from the even (as in simdjson).
+            // The subtraction's borrow runs through each run of backslashes, which separates runs of odd and even
+            // length. This is simdjson's method.
             let starts = slashes & !first_is_escaped;
             let code = ((starts << 1) | ODD).wrapping_sub(starts) ^ ODD;
             let escaped = (code ^ (slashes | first_is_escaped)) & u64::from(u32::MAX);
             first_is_escaped = (code & slashes) >> (LANES - 1);
             stops = (quotes & !escaped) | controls;
-            let rare = escaped & !(quotes | slashes | places(b'n') | places(b't'));
-            if rare.trailing_zeros() < stops.trailing_zeros() {
-                at = end_of_escape(bytes, at + rare.trailing_zeros() as usize)?;
+            // The common escapes need no more checks. Any other is validated one at a time.
+            let uncommon = escaped & !(quotes | slashes | mask_of(b'n') | mask_of(b't'));
+            if uncommon.trailing_zeros() < stops.trailing_zeros() {
+                at = end_of_escape(bytes, at + uncommon.trailing_zeros() as usize)?;
                 first_is_escaped = 0;
                 continue;
             }

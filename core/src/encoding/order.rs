@@ -1,7 +1,7 @@
 //! Keeps the order of JSON keys where it matters, whether or not serde_json does.
 //!
-//! Its feature `preserve_order` would change every `Value` in a Rust host's program, so only the command and the
-//! bindings turn it on. Without it, an object's order is noted under a key of ours, which [`Ordered`] follows and omits.
+//! serde_json's feature `preserve_order` would change every `Value` in a Rust host's program, so only the command and
+//! the bindings turn it on. Without it, the order is stored under an extra key, which [`Ordered`] applies and omits.
 
 use std::{fmt, sync::LazyLock};
 
@@ -12,10 +12,10 @@ use serde::{
 };
 use serde_json::{Map, Value, json, value::RawValue};
 
-/// In any object: the list of its own keys.
-const OF_KEYS: &str = "x-towline-key-order";
+/// The extra key that lists an object's own keys in order.
+const KEY_ORDER: &str = "x-towline-key-order";
 
-/// In a JSON Schema: the list of the names under its `properties`.
+/// The extra key that lists, in a JSON Schema, the names under `properties` in order.
 pub const OF_PROPERTIES: &str = "x-towline-property-order";
 
 /// Whether serde_json keeps the order of keys in this build.
@@ -32,29 +32,29 @@ pub fn remove(object: &mut Map<String, Value>, key: &str) -> Option<Value> {
     Some(value)
 }
 
-/// Parses JSON, and notes the order of each object's keys.
+/// Parses JSON, and records the order of each object's keys.
 pub fn parse(text: &str) -> serde_json::Result<Value> {
     let mut value = serde_json::from_str(text)?;
-    note_keys(&mut value, text)?;
+    record_key_order(&mut value, text)?;
     Ok(value)
 }
 
-fn note_keys(value: &mut Value, text: &str) -> serde_json::Result<()> {
+fn record_key_order(value: &mut Value, text: &str) -> serde_json::Result<()> {
     match value {
         Value::Array(items) => {
             let texts: Vec<&RawValue> = serde_json::from_str(text)?;
             for (item, text) in items.iter_mut().zip(texts) {
-                note_keys(item, text.get())?;
+                record_key_order(item, text.get())?;
             }
         }
         Value::Object(object) => {
             let Entries(entries) = serde_json::from_str(text)?;
             for (key, text) in &entries {
                 if let Some(inner) = object.get_mut(key) {
-                    note_keys(inner, text.get())?;
+                    record_key_order(inner, text.get())?;
                 }
             }
-            object.insert(OF_KEYS.into(), entries.into_iter().map(|(key, _)| key).collect());
+            object.insert(KEY_ORDER.into(), entries.into_iter().map(|(key, _)| key).collect());
         }
         _ => {}
     }
@@ -86,10 +86,10 @@ impl<'de> Visitor<'de> for Entries<'de> {
     }
 }
 
-/// Serialises a value in its noted order, and without the notes. Keys that no note names come last.
+/// Serialises a value in its recorded order, without the extra keys. Keys that are not in the record come last.
 pub struct Ordered<'a> {
     value: &'a Value,
-    /// The note that the enclosing schema has about this object.
+    /// The order that the enclosing schema has recorded for this object.
     listed: Option<&'a Value>,
 }
 
@@ -107,8 +107,8 @@ impl Serialize for Ordered<'_> {
             plain => return plain.serialize(target),
         };
         let mut entries: Vec<_> =
-            object.iter().filter(|(key, _)| *key != OF_KEYS && *key != OF_PROPERTIES).collect();
-        if let Some(Value::Array(listed)) = self.listed.or_else(|| object.get(OF_KEYS)) {
+            object.iter().filter(|(key, _)| *key != KEY_ORDER && *key != OF_PROPERTIES).collect();
+        if let Some(Value::Array(listed)) = self.listed.or_else(|| object.get(KEY_ORDER)) {
             entries.sort_by_cached_key(|(key, _)| {
                 listed.iter().position(|name| name == *key).unwrap_or(usize::MAX)
             });

@@ -7,9 +7,9 @@ use super::json::{Cursor, Scanned, Text};
 pub(crate) struct Part<'a> {
     pub raw: &'a str,
     pub kind: &'a str,
-    /// Of text or of thinking.
+    /// The text of a text block or a thinking block.
     pub text: Option<Text<'a>>,
-    /// Of a call, or of the call that a result answers.
+    /// The id of a tool call, or of the call that a result answers.
     pub call_id: Option<Text<'a>>,
     pub name: Option<Text<'a>>,
     pub input: Option<&'a str>,
@@ -25,14 +25,18 @@ pub(crate) fn parts<'a>(cursor: &mut Cursor<'a>) -> Scanned<Vec<Part<'a>>> {
         return Ok(vec![part(cursor)?]);
     }
     let mut parts = Vec::new();
-    cursor.array(|cursor| part(cursor).map(|part| parts.push(part)))?;
+    cursor.array(|cursor| {
+        parts.push(part(cursor)?);
+        Ok(())
+    })?;
     Ok(parts)
 }
 
 fn part<'a>(cursor: &mut Cursor<'a>) -> Scanned<Part<'a>> {
     let mut part = Part::default();
     if cursor.peek() == Some(b'"') {
-        (part.kind, part.text) = ("text", cursor.text()?);
+        part.kind = "text";
+        part.text = cursor.text()?;
         return Ok(part);
     }
     part.raw = cursor.spanning(|cursor| cursor.object(|cursor, key| part.field(cursor, key)))?;

@@ -1,4 +1,4 @@
-//! JSON that can be printed, or split into lines, whatever its strings hold.
+//! Writes JSON that is safe to print or to split into lines, whatever its strings contain.
 
 use std::fmt::Write;
 
@@ -9,7 +9,7 @@ pub(crate) fn is_active(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// JSON that is safe to show. JSON itself lets the controls above U+007E through.
+/// Serialises a value for a terminal. JSON itself does not escape the control characters above U+007E.
 pub(crate) fn json(value: &impl Serialize) -> String {
     escaped_json(value, is_active)
 }

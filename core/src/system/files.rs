@@ -1,4 +1,4 @@
-//! Writing beside Claude Code's files: for their owner alone, and whole or not at all.
+//! Writes files in Claude Code's config directory. They are private to their owner, and written atomically.
 
 use std::{
     fs::{DirBuilder, File},
@@ -20,7 +20,7 @@ pub(crate) fn private_folders() -> DirBuilder {
     builder
 }
 
-/// A link could lead out of the config directory.
+/// Creates a private folder. It refuses a link, which could lead out of the config directory.
 pub(crate) fn create_folder(path: &Path) -> io::Result<()> {
     if path.is_symlink() {
         return Err(io::Error::other("its folder is a link"));
@@ -44,9 +44,10 @@ pub(crate) fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.persist(path).map(drop).map_err(io::Error::from)
 }
 
-/// One write, so that it cannot interleave with a running CLI's.
+/// Appends lines in a single write, so that they cannot interleave with those of a running CLI.
 pub(crate) fn append_lines(path: &Path, lines: &[u8]) -> io::Result<()> {
-    let (mut file, mut last) = (File::options().read(true).append(true).open(path)?, *b"\n");
+    let mut file = File::options().read(true).append(true).open(path)?;
+    let mut last = *b"\n";
     if file.metadata()?.len() > 0 {
         file.seek(SeekFrom::End(-1))?;
         file.read_exact(&mut last)?;
@@ -61,13 +62,13 @@ pub(crate) fn append_lines(path: &Path, lines: &[u8]) -> io::Result<()> {
 /// On macOS, Rust asks the drive to empty its cache too, which a network volume can refuse. A plain `fsync` is then enough.
 pub(crate) fn sync(file: &File) -> io::Result<()> {
     #[cfg(unix)]
-    return file.sync_all().or_else(|cause| sync_after_refusal(file, cause));
+    return file.sync_all().or_else(|cause| fall_back_to_fsync(file, cause));
     #[cfg(not(unix))]
     file.sync_all()
 }
 
 #[cfg(unix)]
-fn sync_after_refusal(file: &File, cause: io::Error) -> io::Result<()> {
+fn fall_back_to_fsync(file: &File, cause: io::Error) -> io::Result<()> {
     use nix::errno::Errno;
 
     let refusals = [Errno::ENOTSUP, Errno::EOPNOTSUPP, Errno::ENOTTY, Errno::EINVAL];
@@ -76,7 +77,7 @@ fn sync_after_refusal(file: &File, cause: io::Error) -> io::Result<()> {
         return Err(cause);
     }
     match nix::unistd::fsync(file) {
-        // Some volumes cannot sync a folder at all, and have made a new name last by the time that they report it.
+        // Some volumes cannot sync a folder at all. On those, a new name is already durable when it is reported.
         Err(errno) if is_refusal(errno) && file.metadata()?.is_dir() => Ok(()),
         synced => synced.map_err(io::Error::from),
     }
@@ -89,10 +90,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_refused_sync_is_tried_in_the_plain_way() {
+    fn only_an_unsupported_sync_falls_back_to_fsync() {
         let file = tempfile::tempfile().unwrap();
-        sync_after_refusal(&file, io::Error::from_raw_os_error(ENOTSUP)).unwrap();
-        let failure = sync_after_refusal(&file, io::Error::from_raw_os_error(EIO)).unwrap_err();
+        fall_back_to_fsync(&file, io::Error::from_raw_os_error(ENOTSUP)).unwrap();
+        let failure = fall_back_to_fsync(&file, io::Error::from_raw_os_error(EIO)).unwrap_err();
         assert_eq!(failure.raw_os_error(), Some(EIO));
     }
 }

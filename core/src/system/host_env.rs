@@ -5,20 +5,20 @@ use std::{collections::BTreeMap, ffi::OsString, path::PathBuf, sync::Arc};
 pub(crate) type Variables = Arc<BTreeMap<String, String>>;
 
 tokio::task_local! {
-    static OWN: Variables;
+    static THREAD_VARIABLES: Variables;
 }
 
 /// Runs `work` with these variables, if there are any, in place of the process's.
 pub(crate) fn with<T>(variables: Option<Variables>, work: impl FnOnce() -> T) -> T {
     match variables {
-        Some(variables) => OWN.sync_scope(variables, work),
+        Some(variables) => THREAD_VARIABLES.sync_scope(variables, work),
         None => work(),
     }
 }
 
-/// The calling thread's own variables, to hand on to work that is done for it elsewhere.
+/// The calling thread's own variables, if it has any. Pass them to `with` for work that runs on another thread.
 pub(crate) fn own() -> Option<Variables> {
-    OWN.try_with(Arc::clone).ok()
+    THREAD_VARIABLES.try_with(Arc::clone).ok()
 }
 
 pub(crate) fn all() -> Vec<(OsString, OsString)> {

@@ -1,7 +1,9 @@
-//! One writer for each stored conversation. The CLI has no lock, and loses a branch when two processes resume one id.
+//! Allows one writer for each stored conversation. The CLI has no lock of its own, and loses a branch when two
+//! processes resume the same id.
 //!
-//! Inside a process, handles take turns: an idle holder gives way. Between processes, a byte of one file in the
-//! config directory is locked for each id, so nothing is left behind and the system frees it when its holder dies.
+//! Within a process, handles take turns, and an idle holder releases the lock when another waits. Between processes,
+//! each id locks one byte of a file in the config directory. That leaves no files behind, and the system releases the
+//! lock if its holder dies.
 
 use std::{
     collections::HashMap,
@@ -19,8 +21,8 @@ use crate::{
     types::{Error, Failure, Result},
 };
 
-/// Another process may be just closing the conversation.
-const HANDOVER: Duration = Duration::from_secs(2);
+/// How long to wait for another process, which may be just closing the conversation.
+const OTHER_PROCESS_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 struct Registry {
@@ -37,7 +39,7 @@ struct Entry {
     waiters: Waiters,
 }
 
-/// Counts those who wait for something, so that its holder can notice them.
+/// Counts the tasks that wait for a resource, so that its holder can notice them.
 #[derive(Clone, Default)]
 pub(crate) struct Waiters(watch::Sender<usize>);
 
@@ -50,12 +52,12 @@ impl Waiters {
         Waiter(self.clone())
     }
 
-    /// Resolves when somebody waits.
+    /// Resolves when there is at least one waiter.
     pub async fn any(&self) {
         let _ = self.0.subscribe().wait_for(|count| *count > 0).await;
     }
 
-    /// Resolves when nobody waits.
+    /// Resolves when there are no waiters.
     pub async fn none(&self) {
         let _ = self.0.subscribe().wait_for(|count| *count == 0).await;
     }
@@ -81,7 +83,7 @@ struct LockedByte {
 }
 
 impl SessionLock {
-    /// Without a config directory, only handles in this process are kept apart.
+    /// Takes the lock without waiting. Without a config directory, it excludes only the handles in this process.
     pub fn try_acquire(config_dir: Option<&Path>, id: &str) -> Result<Self> {
         let (directory, entry) = entry(config_dir, id);
         let held = entry.holder.clone().try_lock_owned().map_err(|_| busy(id, "another handle"))?;
@@ -89,34 +91,35 @@ impl SessionLock {
         Ok(Self { id: id.into(), entry, byte, _held: held })
     }
 
-    /// Waits up to `patience` for a holder in this process.
-    pub async fn acquire(config_dir: Option<&Path>, id: &str, patience: Duration) -> Result<Self> {
+    /// Takes the lock, and waits up to `timeout` for a holder in this process to release it.
+    pub async fn acquire(config_dir: Option<&Path>, id: &str, timeout: Duration) -> Result<Self> {
         let (directory, entry) = entry(config_dir, id);
         let waiting = entry.waiters.join();
-        let held = tokio::time::timeout(patience, entry.holder.clone().lock_owned()).await;
+        let held = tokio::time::timeout(timeout, entry.holder.clone().lock_owned()).await;
         drop(waiting);
         let held = held.map_err(|_| busy(id, "another handle"))?;
-        let deadline = tokio::time::Instant::now() + HANDOVER;
-        let mut notice = None;
+        let deadline = tokio::time::Instant::now() + OTHER_PROCESS_TIMEOUT;
+        let mut waiting_flag = None;
         loop {
             match lock_byte(directory.clone(), id, byte_of(id)) {
                 Ok(byte) => return Ok(Self { id: id.into(), entry, byte, _held: held }),
                 Err(error) if tokio::time::Instant::now() > deadline => return Err(error),
                 Err(_) => {
-                    notice = notice.or_else(|| lock_byte(directory.clone(), id, notice_byte_of(id)).ok());
+                    waiting_flag =
+                        waiting_flag.or_else(|| lock_byte(directory.clone(), id, waiting_byte_of(id)).ok());
                     tokio::time::sleep(Duration::from_millis(25)).await;
                 }
             }
         }
     }
 
-    /// Resolves when another process waits for this conversation. A lock wakes nobody, so it looks from time to time.
+    /// Resolves when another process waits for this conversation. A file lock sends no notification, so this polls.
     pub fn wanted_by_another_process(&self) -> impl Future<Output = ()> + use<> {
         let directory = self.byte.as_ref().map(|byte| byte.directory.clone());
         let id = self.id.clone();
         async move {
-            while lock_byte(directory.clone(), &id, notice_byte_of(&id)).is_ok() {
-                tokio::time::sleep(HANDOVER / 10).await;
+            while lock_byte(directory.clone(), &id, waiting_byte_of(&id)).is_ok() {
+                tokio::time::sleep(OTHER_PROCESS_TIMEOUT / 10).await;
             }
         }
     }
@@ -157,7 +160,8 @@ fn entry(config_dir: Option<&Path>, id: &str) -> (Option<PathBuf>, Arc<Entry>) {
     (directory, entry)
 }
 
-/// Where nothing can be written, there is no transcript to guard, and nothing is locked.
+/// Locks one byte of the lock file. If the directory is not writable, it has no transcript to protect, so nothing is
+/// locked.
 fn lock_byte(directory: Option<PathBuf>, id: &str, offset: u64) -> Result<Option<LockedByte>> {
     let Some(directory) = directory else { return Ok(None) };
     let files = &mut REGISTRY.get().lock().files;
@@ -184,7 +188,7 @@ fn byte_of(id: &str) -> u64 {
 }
 
 /// The byte that a process locks to show that it waits for the conversation.
-fn notice_byte_of(id: &str) -> u64 {
+fn waiting_byte_of(id: &str) -> u64 {
     byte_of(id) ^ 1
 }
 

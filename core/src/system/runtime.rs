@@ -8,7 +8,7 @@ use tokio::{
     task::JoinHandle,
 };
 
-/// A lazy static that starts afresh after `fork`, where the parent's threads are gone and its locks may be held.
+/// A lazy static that is created again after `fork`, because the parent's threads are gone and its locks may be held.
 pub(crate) struct PerProcess<T> {
     current: AtomicPtr<(u32, std::sync::OnceLock<T>)>,
     create: fn() -> T,
@@ -61,53 +61,53 @@ pub(crate) async fn when<T>(work: Option<impl Future<Output = T>>) -> T {
     }
 }
 
-/// Starts work that blocks. It runs to its end even if the future is dropped.
+/// Starts blocking work on another thread. The work runs to its end even if the future is dropped.
 pub(crate) fn off_thread<T: Send + 'static, W: FnOnce() -> T + Send + 'static>(
     work: W,
 ) -> impl Future<Output = T> + use<T, W> {
-    // Such work may wait for a store, whose answer needs another of tokio's 512 threads.
-    static PLACES: PerProcess<Semaphore> = PerProcess::new(|| Semaphore::new(256));
+    // The work may wait for a session store, which needs a blocking thread too. So it may use only half of tokio's 512.
+    static PERMITS: PerProcess<Semaphore> = PerProcess::new(|| Semaphore::new(256));
     let variables = crate::system::host_env::own();
-    let start = |place| {
+    let start = |permit| {
         runtime().spawn_blocking(move || {
-            let _place = place;
+            let _permit = permit;
             crate::system::host_env::with(variables, work)
         })
     };
-    let task = match PLACES.get().try_acquire() {
-        Ok(place) => start(Some(place)),
-        Err(_) => spawn(async move { joined(start(PLACES.get().acquire().await.ok())).await }),
+    let task = match PERMITS.get().try_acquire() {
+        Ok(permit) => start(Some(permit)),
+        Err(_) => spawn(async move { join(start(PERMITS.get().acquire().await.ok())).await }),
     };
-    joined(task)
+    join(task)
 }
 
-/// Runs a few quick file operations off the async workers. Only some run at once, so a burst starts few threads.
+/// Runs a few quick file operations on a blocking thread. Concurrency is limited, so a burst starts only a few threads.
 pub(crate) async fn read_files<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
-    static PLACES: PerProcess<Semaphore> = PerProcess::new(|| Semaphore::new(8));
-    let _place = PLACES.get().acquire().await;
-    joined(runtime().spawn_blocking(work)).await
+    static PERMITS: PerProcess<Semaphore> = PerProcess::new(|| Semaphore::new(8));
+    let _permit = PERMITS.get().acquire().await;
+    join(runtime().spawn_blocking(work)).await
 }
 
-async fn joined<T>(task: JoinHandle<T>) -> T {
+async fn join<T>(task: JoinHandle<T>) -> T {
     task.await.unwrap_or_else(|panic| std::panic::resume_unwind(panic.into_panic()))
 }
 
-/// Drops every message that was or will be sent. Dropping the receiver can miss one that is just being sent.
+/// Closes the channel and drops every message in it. Just dropping the receiver can miss one that is being sent.
 pub(crate) async fn shut<T>(inbox: &mut UnboundedReceiver<T>) {
     inbox.close();
     while inbox.recv().await.is_some() {}
 }
 
-/// What a caught panic said.
+/// The message of a caught panic.
 pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> &str {
     let text = panic.downcast_ref::<String>().map(String::as_str);
     text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("a panic")
 }
 
-/// For work that waits for child processes.
+/// Runs a future that waits for child processes.
 ///
-/// Where there is no pidfd, as on macOS, tokio learns of an exit from SIGCHLD. A host may replace that handler at any
-/// time, and shares tokio's wake-ups with its forks, so there the work also looks for itself now and then.
+/// Without pidfd, as on macOS, tokio learns of an exit from SIGCHLD. A host may replace that handler at any time, and
+/// its forks share tokio's wake-ups. So on such systems the future is also polled periodically.
 pub(crate) async fn reaping<T>(work: impl Future<Output = T>) -> T {
     static NEEDS_SIGNAL: PerProcess<bool> = PerProcess::new(|| cfg!(unix) && !has_pidfd());
     let mut work = std::pin::pin!(work);

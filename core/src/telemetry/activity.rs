@@ -1,4 +1,4 @@
-//! The spans of what one CLI does: model calls, tool calls and subagents.
+//! Creates the spans for what one CLI does: model calls, tool calls and subagents.
 
 use std::{collections::HashMap, sync::Arc};
 
@@ -22,16 +22,16 @@ pub(crate) struct Spans {
     unprompted: Option<TurnSpan>,
     session_id: Option<String>,
     model: Option<String>,
-    /// The main conversation's request that is under way.
-    request: Option<Request>,
-    /// When the main conversation last had all that it needed to call the model.
+    /// The main conversation's current request to the model.
+    request: Option<ModelRequest>,
+    /// When the main conversation last became ready to call the model. It stands in for an unannounced request's start.
     ready_at: Timestamp,
     tools: HashMap<String, ToolCall>,
-    /// By the id of the tool call that started them.
+    /// The running subagents, by the id of the tool call that started each.
     subagents: HashMap<String, Subagent>,
 }
 
-struct Request {
+struct ModelRequest {
     call: ModelCall,
     span: Span,
     is_streamed: bool,
@@ -39,9 +39,9 @@ struct Request {
 
 struct ToolCall {
     span: Span,
-    /// The turn that it ends with. A subagent's call has none, since the subagent may outlive the turn.
+    /// The turn whose end cancels this call. A subagent's call has none, since the subagent may outlive the turn.
     turn: Option<Owner>,
-    /// Whether it starts a new subagent, as opposed to waking one.
+    /// Whether the call starts a new subagent, as opposed to resuming one.
     starts_subagent: bool,
 }
 
@@ -55,12 +55,14 @@ impl Spans {
     }
 
     pub fn begin_prompt(&mut self, key: u64, span: Option<Span>) {
-        self.prompts.extend(span.map(|span| (key, span)));
+        if let Some(span) = span {
+            self.prompts.insert(key, span);
+        }
     }
 
-    /// The span that one of the CLI's requests is served in.
+    /// The span in which the host handles one of the CLI's requests.
     pub fn serve(&mut self, owner: Owner, tool_use_id: Option<&str>, request: &Value) -> Option<Span> {
-        // A call that waited for its answer in an earlier process runs with no `tool_use` event.
+        // A call that was deferred by an earlier process runs without a `tool_use` event, so its span starts here.
         if self.turn(owner).is_some()
             && self.subagents.is_empty()
             && let Some(id) = tool_use_id.filter(|id| !self.tools.contains_key(*id))
@@ -83,8 +85,8 @@ impl Spans {
         }
     }
 
-    /// The span of whoever speaks: the subagent that this tool call started, or else the turn.
-    fn speaker(&self, owner: Owner, parent: Option<&String>) -> Option<&Span> {
+    /// The span of the subagent that the call `parent` started, or else that of the turn.
+    fn agent_span(&self, owner: Owner, parent: Option<&String>) -> Option<&Span> {
         let subagent = parent.and_then(|id| self.subagents.get(id));
         subagent.map(|subagent| &subagent.span).or_else(|| self.turn(owner))
     }
@@ -134,7 +136,7 @@ impl Spans {
         }
     }
 
-    /// The process is gone.
+    /// Cancels the open spans, because the process has exited.
     pub fn close(&mut self) {
         for (_, tool) in self.tools.drain() {
             tool.span.end(Some(CANCELLED));
@@ -155,7 +157,8 @@ impl Spans {
                 }
             }
             ReplyStep::Stop => {
-                // The CLI also closes a reply whose connection broke, and then says why.
+                // The CLI also ends a reply whose connection broke. Its span stays open, because the error is reported
+                // next.
                 if self.request.as_ref().is_some_and(|request| request.call.stop_reason.is_some()) {
                     self.end_request(None);
                 }
@@ -184,9 +187,15 @@ impl Spans {
         request.call.first_chunk_seconds = Some(reported.map_or(measured, |wait| wait.as_secs_f64()));
     }
 
-    /// The request that a message answers. If the CLI did not announce one, it is taken to have begun at `started`.
-    fn request_for(&mut self, owner: Owner, message: &Value, started: Timestamp) -> Option<&mut Request> {
-        if self.request.as_ref().is_some_and(|request| request.call.precedes(message)) {
+    /// The request that a message answers. If the CLI did not announce one, a request that began at `started` is
+    /// created.
+    fn request_for(
+        &mut self,
+        owner: Owner,
+        message: &Value,
+        started: Timestamp,
+    ) -> Option<&mut ModelRequest> {
+        if self.request.as_ref().is_some_and(|request| request.call.is_other_reply(message)) {
             self.end_request(None);
         }
         if self.request.is_none() {
@@ -199,7 +208,7 @@ impl Spans {
         let Some(turn) = self.turn(owner) else { return };
         let mut call = ModelCall::new(started, turn.trace().records_content);
         call.requested_model.clone_from(&self.model);
-        self.request = Some(Request { span: call.span_under(turn), call, is_streamed: false });
+        self.request = Some(ModelRequest { span: call.span_under(turn), call, is_streamed: false });
     }
 
     fn fail_request(&mut self, error_type: &str) {
@@ -209,10 +218,10 @@ impl Spans {
     }
 
     fn end_request(&mut self, error_type: Option<&str>) {
-        let Some(Request { call, span, is_streamed }) = self.request.take() else { return };
-        let broke_off = is_streamed && call.stop_reason.is_none();
-        let error_type = error_type.or(broke_off.then_some(CANCELLED));
-        // With neither a reply nor a failure, the request was announced and never made.
+        let Some(ModelRequest { call, span, is_streamed }) = self.request.take() else { return };
+        let was_cut_off = is_streamed && call.stop_reason.is_none();
+        let error_type = error_type.or(was_cut_off.then_some(CANCELLED));
+        // If it has neither a reply nor a failure, the request was announced but never made.
         if call.id.is_some() || error_type.is_some() {
             call.report(&span, self.session_id.as_deref(), error_type);
             self.ready_at = self.ready_at.max(call.ended);
@@ -223,7 +232,7 @@ impl Spans {
         if self.tools.contains_key(&call.tool_use_id) {
             return;
         }
-        let Some(parent) = self.speaker(owner, call.parent_tool_use_id.as_ref()) else { return };
+        let Some(parent) = self.agent_span(owner, call.parent_tool_use_id.as_ref()) else { return };
         let name = format!("execute_tool {}", call.tool_name);
         let span = parent.child(TelemetryKind::Tool, name, Timestamp::now());
         span.set("gen_ai.operation.name", "execute_tool");
@@ -246,7 +255,7 @@ impl Spans {
         } else {
             self.ready_at = Timestamp::now();
         }
-        span.set_content("gen_ai.tool.call.result", || content::shortened(&result.text));
+        span.set_content("gen_ai.tool.call.result", || content::truncated(&result.text));
         span.end(result.is_error.then_some("tool_error"));
     }
 

@@ -1,31 +1,31 @@
-//! Prompts, answers and arguments in the form that the GenAI conventions give them.
+//! Formats prompts, answers and arguments as OpenTelemetry's GenAI conventions require.
 
 use serde_json::{Value, json};
 
-/// The most bytes of one text. Collectors refuse spans that are megabytes long.
-const TEXT_LIMIT: usize = 32 * 1024;
+/// Longer texts are truncated, because collectors refuse spans that are megabytes long.
+const MAX_TEXT_BYTES: usize = 32 * 1024;
 
-pub(super) fn shortened(text: &str) -> String {
-    if text.len() <= TEXT_LIMIT {
+pub(super) fn truncated(text: &str) -> String {
+    if text.len() <= MAX_TEXT_BYTES {
         return text.into();
     }
-    let end = (0..=TEXT_LIMIT).rfind(|end| text.is_char_boundary(*end)).unwrap_or_default();
+    let end = (0..=MAX_TEXT_BYTES).rfind(|end| text.is_char_boundary(*end)).unwrap_or_default();
     format!("{}…", &text[..end])
 }
 
-/// The value with each of its strings shortened, so that it stays valid JSON.
+/// Truncates each string in the value separately, so that the value stays valid JSON.
 pub(super) fn arguments(value: &Value) -> Value {
     match value {
-        Value::String(text) => shortened(text).into(),
+        Value::String(text) => truncated(text).into(),
         Value::Array(items) => items.iter().map(arguments).collect(),
         Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), arguments(value))).collect(),
         other => other.clone(),
     }
 }
 
-/// One of the API's content blocks as a part of a message.
+/// Converts one of the API's content blocks to a part of a message.
 pub(super) fn part(block: &Value) -> Option<Value> {
-    let text = |key: &str| shortened(block[key].as_str().unwrap_or_default());
+    let text = |key: &str| truncated(block[key].as_str().unwrap_or_default());
     Some(match block["type"].as_str()? {
         "text" => json!({"type": "text", "content": text("text")}),
         "thinking" => json!({"type": "reasoning", "content": text("thinking")}),
@@ -49,5 +49,5 @@ pub(super) fn message(role: &str, parts: &[Value], finish_reason: Option<&str>) 
 }
 
 pub(super) fn text_message(role: &str, text: &str, finish_reason: Option<&str>) -> String {
-    message(role, &[json!({"type": "text", "content": shortened(text)})], finish_reason)
+    message(role, &[json!({"type": "text", "content": truncated(text)})], finish_reason)
 }

@@ -1,7 +1,7 @@
-//! The tree of spans of each turn, under OpenTelemetry's GenAI names.
+//! Builds the tree of spans for each turn, with OpenTelemetry's GenAI names.
 //!
-//! It is built here once, and goes to three places: Rust's `tracing`, `on_telemetry`, and a binding's tracer.
-//! If none of them listens, a turn has no span and none of this runs.
+//! The tree is built once and sent to three places: Rust's `tracing`, `on_telemetry`, and a binding's tracer. If none
+//! of them is in use, a turn has no span and none of this code runs.
 
 mod activity;
 mod content;

@@ -1,4 +1,4 @@
-//! One request to the model, pieced together from the lines that tell of it.
+//! One request to the model, assembled from the lines that describe it.
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -12,12 +12,12 @@ pub(super) struct ModelCall {
     pub ended: Timestamp,
     pub id: Option<String>,
     pub requested_model: Option<String>,
-    /// Until it has one, its count of output tokens is provisional.
+    /// Until this is set, the count of output tokens is provisional.
     pub stop_reason: Option<String>,
     pub first_chunk_seconds: Option<f64>,
     model: Option<String>,
     usage: JsonObject,
-    /// Absent if content is not recorded.
+    /// None if content is not recorded.
     parts: Option<Vec<Value>>,
 }
 
@@ -36,12 +36,12 @@ impl ModelCall {
         }
     }
 
-    /// Whether `message` is part of another reply than this one.
-    pub fn precedes(&self, message: &Value) -> bool {
+    /// Whether `message` belongs to a different reply.
+    pub fn is_other_reply(&self, message: &Value) -> bool {
         self.id.as_ref().is_some_and(|id| message["id"] != **id)
     }
 
-    /// Adds what one of the API's messages says. Each block of a reply comes in a message of its own.
+    /// Adds the content and the usage of one message. Each block of a reply comes in a message of its own.
     pub fn add(&mut self, message: &Value, time: Timestamp) {
         let text = |key: &str| message[key].as_str().map(str::to_owned);
         self.ended = time;
@@ -59,7 +59,7 @@ impl ModelCall {
     }
 
     /// Its tokens, and its cost if the count is final and the model has a price.
-    pub fn spending(&self) -> (Usage, Option<f64>) {
+    pub fn usage_and_cost(&self) -> (Usage, Option<f64>) {
         let usage = Value::from(self.usage.clone()).to_string();
         let (usage, cost) = price_reply(self.model.as_deref().unwrap_or_default(), &usage);
         (usage, cost.filter(|_| self.stop_reason.is_some()))
@@ -80,7 +80,7 @@ impl ModelCall {
         span.set("gen_ai.response.model", &self.model);
         span.set("gen_ai.response.id", &self.id);
         span.set("gen_ai.response.time_to_first_chunk", self.first_chunk_seconds);
-        let (usage, cost) = self.spending();
+        let (usage, cost) = self.usage_and_cost();
         if !self.usage.is_empty() {
             span.set_input_tokens(usage);
         }
@@ -97,13 +97,13 @@ impl ModelCall {
     }
 }
 
-/// The call that a message belongs to: the last of `calls`, or else a new one.
+/// The call that a message belongs to. That is the last of `calls`, or a new one if the message starts another reply.
 pub(super) fn call_for<'a>(
     calls: &'a mut Vec<ModelCall>,
     message: &Value,
     new: impl FnOnce() -> ModelCall,
 ) -> &'a mut ModelCall {
-    if calls.last().is_none_or(|call| call.precedes(message)) {
+    if calls.last().is_none_or(|call| call.is_other_reply(message)) {
         calls.push(new());
     }
     let last = calls.len() - 1;

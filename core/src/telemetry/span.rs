@@ -1,4 +1,4 @@
-//! One timed operation.
+//! A span, which is one timed operation.
 
 use std::sync::Arc;
 
@@ -8,13 +8,13 @@ use serde_json::{Value, json};
 use tokio::task::JoinHandle;
 use tracing::field::Empty;
 
-use super::trace::{Sent, Trace};
+use super::trace::{Delivery, Trace};
 use crate::types::*;
 
-/// The `error.type` of work that was given up.
+/// The `error.type` of work that was abandoned.
 pub(super) const CANCELLED: &str = "cancelled";
 
-/// Clones are the same span. One that has begun ends as cancelled if the last clone is dropped.
+/// Clones share one span. If it has begun and the last clone is dropped, it ends as cancelled.
 #[derive(Clone)]
 pub(crate) struct Span(Arc<Shared>);
 
@@ -24,19 +24,19 @@ struct Shared {
     id: String,
     parent_id: Option<String>,
     started: Timestamp,
-    /// Absent once the span has ended.
-    open: Mutex<Option<Open>>,
+    /// None once the span has ended.
+    open: Mutex<Option<OpenSpan>>,
 }
 
-struct Open {
+struct OpenSpan {
     name: String,
     attributes: JsonObject,
-    native: tracing::Span,
+    tracing_span: tracing::Span,
     has_begun: bool,
 }
 
 /// `tracing` needs a span's name and all its fields to be known when the code is compiled.
-macro_rules! native_span {
+macro_rules! new_tracing_span {
     ($parent:expr, $name:literal, $($field:literal),*) => {
         tracing::info_span!(
             target: "towline",
@@ -51,10 +51,10 @@ macro_rules! native_span {
     };
 }
 
-fn native_span(kind: TelemetryKind, parent: &tracing::Span) -> tracing::Span {
+fn new_tracing_span(kind: TelemetryKind, parent: &tracing::Span) -> tracing::Span {
     macro_rules! with_usage {
         ($name:literal, $($field:literal),*) => {
-            native_span!(
+            new_tracing_span!(
                 parent,
                 $name,
                 "gen_ai.operation.name",
@@ -81,7 +81,7 @@ fn native_span(kind: TelemetryKind, parent: &tracing::Span) -> tracing::Span {
         TelemetryKind::Chat => {
             with_usage!("chat", "gen_ai.response.id", "gen_ai.response.time_to_first_chunk")
         }
-        TelemetryKind::Tool => native_span!(
+        TelemetryKind::Tool => new_tracing_span!(
             parent,
             "execute_tool",
             "gen_ai.operation.name",
@@ -91,8 +91,10 @@ fn native_span(kind: TelemetryKind, parent: &tracing::Span) -> tracing::Span {
             "gen_ai.tool.call.arguments",
             "gen_ai.tool.call.result"
         ),
-        TelemetryKind::Wait => native_span!(parent, "wait", "towline.waiting_for"),
-        TelemetryKind::Process | TelemetryKind::Warning => native_span!(parent, "process", "process.pid"),
+        TelemetryKind::Wait => new_tracing_span!(parent, "wait", "towline.waiting_for"),
+        TelemetryKind::Process | TelemetryKind::Warning => {
+            new_tracing_span!(parent, "process", "process.pid")
+        }
     }
 }
 
@@ -108,9 +110,10 @@ impl Span {
         Self::new(Arc::new(trace), kind, name, started, parent_id, &parent)
     }
 
-    /// A tracer hears of it at `begin`, or else when it ends. Until then it can be dropped without a trace.
+    /// Creates a child span. A tracer is told of it at `begin`, or else when it ends. If it is dropped before either,
+    /// it is never reported.
     pub(super) fn child(&self, kind: TelemetryKind, name: String, started: Timestamp) -> Self {
-        Self::new(self.0.trace.clone(), kind, name, started, Some(self.0.id.clone()), &self.native())
+        Self::new(self.0.trace.clone(), kind, name, started, Some(self.0.id.clone()), &self.tracing_span())
     }
 
     fn new(
@@ -121,9 +124,14 @@ impl Span {
         parent_id: Option<String>,
         parent: &tracing::Span,
     ) -> Self {
-        let native = native_span(kind, parent);
-        let open = Mutex::new(Some(Open { name, attributes: JsonObject::new(), native, has_begun: false }));
-        // The version's digit keeps the id from being all zeros, which is not allowed.
+        let tracing_span = new_tracing_span(kind, parent);
+        let open = Mutex::new(Some(OpenSpan {
+            name,
+            attributes: JsonObject::new(),
+            tracing_span,
+            has_begun: false,
+        }));
+        // The UUID's version digit ensures that the id is not all zeros, which is not allowed.
         let id = format!("{:016x}", uuid::Uuid::new_v4().as_u64_pair().0);
         Self(Arc::new(Shared { trace, kind, id, parent_id, started, open }))
     }
@@ -144,13 +152,13 @@ impl Span {
         self.0.open.lock().is_some()
     }
 
-    fn native(&self) -> tracing::Span {
-        self.0.open.lock().as_ref().map_or_else(tracing::Span::none, |open| open.native.clone())
+    fn tracing_span(&self) -> tracing::Span {
+        self.0.open.lock().as_ref().map_or_else(tracing::Span::none, |open| open.tracing_span.clone())
     }
 
-    /// The same call's context, with this span as the current one.
+    /// Returns the call site with this span as its current span.
     pub fn enclose(&self, call_site: Option<CallSite>) -> Option<CallSite> {
-        call_site.map(|call_site| call_site.within(self.native(), self.id()))
+        call_site.map(|call_site| call_site.within(self.tracing_span(), self.id()))
     }
 
     pub(super) fn rename(&self, name: String) {
@@ -159,7 +167,7 @@ impl Span {
         }
     }
 
-    /// A value that is `None` sets nothing.
+    /// Sets an attribute, unless the value is `None`.
     pub(super) fn set(&self, name: &str, value: impl serde::Serialize) {
         if let Some(open) = &mut *self.0.open.lock() {
             open.set(name, json!(value));
@@ -173,46 +181,47 @@ impl Span {
         }
     }
 
-    /// Has a tracer start the span, which it must before any child. It answers with the span's `traceparent`.
+    /// Tells the tracer to start the span, which must happen before any child starts. The tracer answers with the
+    /// span's `traceparent`.
     pub(super) fn begin(&self) -> Option<JoinHandle<Option<String>>> {
         let mut open = self.0.open.lock();
         self.0.begin(open.as_mut()?)
     }
 
-    pub(super) fn end(&self, error_type: Option<&str>) -> Sent {
+    pub(super) fn end(&self, error_type: Option<&str>) -> Delivery {
         self.0.end(Timestamp::now(), error_type)
     }
 
-    pub(super) fn end_at(&self, time: Timestamp, error_type: Option<&str>) -> Sent {
+    pub(super) fn end_at(&self, time: Timestamp, error_type: Option<&str>) -> Delivery {
         self.0.end(time, error_type)
     }
 }
 
-impl Open {
+impl OpenSpan {
     fn set(&mut self, name: &str, value: Value) {
         match &value {
             Value::Null => return,
-            Value::Bool(flag) => self.native.record(name, flag),
-            Value::String(text) => self.native.record(name, text.as_str()),
-            Value::Number(number) if number.is_i64() => self.native.record(name, number.as_i64()),
-            Value::Number(number) => self.native.record(name, number.as_f64()),
-            list => self.native.record(name, tracing::field::display(list)),
+            Value::Bool(flag) => self.tracing_span.record(name, flag),
+            Value::String(text) => self.tracing_span.record(name, text.as_str()),
+            Value::Number(number) if number.is_i64() => self.tracing_span.record(name, number.as_i64()),
+            Value::Number(number) => self.tracing_span.record(name, number.as_f64()),
+            list => self.tracing_span.record(name, tracing::field::display(list)),
         };
         self.attributes.insert(name.into(), value);
     }
 }
 
 impl Shared {
-    fn begin(&self, open: &mut Open) -> Option<JoinHandle<Option<String>>> {
+    fn begin(&self, open: &mut OpenSpan) -> Option<JoinHandle<Option<String>>> {
         if std::mem::replace(&mut open.has_begun, true) {
             return None;
         }
         let is_client = self.kind == TelemetryKind::Chat;
-        open.native.record("otel.name", open.name.as_str());
-        open.native.record("otel.kind", is_client.then_some("client"));
+        open.tracing_span.record("otel.name", open.name.as_str());
+        open.tracing_span.record("otel.kind", is_client.then_some("client"));
         let is_root = self.kind == TelemetryKind::Turn;
         let caller = self.trace.caller.as_ref().filter(|_| is_root);
-        self.trace.tell_tracer(|| SpanChange::Start {
+        self.trace.send_to_tracer(|| SpanChange::Start {
             id: self.id.clone(),
             parent_id: self.parent_id.clone().filter(|_| !is_root),
             remote_parent: caller
@@ -224,25 +233,26 @@ impl Shared {
         })
     }
 
-    fn end(&self, time: Timestamp, error_type: Option<&str>) -> Sent {
-        let Some(mut open) = self.open.lock().take() else { return Sent::default() };
+    fn end(&self, time: Timestamp, error_type: Option<&str>) -> Delivery {
+        let Some(mut open) = self.open.lock().take() else { return Delivery::default() };
         self.begin(&mut open);
         open.set("error.type", json!(error_type));
-        open.native.record("otel.status_code", error_type.map(|_| "error"));
-        let Open { name, attributes, native, .. } = open;
+        open.tracing_span.record("otel.status_code", error_type.map(|_| "error"));
+        let OpenSpan { name, attributes, tracing_span, .. } = open;
         // The clock may have been set back.
         let time = time.max(self.started);
         let duration_ms = time.duration_since(self.started).as_secs_f64() * 1000.0;
-        let how = error_type.map_or("ended".into(), |kind| format!("failed ({kind})"));
-        let message = format!("{} {how} after {duration_ms:.0} ms", name.escape_debug()).replace("\\'", "'");
-        tracing::info!(target: "towline", parent: &native, duration_ms, "{message}");
-        let to_tracer = self.trace.tell_tracer(|| SpanChange::End {
+        let outcome = error_type.map_or("ended".into(), |kind| format!("failed ({kind})"));
+        let message =
+            format!("{} {outcome} after {duration_ms:.0} ms", name.escape_debug()).replace("\\'", "'");
+        tracing::info!(target: "towline", parent: &tracing_span, duration_ms, "{message}");
+        let to_tracer = self.trace.send_to_tracer(|| SpanChange::End {
             id: self.id.clone(),
             time_ms: milliseconds(time),
             attributes: attributes.clone(),
             has_failed: error_type.is_some(),
         });
-        let to_listener = self.trace.tell_listener(TelemetryRecord {
+        let to_listener = self.trace.send_to_listener(TelemetryRecord {
             kind: self.kind,
             message,
             duration_ms: Some(duration_ms),
@@ -253,7 +263,7 @@ impl Shared {
             span_id: Some(self.id.clone()),
             parent_span_id: self.parent_id.clone(),
         });
-        Sent { to_tracer, to_listener }
+        Delivery { to_tracer, to_listener }
     }
 }
 

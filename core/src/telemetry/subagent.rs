@@ -1,7 +1,7 @@
-//! A subagent's span and its model calls.
+//! Records a subagent's span and its model calls.
 //!
-//! The CLI's output lacks a subagent's final token counts, and often its last reply. Its transcript has both, so its
-//! model calls are reported from there once it has ended.
+//! The CLI's output lacks a subagent's final token counts, and often its last reply. The subagent's transcript has
+//! both, so its model calls are read from there once it has ended.
 
 use std::{
     fs::File,
@@ -25,18 +25,18 @@ use crate::{
 
 /// The CLI writes a transcript about every 100 ms.
 const WRITE_DELAY: Duration = Duration::from_millis(60);
-const MOST_READS: usize = 8;
+const MAX_READS: usize = 8;
 /// A subagent that was stopped has no last reply to wait for.
 const READS_AFTER_STOP: usize = 2;
 
 pub(super) struct Subagent {
     pub span: Span,
     pub task_id: String,
-    /// When it last had all that it needed to call the model.
+    /// When the subagent last became ready to call the model.
     pub ready_at: Timestamp,
     has_run_before: bool,
     session_id: Option<String>,
-    /// What the CLI's output has shown.
+    /// The model calls that have appeared in the CLI's output.
     calls: Vec<ModelCall>,
 }
 
@@ -85,7 +85,7 @@ impl Subagent {
         };
         let tracker = self.span.trace().ending_subagents.clone();
         spawn(tracker.track_future(async move {
-            let reads = if error_type.is_some() { READS_AFTER_STOP } else { MOST_READS };
+            let reads = if error_type.is_some() { READS_AFTER_STOP } else { MAX_READS };
             let stored = self.stored_calls(path, reads).await;
             if stored.len() >= self.calls.len() {
                 self.calls = stored;
@@ -94,6 +94,7 @@ impl Subagent {
         }));
     }
 
+    /// Reads the transcript up to `reads` times, until it contains the subagent's last reply.
     async fn stored_calls(&self, path: PathBuf, reads: usize) -> Vec<ModelCall> {
         let records_content = self.span.trace().records_content;
         let mut calls = Vec::new();
@@ -110,7 +111,7 @@ impl Subagent {
         calls
     }
 
-    /// A subagent that is given more work goes on in the same transcript.
+    /// Whether a stored call belongs to this run. A subagent that is resumed appends to the same transcript.
     fn is_of_this_run(&self, stored: &ModelCall) -> bool {
         !self.has_run_before
             || stored.ended >= self.span.started()
@@ -122,7 +123,7 @@ impl Subagent {
         let mut cost = Some(0.0);
         for call in &self.calls {
             call.report(&call.span_under(&self.span), self.session_id.as_deref(), None);
-            let (own_usage, own_cost) = call.spending();
+            let (own_usage, own_cost) = call.usage_and_cost();
             usage += own_usage;
             cost = cost.zip(own_cost).map(|(sum, own)| sum + own);
         }

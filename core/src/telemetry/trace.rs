@@ -1,4 +1,4 @@
-//! What the spans of one turn share: their trace, and who receives them.
+//! The state that the spans of one turn share: their trace, and the callbacks that receive them.
 
 use std::time::Duration;
 
@@ -7,7 +7,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::{system::runtime::spawn, types::*};
 
-/// How long a turn waits for the host to take its last record.
+/// How long a turn waits for the host to receive its last record.
 const DELIVERY_GRACE: Duration = Duration::from_millis(250);
 const SAMPLED: u8 = 1;
 
@@ -52,7 +52,7 @@ pub(super) struct Trace {
 }
 
 impl Trace {
-    /// `own` are a turn's options, and `base` its conversation's.
+    /// `own` is the turn's options, and `base` is its conversation's.
     pub fn new(own: &Options, base: &Options) -> Self {
         let caller = own.traceparent.as_ref().or(base.traceparent.as_ref());
         let caller = caller.and_then(|text| Traceparent::parse(text));
@@ -74,13 +74,13 @@ impl Trace {
         format!("00-{}-{span_id}-{flags:02x}", self.id)
     }
 
-    /// A binding queues the change before this returns, so changes reach it in order.
-    pub fn tell_tracer(&self, change: impl FnOnce() -> SpanChange) -> Option<JoinHandle<Option<String>>> {
+    /// Sends a change to the tracer. A binding queues it before this returns, so changes arrive in order.
+    pub fn send_to_tracer(&self, change: impl FnOnce() -> SpanChange) -> Option<JoinHandle<Option<String>>> {
         let answer = self.tracer.as_ref()?.call(change(), self.context());
         Some(spawn(async { answer.await.ok().flatten() }))
     }
 
-    pub fn tell_listener(&self, record: TelemetryRecord) -> Option<JoinHandle<()>> {
+    pub fn send_to_listener(&self, record: TelemetryRecord) -> Option<JoinHandle<()>> {
         let answer = self.listener.as_ref()?.call(record, self.context());
         Some(spawn(async { _ = answer.await }))
     }
@@ -90,15 +90,15 @@ impl Trace {
     }
 }
 
-/// The end of a span, on its way to the host.
+/// The pending deliveries of a span's end to the host.
 #[derive(Default)]
-pub(crate) struct Sent {
+pub(crate) struct Delivery {
     pub(super) to_tracer: Option<JoinHandle<Option<String>>>,
     pub(super) to_listener: Option<JoinHandle<()>>,
 }
 
-impl Sent {
-    /// Waits a little, so that a program that ends now does not lose the span.
+impl Delivery {
+    /// Waits briefly for the deliveries, so that a program that exits now does not lose the span.
     pub async fn delivered(self) {
         let both = async {
             if let Some(delivery) = self.to_tracer {
@@ -115,7 +115,7 @@ impl Sent {
 pub(crate) fn warn(message: &str, options: &Options) {
     tracing::warn!(target: "towline", "{message}");
     let record = TelemetryRecord { message: message.into(), ..TelemetryRecord::default() };
-    Trace::new(options, options).tell_listener(record);
+    Trace::new(options, options).send_to_listener(record);
 }
 
 #[cfg(test)]

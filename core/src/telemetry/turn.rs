@@ -1,4 +1,4 @@
-//! The spans at the root: a turn's, and a process's.
+//! The root spans: one for each turn, and one for each process.
 
 use futures_util::{
     FutureExt,
@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use super::{
     Span, content, is_subscribed,
-    trace::{Sent, Trace},
+    trace::{Delivery, Trace},
 };
 use crate::{protocol::Outcome, types::*};
 
@@ -30,7 +30,8 @@ impl Options {
 }
 
 impl TurnSpan {
-    /// `own` are the turn's options, and `base` its conversation's. A turn that Claude began has no prompt.
+    /// Starts the span, if anything listens. `own` is the turn's options, and `base` is its conversation's. A turn that
+    /// Claude began itself has no prompt.
     pub fn begin(prompt: Option<&str>, own: &Options, base: &Options) -> Option<Self> {
         if !(own.asks_for_spans() || base.asks_for_spans() || is_subscribed()) {
             return None;
@@ -59,7 +60,7 @@ impl TurnSpan {
         Some(Self { span, traceparent: traceparent.shared() })
     }
 
-    /// Resolves once the host has the whole tree.
+    /// Ends the span, and waits until the host has received the whole tree.
     pub async fn end(&self, outcome: &Outcome, options: &Options) {
         let ended = Timestamp::now();
         self.describe(outcome, options);
@@ -115,9 +116,9 @@ pub(crate) fn report_process(
     started: Timestamp,
     error_type: Option<&str>,
     options: &Options,
-) -> Sent {
+) -> Delivery {
     if options.on_telemetry.is_none() && !is_subscribed() {
-        return Sent::default();
+        return Delivery::default();
     }
     let call_site = options.call_site.clone();
     let listening = Options { on_telemetry: options.on_telemetry.clone(), call_site, ..Options::new() };

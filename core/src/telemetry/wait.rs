@@ -1,4 +1,4 @@
-//! A span for a wait, if it turns out to be one.
+//! A span for a step that may have to wait. It is reported only if the step does wait.
 
 use std::{sync::Arc, time::Duration};
 
@@ -9,8 +9,8 @@ use tokio::time::Instant;
 use super::Span;
 use crate::{system::runtime::spawn, types::TelemetryKind};
 
-/// Most steps that could wait do not, and those would only clutter a trace.
-const SHORTEST: Duration = Duration::from_millis(10);
+/// Shorter waits get no span, because they would only clutter a trace.
+const MIN_REPORTED_WAIT: Duration = Duration::from_millis(10);
 
 /// The wait lasts until this is dropped.
 pub(crate) struct Wait {
@@ -26,14 +26,14 @@ enum State {
 }
 
 impl Wait {
-    /// `subject` completes "wait for".
+    /// Starts timing. The span's name is "wait for" followed by `subject`.
     pub fn begin(parent: &Span, subject: &str) -> Self {
         let state =
             State::Short { parent: parent.clone(), subject: subject.into(), started: Timestamp::now() };
         let wait = Self { since: Instant::now(), state: Arc::new(Mutex::new(state)) };
         let state = wait.state.clone();
         spawn(async move {
-            tokio::time::sleep(SHORTEST).await;
+            tokio::time::sleep(MIN_REPORTED_WAIT).await;
             state.lock().open_span();
         });
         wait
@@ -57,7 +57,7 @@ impl Drop for Wait {
     fn drop(&mut self) {
         let mut state = self.state.lock();
         // On a busy machine the timer may be late.
-        if self.since.elapsed() >= SHORTEST {
+        if self.since.elapsed() >= MIN_REPORTED_WAIT {
             state.open_span();
         }
         if let State::Long(span) = std::mem::replace(&mut *state, State::Over) {
