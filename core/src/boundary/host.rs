@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     DirectoryStore,
-    cli::misfit::{self, Misfit, Unsendable},
+    cli::mismatch::{self, Mismatch, Unsendable},
     feed::Feed,
     types::*,
 };
@@ -55,12 +55,12 @@ impl Returned {
 
     fn read<O: DeserializeOwned>(self, language: Language) -> Result<O, CallbackError> {
         let read = match self {
-            Self::Json(value) => misfit::read(value, language.terms()),
-            Self::Unsendable(unsendable) => Err(unsendable.misfit::<O>(language.terms())),
+            Self::Json(value) => mismatch::read(value, language.terms()),
+            Self::Unsendable(unsendable) => Err(unsendable.mismatch::<O>(language.terms())),
         };
-        read.map_err(|misfit: Misfit| match misfit.reason.strip_prefix("expected ") {
-            Some(wanted) if misfit.path.is_empty() => format!("it must return {wanted}").into(),
-            _ => format!("it returned a wrong value: {}", misfit.into_message()).into(),
+        read.map_err(|mismatch: Mismatch| match mismatch.reason.strip_prefix("expected ") {
+            Some(wanted) if mismatch.path.is_empty() => format!("it must return {wanted}").into(),
+            _ => format!("it returned a wrong value: {}", mismatch.into_message()).into(),
         })
     }
 }

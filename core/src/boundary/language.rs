@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use crate::{
-    cli::misfit::{self, Misfit, Terms, UNKNOWN, Unsendable},
+    cli::mismatch::{self, Mismatch, Terms, UNKNOWN, Unsendable},
     types::{Error, FollowSessionOptions, Options, Result},
 };
 
@@ -80,7 +80,7 @@ impl Language {
         if error.message.contains(UNKNOWN) {
             return error;
         }
-        let message = misfit::spell_names(&error.message, |name| self.spell(name));
+        let message = mismatch::spell_names(&error.message, |name| self.spell(name));
         let field = self.spell(field);
         error.with(|failure| (failure.message, failure.field) = (message, Some(field)))
     }
@@ -131,20 +131,20 @@ impl<'a> Params<'a> {
     /// Each element of a list, as parameters of its own.
     pub fn each(&self, name: &str) -> Result<Vec<Self>> {
         if let Some(Unsendable { path, given }) = self.unsendable(name) {
-            let (misfit, prefix) = match &path[..] {
+            let (mismatch, prefix) = match &path[..] {
                 [_, key, inner @ ..] if key == "options" => {
                     let unsendable = Unsendable { path: inner.to_vec(), given: given.clone() };
-                    (unsendable.misfit::<Options>(self.language.terms()), "")
+                    (unsendable.mismatch::<Options>(self.language.terms()), "")
                 }
                 _ => (
-                    Misfit {
+                    Mismatch {
                         path: String::new(),
                         reason: format!("expected a prompt or a job, not {given}"),
                     },
                     name,
                 ),
             };
-            return Err(self.refusal(misfit, name, prefix));
+            return Err(self.refusal(mismatch, name, prefix));
         }
         let elements: Vec<&RawValue> =
             serde_json::from_str(self.text(name)).map_err(|_| Error::invalid(name, "expected a list"))?;
@@ -154,7 +154,7 @@ impl<'a> Params<'a> {
     /// For parameters whose names the user wrote, where a stray one must not be passed over.
     pub fn only(&self, names: &[&str], advice: &str) -> Result<()> {
         let Some(unknown) = self.fields.keys().find(|name| !names.contains(name)) else { return Ok(()) };
-        let suggestion = misfit::suggest(unknown, names.iter().copied(), |name| self.language.spell(name));
+        let suggestion = mismatch::suggest(unknown, names.iter().copied(), |name| self.language.spell(name));
         Err(Error::invalid(*unknown, suggestion.unwrap_or(format!("{UNKNOWN} here: {advice}"))))
     }
 
@@ -165,22 +165,22 @@ impl<'a> Params<'a> {
     fn read<T: DeserializeOwned>(&self, name: &str, prefix: &str) -> Result<T> {
         let terms = self.language.terms();
         if let Some(unsendable) = self.unsendable(name) {
-            return Err(self.refusal(unsendable.misfit::<T>(terms), name, prefix));
+            return Err(self.refusal(unsendable.mismatch::<T>(terms), name, prefix));
         }
         let text = self.text(name);
         let parse =
             |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
         // A string that was cut in the middle of an emoji holds half a surrogate pair.
         let parsed = parse(text).or_else(|_| parse(&crate::encoding::json::repaired(text.as_bytes())));
-        parsed.map_err(|problem| self.refusal(Misfit::new(&problem, terms), name, prefix))
+        parsed.map_err(|problem| self.refusal(Mismatch::new(&problem, terms), name, prefix))
     }
 
-    fn refusal(&self, mut misfit: Misfit, name: &str, prefix: &str) -> Error {
+    fn refusal(&self, mut mismatch: Mismatch, name: &str, prefix: &str) -> Error {
         // Among the callbacks, `hooks` does hold functions.
         if prefix.is_empty() && name != "callbacks" {
-            misfit = misfit.with_advice(self.language.terms());
+            mismatch = mismatch.with_advice(self.language.terms());
         }
-        let field = misfit::join(prefix, &misfit.path);
-        Error::invalid(if field.is_empty() { name } else { &field }, misfit.reason)
+        let field = mismatch::join(prefix, &mismatch.path);
+        Error::invalid(if field.is_empty() { name } else { &field }, mismatch.reason)
     }
 }

@@ -46,25 +46,26 @@ pub(super) fn run(arguments: &Arguments, json: bool) -> Outcome {
         oldest_supported: OLDEST.to_string(),
         ..Report::default()
     };
-    let examined = stdio::with_spinner("Checking Claude Code", || {
+    let checked = stdio::with_spinner("Checking Claude Code", || {
         let places = places_tried(&options, &Ambient::capture());
         report.looked_in = places.iter().map(|place| place.replace("`executable`", "--executable")).collect();
-        runtime().block_on(examine(options, &mut report))
+        runtime().block_on(run_checks(options, &mut report))
     });
     let flags = Arguments::augment_args(clap::Command::new("doctor"));
-    report.problem = examined.err().and_then(|exit| exit.with_flags_of(&flags).message);
+    report.problem = checked.err().and_then(|exit| exit.with_flags_of(&flags).message);
     stdio::print(if json { vec![text::json(&report)] } else { report.lines() })?;
-    report.problem.map_or(Ok(()), |_| Err(Exit::silent(FAILURE)))
+    if report.problem.is_some() { Err(Exit::silent(FAILURE)) } else { Ok(()) }
 }
 
-async fn examine(options: Options, report: &mut Report) -> Outcome {
+async fn run_checks(options: Options, report: &mut Report) -> Outcome {
     let version = Claude::new(options.clone())?.commands().version().await.map_err(|error| match error {
         Error::CliNotFound(_) if report.looked_in.len() > 1 => {
             Exit::failure("Claude Code was not found. Run `towline setup`.")
         }
         error => Exit::failure(error.message.replace("`executable`", "--executable")),
     })?;
-    (report.executable, report.version) = (Some(version.executable), Some(version.version));
+    report.executable = Some(version.executable);
+    report.version = Some(version.version);
     if !version.supported {
         return Err(Exit::failure("This Claude Code is too old. Run `claude update`."));
     }
@@ -79,16 +80,17 @@ async fn examine(options: Options, report: &mut Report) -> Outcome {
     Ok(())
 }
 
-/// Asks a conversation, which sees the project's settings too. Its hooks and MCP servers do not start.
+/// Gets the account from a conversation, so that the project's settings apply too. Hooks and MCP servers are disabled.
 pub(super) async fn account(options: Options) -> Result<AccountInfo> {
-    let quiet = JsonObject::from_iter([("disableAllHooks".into(), json!(true))]);
-    let claude = Claude::new(options.settings(quiet).strict_mcp_config(true).no_session_persistence(true))?;
+    let without_hooks = JsonObject::from_iter([("disableAllHooks".into(), json!(true))]);
+    let claude =
+        Claude::new(options.settings(without_hooks).strict_mcp_config(true).no_session_persistence(true))?;
     let account = claude.account_info().await;
     claude.close().await?;
     account
 }
 
-/// Who pays, in a few words.
+/// A short description of who is billed.
 pub(super) fn payer(account: &AccountInfo) -> String {
     let who = match account.billing.unwrap_or(Billing::Unknown) {
         Billing::Subscription => {
@@ -121,10 +123,15 @@ impl Report {
         ];
         let labels = std::iter::once("Looked in").chain(std::iter::repeat(""));
         lines.extend(labels.zip(&self.looked_in).map(|(label, place)| row(label, text::path(place))));
-        lines.extend(self.version.iter().map(|version| {
-            row("Version", format!("{version} (Towline needs {} or newer)", self.oldest_supported))
-        }));
-        lines.extend(self.account.iter().map(|account| row("Billed to", payer(account))));
+        if let Some(version) = &self.version {
+            lines.push(row(
+                "Version",
+                format!("{version} (Towline needs {} or newer)", self.oldest_supported),
+            ));
+        }
+        if let Some(account) = &self.account {
+            lines.push(row("Billed to", payer(account)));
+        }
         lines.push(match &self.problem {
             Some(problem) => format!("\n{} {}", style("✘").red(), text::lines(problem)),
             None => format!("\n{} Ready.", style("✔").green()),

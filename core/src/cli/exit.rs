@@ -1,4 +1,4 @@
-//! How the command ends.
+//! The command's exit codes and error messages.
 
 use std::{fmt::Display, io, path::Path};
 
@@ -11,7 +11,7 @@ const CLOSED_PIPE: u8 = 141;
 
 pub(super) type Outcome<T = ()> = Result<T, Exit>;
 
-/// Any end but success.
+/// An unsuccessful exit.
 #[derive(Debug)]
 pub(super) struct Exit {
     pub code: u8,
@@ -21,7 +21,7 @@ pub(super) struct Exit {
 }
 
 impl Exit {
-    /// For an end that needs no words, or has had them.
+    /// An exit without a message, because none is needed or it has already been printed.
     pub fn silent(code: u8) -> Self {
         Self { code, message: None, option: None }
     }
@@ -38,7 +38,7 @@ impl Exit {
         Self::usage(format!("cannot read {}: {cause}", path.display()))
     }
 
-    /// Names the flag in place of the library's option, if `command` has one for it.
+    /// Replaces the library's name for the option with the matching flag in the message, if `command` has one.
     pub fn with_flags_of(mut self, command: &clap::Command) -> Self {
         if let (Some(message), Some(option)) = (&mut self.message, &self.option) {
             let flag = option.replace('_', "-");
@@ -69,7 +69,7 @@ impl From<Error> for Exit {
     }
 }
 
-/// For the standard streams. A file's error names the file.
+/// This is only for errors of the standard streams. A file's error should name the file.
 impl From<io::Error> for Exit {
     fn from(cause: io::Error) -> Self {
         match cause.kind() {

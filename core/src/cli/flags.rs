@@ -1,6 +1,9 @@
 //! Flags that several subcommands share.
 
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::{Path, PathBuf},
+    time::Duration,
+};
 
 use clap::{
     Args, ValueHint,
@@ -12,10 +15,10 @@ use super::{
     exit::{Exit, Outcome},
     text,
 };
-use crate::cli::misfit;
+use crate::cli::mismatch;
 use crate::types::{Options, PermissionMode};
 
-/// Reads one of `words` as the library spells them in JSON.
+/// A parser that accepts one of `words`, and deserialises it as the library would from JSON.
 pub(super) fn choice<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     words: &'static [&'static str],
 ) -> impl TypedValueParser<Value = T> {
@@ -66,13 +69,8 @@ pub(super) struct ClaudeFlags {
 
 impl ClaudeFlags {
     pub fn into_options(self) -> Outcome<Options> {
-        let read = |path: &PathBuf| {
-            let content = std::fs::read_to_string(path).map_err(|cause| Exit::unreadable(path, cause))?;
-            let value = text::parse(content.trim_start_matches('\u{feff}'))
-                .map_err(|cause| Exit::unreadable(path, cause))?;
-            misfit::typed::<Options>(value).map_err(|cause| Exit::unreadable(path, cause))
-        };
-        Ok(self.options.as_ref().map(read).transpose()?.unwrap_or_default().merged(&Options {
+        let from_file = self.options.as_deref().map(read_options).transpose()?.unwrap_or_default();
+        Ok(from_file.merged(&Options {
             executable: self.executable,
             cwd: self.cwd,
             model: self.model,
@@ -87,6 +85,13 @@ impl ClaudeFlags {
             ..Options::new()
         }))
     }
+}
+
+fn read_options(path: &Path) -> Outcome<Options> {
+    let content = std::fs::read_to_string(path).map_err(|cause| Exit::unreadable(path, cause))?;
+    let value =
+        text::parse(content.trim_start_matches('\u{feff}')).map_err(|cause| Exit::unreadable(path, cause))?;
+    mismatch::typed(value).map_err(|cause| Exit::unreadable(path, cause))
 }
 
 /// Which part of the history is read.

@@ -1,4 +1,4 @@
-//! Search hits, laid out so that each shows its match.
+//! Lays out search hits so that each shows its match.
 
 use console::{measure_text_width, style};
 use regex::Regex;
@@ -13,10 +13,10 @@ use crate::types::*;
 const COLUMNS: [(&str, Column); 4] =
     [("SESSION", Column::Fixed), ("TIME", Column::Fixed), ("FROM", Column::Fixed), ("MATCH", Column::Fixed)];
 /// With less room than this beside a match, the text goes on a line of its own.
-const LEAST_CONTEXT: usize = 20;
+const MIN_CONTEXT: usize = 20;
 const INDENT: &str = "  ";
 
-/// A snippet on one line, cut at its match.
+/// A snippet on one line, split into the match and the text on each side.
 struct Excerpt {
     before: String,
     found: String,
@@ -32,9 +32,9 @@ pub(super) fn lines(hits: &[SearchHit], pattern: Option<&Regex>, ids: &StoredIds
     let mut rows: Vec<_> = hits.iter().map(row).collect();
     let width = table::width().unwrap_or(usize::MAX);
     let room = width.saturating_sub(table::natural_width(&COLUMNS[..3], &rows) + table::GAP.len());
-    if excerpts.iter().all(|excerpt| measure_text_width(&excerpt.found) + LEAST_CONTEXT <= room) {
+    if excerpts.iter().all(|excerpt| measure_text_width(&excerpt.found) + MIN_CONTEXT <= room) {
         for (row, excerpt) in rows.iter_mut().zip(&excerpts) {
-            row.push(excerpt.within(room));
+            row.push(excerpt.fit_to(room));
         }
         return table::render(&COLUMNS, &rows, None);
     }
@@ -42,7 +42,7 @@ pub(super) fn lines(hits: &[SearchHit], pattern: Option<&Regex>, ids: &StoredIds
     let mut lines = Vec::from_iter(headings.next());
     for (heading, excerpt) in headings.zip(&excerpts) {
         lines.push(heading);
-        lines.push(format!("{INDENT}{}", excerpt.within(width.saturating_sub(INDENT.len()))));
+        lines.push(format!("{INDENT}{}", excerpt.fit_to(width.saturating_sub(INDENT.len()))));
     }
     lines
 }
@@ -57,8 +57,9 @@ impl Excerpt {
         }
     }
 
-    /// The match has the first claim on the room, and what follows it gets more of the rest than what precedes it.
-    fn within(&self, room: usize) -> String {
+    /// Fits the excerpt into `room` columns. The match has priority, and the text after it gets more of the remaining
+    /// space than the text before it.
+    fn fit_to(&self, room: usize) -> String {
         let found = table::keep_start(&self.found, room);
         let spare = room.saturating_sub(measure_text_width(&found));
         let unneeded_after = spare.saturating_sub(measure_text_width(&self.after));
@@ -80,7 +81,7 @@ mod tests {
         #[test]
         fn an_excerpt_fits_and_shows_its_match(before in "[a 日\n]{0,80}", after in "[a 日\n]{0,80}", room in 6..70_usize) {
             let pattern = Regex::new("needle").unwrap();
-            let shown = Excerpt::new(&format!("{before}needle{after}"), Some(&pattern)).within(room);
+            let shown = Excerpt::new(&format!("{before}needle{after}"), Some(&pattern)).fit_to(room);
             prop_assert!(shown.contains("needle") && measure_text_width(&shown) <= room, "{}", shown);
         }
     }

@@ -1,4 +1,4 @@
-//! Session ids as the command prints and reads them.
+//! Abbreviates session ids for output, and resolves the abbreviations that a user types.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{history, types::*};
 
-pub(super) const SHORT_ID: usize = 8;
+pub(super) const MIN_PREFIX_LENGTH: usize = 8;
 const CANDIDATES_SHOWN: usize = 10;
 
 /// The ids of all stored transcripts, sorted.
@@ -22,7 +22,8 @@ impl StoredIds {
         Ok(Self(ids))
     }
 
-    /// The shortest start of the id that names no other session. A subagent's file can outlive its session.
+    /// The shortest prefix of the id that matches no other session. The session may be deleted, since a subagent's file
+    /// can outlive it.
     pub fn short(&self, id: &str) -> String {
         let Ok(position) = self.0.binary_search_by(|stored| stored.as_str().cmp(id)) else {
             return "(deleted)".into();
@@ -31,22 +32,22 @@ impl StoredIds {
         let neighbours = neighbours.into_iter().filter_map(|position| self.0.get(position?));
         let in_common = |other: &String| id.chars().zip(other.chars()).take_while(|(a, b)| a == b).count();
         let length = neighbours.map(in_common).max().unwrap_or_default() + 1;
-        text::line(&id.chars().take(length.max(SHORT_ID)).collect::<String>())
+        text::line(&id.chars().take(length.max(MIN_PREFIX_LENGTH)).collect::<String>())
     }
 }
 
-/// The one session whose id begins so, or the latest.
-pub(super) fn resolve(start: Option<&str>, config_dir: Option<&Path>) -> Outcome<String> {
-    let Some(start) = start else { return latest(config_dir) };
-    if start.parse::<uuid::fmt::Hyphenated>().is_ok() {
-        return Ok(start.into());
+/// The id of the only session that has this prefix. Without a prefix, it is the latest session's.
+pub(super) fn resolve(prefix: Option<&str>, config_dir: Option<&Path>) -> Outcome<String> {
+    let Some(prefix) = prefix else { return latest(config_dir) };
+    if prefix.parse::<uuid::fmt::Hyphenated>().is_ok() {
+        return Ok(prefix.into());
     }
     let mut ids = StoredIds::read(config_dir)?.0;
-    ids.retain(|id| id.get(..start.len()).is_some_and(|own| own.eq_ignore_ascii_case(start)));
+    ids.retain(|id| id.get(..prefix.len()).is_some_and(|own| own.eq_ignore_ascii_case(prefix)));
     match &ids[..] {
-        [] => Err(Exit::failure(format!("no session's id begins with {start:?}"))),
+        [] => Err(Exit::failure(format!("no session's id begins with {prefix:?}"))),
         [id] => Ok(id.clone()),
-        _ => Err(ambiguous(start, &ids, config_dir)),
+        _ => Err(ambiguous_prefix_error(prefix, &ids, config_dir)),
     }
 }
 
@@ -58,9 +59,9 @@ fn latest(config_dir: Option<&Path>) -> Outcome<String> {
     Ok(latest.session_id)
 }
 
-fn ambiguous(start: &str, ids: &[String], config_dir: Option<&Path>) -> Exit {
+fn ambiguous_prefix_error(prefix: &str, ids: &[String], config_dir: Option<&Path>) -> Exit {
     let options = HistoryOptions { config_dir: config_dir.map(Into::into), session_store: None };
-    let mut lines = vec![format!("{} ids begin with {start:?}:", ids.len())];
+    let mut lines = vec![format!("{} ids begin with {prefix:?}:", ids.len())];
     for id in ids.iter().take(CANDIDATES_SHOWN) {
         let title = history::get_session_info(id, &options).map(|session| session.title).unwrap_or_default();
         let line = format!("  {id}  {}", text::line(&title));

@@ -7,7 +7,7 @@ mod exit;
 mod flags;
 mod hits;
 mod ids;
-pub(crate) mod misfit;
+pub(crate) mod mismatch;
 mod sessions;
 mod setup;
 mod signals;
@@ -93,10 +93,13 @@ pub fn main(args: impl IntoIterator<Item = OsString>, language: Language) -> u8 
         Command::Agentproc(arguments) => runtime().block_on(agentproc::run(arguments)),
         Command::Completions { shell } => completions(shell),
     };
-    outcome.map_or_else(|exit| report(exit.with_flags_of(&Arguments::command()), json), |()| 0)
+    match outcome {
+        Ok(()) => 0,
+        Err(exit) => report(exit.with_flags_of(&Arguments::command()), json),
+    }
 }
 
-/// Says why the command ended, and returns the exit code.
+/// Prints the exit's message, if it has one, and returns the exit code.
 fn report(exit: Exit, as_json: bool) -> u8 {
     let Some(message) = exit.message else { return exit.code };
     if as_json {
@@ -108,7 +111,7 @@ fn report(exit: Exit, as_json: bool) -> u8 {
 }
 
 fn completions(shell: clap_complete::Shell) -> Outcome {
-    // The generator panics when a write fails.
+    // The generator panics if a write fails, so it writes to a buffer first.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Arguments::command(), "towline", &mut script);
     stdio::output().write_all(&script).map_err(Exit::from)

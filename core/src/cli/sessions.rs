@@ -21,7 +21,7 @@ use super::{
 use crate::{history, timeline::Builder, types::*};
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
-/// How often `follow` looks whether `/clear` has begun a new session.
+/// How often `follow` checks whether `/clear` has started a new session.
 const SUCCESSOR_INTERVAL: Duration = Duration::from_millis(500);
 
 #[derive(Args)]
@@ -126,7 +126,7 @@ pub(super) fn run(Arguments { action, list, config_dir }: Arguments, json: bool)
     }
 }
 
-/// One more than is shown is asked for, to learn whether there are more.
+/// The limit to request. It is one more than is shown, to find out whether there are more.
 fn with_one_more(limit: u32) -> Option<u32> {
     (limit > 0).then(|| limit.saturating_add(1))
 }
@@ -154,7 +154,8 @@ fn print_page<T: serde::Serialize>(
 
 impl List {
     fn run(self, config_dir: Option<PathBuf>, json: bool) -> Outcome {
-        let (Scope { project, since, until }, shown) = (self.scope, self.limit.unwrap_or(20));
+        let Scope { project, since, until } = self.scope;
+        let shown = self.limit.unwrap_or(20);
         let limit = with_one_more(shown);
         let options = ListSessionsOptions {
             config_dir,
@@ -295,7 +296,7 @@ impl Follow {
     }
 }
 
-/// Prints one session until it falls idle, or until `/clear` ends it. Then it returns the next one's id.
+/// Prints one session until it goes idle or `/clear` ends it. After `/clear`, it returns the new session's id.
 fn follow(
     id: &str,
     options: &FollowSessionOptions,
@@ -305,12 +306,12 @@ fn follow(
     let mut watch = history::SuccessorWatch::new(options.config_dir.as_deref(), id)?;
     stdio::note(style(format!("Following {}", text::line(id))).for_stderr().dim());
     let mut reported = 0;
-    let mut last_look = Instant::now();
+    let mut last_check = Instant::now();
     loop {
         let mut successor = None;
-        if last_look.elapsed() >= SUCCESSOR_INTERVAL || follower.has_ended() {
+        if last_check.elapsed() >= SUCCESSOR_INTERVAL || follower.has_ended() {
             successor = watch.poll();
-            last_look = Instant::now();
+            last_check = Instant::now();
             if successor.is_none() && follower.has_ended() {
                 return Ok(None);
             }
@@ -323,7 +324,7 @@ fn follow(
         if successor.is_some() {
             return Ok(successor);
         }
-        // With nothing to write, no write would fail, and `follow | head` would never end.
+        // An idle session causes no write that could fail, so without this check `follow | head` would never end.
         if stdio::output().is_abandoned() {
             return Err(std::io::Error::from(std::io::ErrorKind::BrokenPipe).into());
         }

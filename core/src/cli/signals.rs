@@ -1,4 +1,4 @@
-//! SIGINT and SIGTERM, alike in the binary and inside Python or Node.
+//! Catches SIGINT and SIGTERM, in the same way in the binary and inside Python or Node.
 
 use std::{sync::atomic::Ordering, time::Duration};
 
@@ -9,7 +9,7 @@ use super::{
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
-/// While this lives, the signals are caught.
+/// The signals are caught until this is dropped.
 pub(super) struct Signals {
     _catcher: Catcher,
 }

@@ -1,4 +1,4 @@
-//! The standard streams, whatever mode the host has left them in.
+//! Reads and writes the standard streams, even if the host has made them non-blocking.
 
 use std::{
     fmt::Display,
@@ -13,7 +13,7 @@ use indicatif::ProgressBar;
 use super::{exit::Outcome, system::Blocking, text};
 use crate::types::HistoryProblem;
 
-const LINE_LIMIT: u64 = 256 << 20;
+const MAX_LINE_BYTES: u64 = 256 << 20;
 /// Work that ends sooner shows no spinner.
 const SPINNER_DELAY: Duration = Duration::from_millis(300);
 
@@ -28,9 +28,9 @@ pub(super) fn output() -> Blocking<io::Stdout> {
 /// The next line, without its ending or a byte order mark.
 pub(super) fn read_line(source: &mut impl BufRead) -> io::Result<Option<String>> {
     let mut line = String::new();
-    match source.take(LINE_LIMIT).read_line(&mut line)? as u64 {
+    match source.take(MAX_LINE_BYTES).read_line(&mut line)? as u64 {
         0 => Ok(None),
-        LINE_LIMIT => Err(io::Error::other("a line is longer than 256 MB")),
+        MAX_LINE_BYTES => Err(io::Error::other("a line is longer than 256 MB")),
         _ => Ok(Some(line.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']).to_owned())),
     }
 }
@@ -38,11 +38,13 @@ pub(super) fn read_line(source: &mut impl BufRead) -> io::Result<Option<String>>
 /// Writes lines to standard output.
 pub(super) fn print(lines: impl IntoIterator<Item = impl Display>) -> Outcome {
     let mut output = io::BufWriter::new(output());
-    lines.into_iter().try_for_each(|line| writeln!(output, "{line}"))?;
+    for line in lines {
+        writeln!(output, "{line}")?;
+    }
     Ok(output.flush()?)
 }
 
-/// Writes to standard error, whose loss stops nothing.
+/// Writes to standard error, and ignores any failure to do so.
 pub(super) fn prompt(text: impl Display) {
     let _ = Blocking(io::stderr()).write_all(text.to_string().as_bytes());
 }

@@ -1,18 +1,18 @@
-//! Columns without borders, which fit a terminal and stay whole in a pipe.
+//! Tables without borders. They are truncated to fit a terminal, but never in a pipe.
 
 use console::{Alignment, Term, measure_text_width, pad_str, style, truncate_str};
 
 pub(super) const GAP: &str = "  ";
-/// No column is squeezed to less.
-const NARROWEST: usize = 12;
+/// No column is made narrower than this.
+const MIN_COLUMN_WIDTH: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Column {
     Fixed,
     Number,
-    /// Loses its end when the terminal is narrow.
+    /// Truncated at its end when the terminal is narrow.
     Prose,
-    /// Loses its start.
+    /// Truncated at its start when the terminal is narrow.
     Path,
 }
 
@@ -21,14 +21,14 @@ pub(super) fn width() -> Option<usize> {
     Term::stdout().size_checked().map(|(_, columns)| columns.into())
 }
 
-/// Whether a table has to do with fewer columns.
+/// Whether the terminal is so narrow that a table should leave out columns.
 pub(super) fn is_narrow() -> bool {
     width().is_some_and(|width| width < 80)
 }
 
 fn natural_widths(columns: &[(&str, Column)], rows: &[Vec<String>]) -> Vec<usize> {
-    let widest = |(at, (title, _)): (usize, &(&str, Column))| {
-        rows.iter().map(|row| measure_text_width(&row[at])).fold(title.len(), usize::max)
+    let widest = |(index, (title, _)): (usize, &(&str, Column))| {
+        rows.iter().map(|row| measure_text_width(&row[index])).fold(title.len(), usize::max)
     };
     columns.iter().enumerate().map(widest).collect()
 }
@@ -42,27 +42,36 @@ pub(super) fn natural_width(columns: &[(&str, Column)], rows: &[Vec<String>]) ->
     total(&natural_widths(columns, rows))
 }
 
-/// The heading and the rows, within `limit`. The cells must be safe to show.
-pub(super) fn render(columns: &[(&str, Column)], rows: &[Vec<String>], limit: Option<usize>) -> Vec<String> {
-    let mut widths = natural_widths(columns, rows);
-    while limit.is_some_and(|limit| total(&widths) > limit) {
-        let weight = |at: &usize| match columns[*at].1 {
-            _ if widths[*at] <= NARROWEST => 0,
-            Column::Prose => widths[*at],
-            Column::Path => widths[*at] * 2,
+/// Narrows the columns that can be truncated, widest first, until the table fits. Paths are narrowed before prose.
+fn shrink_to_fit(columns: &[(&str, Column)], widths: &mut [usize], limit: usize) {
+    while total(widths) > limit {
+        let weight = |index: &usize| match columns[*index].1 {
+            _ if widths[*index] <= MIN_COLUMN_WIDTH => 0,
+            Column::Prose => widths[*index],
+            Column::Path => widths[*index] * 2,
             Column::Fixed | Column::Number => 0,
         };
-        let Some(widest) = (0..columns.len()).max_by_key(weight).filter(|at| weight(at) > 0) else { break };
+        let Some(widest) = (0..columns.len()).max_by_key(weight).filter(|index| weight(index) > 0) else {
+            break;
+        };
         widths[widest] -= 1;
     }
-    let cell = |(at, text): (usize, &String)| {
-        let (fitted, side) = match columns[at].1 {
-            Column::Path => (keep_end(text, widths[at]), Alignment::Left),
-            Column::Prose => (keep_start(text, widths[at]), Alignment::Left),
+}
+
+/// Renders the heading and the rows within the width `limit`. The cells must already be safe to print.
+pub(super) fn render(columns: &[(&str, Column)], rows: &[Vec<String>], limit: Option<usize>) -> Vec<String> {
+    let mut widths = natural_widths(columns, rows);
+    if let Some(limit) = limit {
+        shrink_to_fit(columns, &mut widths, limit);
+    }
+    let cell = |(index, text): (usize, &String)| {
+        let (fitted, side) = match columns[index].1 {
+            Column::Path => (keep_end(text, widths[index]), Alignment::Left),
+            Column::Prose => (keep_start(text, widths[index]), Alignment::Left),
             Column::Fixed => (text.clone(), Alignment::Left),
             Column::Number => (text.clone(), Alignment::Right),
         };
-        pad_str(&fitted, widths[at], side, None).into_owned()
+        pad_str(&fitted, widths[index], side, None).into_owned()
     };
     let line = |row: &Vec<String>| {
         row.iter().enumerate().map(cell).collect::<Vec<_>>().join(GAP).trim_end().to_owned()
@@ -80,7 +89,7 @@ pub(super) fn keep_start(text: &str, width: usize) -> String {
     }
 }
 
-/// The same for its end. The text must have no colour.
+/// The text, or as much of its end as fits with an ellipsis. The text must have no colour codes.
 pub(super) fn keep_end(text: &str, width: usize) -> String {
     let reversed = |text: &str| text.chars().rev().collect::<String>();
     reversed(&keep_start(&reversed(text), width))

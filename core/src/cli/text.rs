@@ -1,4 +1,4 @@
-//! Text and numbers as they reach a terminal. All text from outside passes through here.
+//! Formats text and numbers for a terminal. All untrusted text passes through here before it is printed.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use serde_json::Value;
 pub(super) use crate::encoding::printable::json;
 use crate::encoding::printable::{escaped_json, is_active};
 
-/// Keeps line breaks and tabs, and spells out every other control character.
+/// Escapes every control character except line breaks and tabs.
 pub(super) fn lines(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.replace("\r\n", "\n").chars() {
@@ -21,12 +21,12 @@ pub(super) fn lines(text: &str) -> String {
     shown
 }
 
-/// The same on one line.
+/// Like `lines`, but trims the text and joins it into one line.
 pub(super) fn line(text: &str) -> String {
     spaced(text.trim())
 }
 
-/// The same for a part of a line, which keeps a space at either end.
+/// Like `line`, but keeps a space at either end, for a part of a line.
 pub(super) fn spaced(text: &str) -> String {
     let mut characters: Vec<_> = text.chars().map(|c| if c.is_whitespace() { ' ' } else { c }).collect();
     characters.dedup_by(|next, previous| *next == ' ' && *previous == ' ');
@@ -37,13 +37,13 @@ pub(super) fn ascii_json(value: &impl Serialize) -> String {
     escaped_json(value, |character| character > '~')
 }
 
-/// JSON that JavaScript may have written, with half a surrogate pair in it.
+/// Parses JSON, and tolerates the lone surrogates that JavaScript can write.
 pub(super) fn parse(text: &str) -> serde_json::Result<Value> {
     serde_json::from_str(text)
         .or_else(|_| serde_json::from_str(&crate::encoding::json::repaired(text.as_bytes())))
 }
 
-/// With `~` for the home directory.
+/// Formats a path, with `~` for the home directory.
 pub(super) fn path(path: impl AsRef<Path>) -> String {
     let path = path.as_ref();
     let home = std::env::home_dir().filter(|home| home.parent().is_some());
@@ -54,7 +54,7 @@ pub(super) fn path(path: impl AsRef<Path>) -> String {
     }
 }
 
-/// An ISO 8601 time on the local clock.
+/// Formats an ISO 8601 timestamp in local time.
 pub(super) fn time(stamp: Option<&str>) -> String {
     let instant = stamp.and_then(|stamp| stamp.parse::<jiff::Timestamp>().ok());
     let local = instant.map(|instant| jiff::tz::TimeZone::system().to_datetime(instant));
@@ -69,7 +69,7 @@ pub(super) fn dollars(amount: Option<f64>) -> String {
     }
 }
 
-/// Such as `950`, `12.3k` and `4.0M`.
+/// Abbreviates a number, as in `950`, `12.3k` and `4.0M`.
 pub(super) fn count(number: u64) -> String {
     match number {
         0..1_000 => number.to_string(),

@@ -10,14 +10,14 @@ use crate::{
 
 /// How much of a tool's output is shown unless all is asked for.
 const PREVIEW_LINES: usize = 3;
-/// Where a preview's lines are cut when the output goes to no terminal.
+/// The width at which a preview's lines are truncated when the output is not a terminal.
 const PREVIEW_WIDTH: usize = 120;
-/// Every line but a heading is indented, so that no text can pass for one.
-const WORDS_INDENT: &str = "  ";
+/// Every line except a heading is indented, so that no message's text can imitate a heading.
+const TEXT_INDENT: &str = "  ";
 const OUTPUT_INDENT: &str = "    ";
 /// What comes before each line of a subagent.
 const SUBAGENT_MARGIN: &str = "    │";
-const NARROWEST: usize = 20;
+const MIN_WIDTH: usize = 20;
 
 pub(super) struct Transcript {
     verbose: bool,
@@ -28,11 +28,11 @@ pub(super) struct Transcript {
 
 impl Transcript {
     pub fn new(verbose: bool, shows_subagents: bool) -> Self {
-        let width = table::width().map(|width| width.max(NARROWEST));
+        let width = table::width().map(|width| width.max(MIN_WIDTH));
         Self { verbose, shows_subagents, width, is_claude_speaking: false }
     }
 
-    /// An item of the main conversation, under a heading if the speaker has changed.
+    /// The lines of an item of the main conversation, with a heading if the speaker has changed.
     pub fn item(&mut self, item: &TimelineItem, time: Option<&str>) -> Vec<String> {
         let body = self.body(item);
         let name = match item {
@@ -49,7 +49,7 @@ impl Transcript {
         std::iter::once(heading).chain(body).collect()
     }
 
-    /// What one more message of a transcript adds. It needs the message's `raw` line.
+    /// The lines that the next message of a transcript adds. The message must have its `raw` line.
     pub fn message(&mut self, builder: &mut Builder, message: &SessionMessage) -> Vec<String> {
         let raw = message.raw.as_ref().map(ToString::to_string).unwrap_or_default();
         let Some(mut line) = Line::parse(raw.as_bytes()).filter(|_| message.agent_id.is_none()) else {
@@ -65,7 +65,7 @@ impl Transcript {
                     lines.extend(self.item(&added.item, message.timestamp.as_deref()))
                 }
                 TimelineChange::Update(updated) => lines.extend(self.outcome(&updated.item)),
-                TimelineChange::Append(more) => lines.extend(self.wrapped(&more.text, WORDS_INDENT)),
+                TimelineChange::Append(more) => lines.extend(self.wrapped(&more.text, TEXT_INDENT)),
                 _ => {}
             }
         }
@@ -79,12 +79,12 @@ impl Transcript {
                     .attachments
                     .iter()
                     .map(|attachment| format!("[{}]", text::line(&attachment.media_type)));
-                let labels = labels.flat_map(|label| self.fitted(&label, WORDS_INDENT));
-                labels.chain(self.wrapped(&prompt.text, WORDS_INDENT)).collect()
+                let labels = labels.flat_map(|label| self.truncated(&label, TEXT_INDENT));
+                labels.chain(self.wrapped(&prompt.text, TEXT_INDENT)).collect()
             }
-            TimelineItem::Text(words) => self.wrapped(&words.text, WORDS_INDENT),
+            TimelineItem::Text(words) => self.wrapped(&words.text, TEXT_INDENT),
             TimelineItem::Thinking(words) if self.verbose => {
-                let lines = self.wrapped(&words.text, WORDS_INDENT);
+                let lines = self.wrapped(&words.text, TEXT_INDENT);
                 lines.iter().map(|line| style(line).dim().italic().to_string()).collect()
             }
             TimelineItem::Thinking(_) => Vec::new(),
@@ -96,15 +96,15 @@ impl Transcript {
     }
 
     fn call(&self, tool: &ToolItem) -> Vec<String> {
-        let title = self.fitted(&format!("→ {}", text::line(&tool.title)), WORDS_INDENT);
+        let title = self.truncated(&format!("→ {}", text::line(&tool.title)), TEXT_INDENT);
         let mut lines: Vec<_> = title.iter().map(|line| style(line).cyan().to_string()).collect();
         if self.verbose || tool.kind == ToolKind::Other {
-            lines.extend(self.fitted(&text::json(&tool.input), OUTPUT_INDENT));
+            lines.extend(self.truncated(&text::json(&tool.input), OUTPUT_INDENT));
         }
         if self.shows_subagents {
             let margin = SUBAGENT_MARGIN.chars().count();
             let narrower =
-                Self { width: self.width.map(|width| width.saturating_sub(margin).max(NARROWEST)), ..*self };
+                Self { width: self.width.map(|width| width.saturating_sub(margin).max(MIN_WIDTH)), ..*self };
             let children = tool.children.iter().flat_map(|child| narrower.body(child));
             lines.extend(children.map(|line| format!("{}{line}", style(SUBAGENT_MARGIN).dim())));
         }
@@ -113,15 +113,15 @@ impl Transcript {
 
     fn notice(&self, notice: &NoticeItem) -> Vec<String> {
         if notice.kind == NoticeKind::Command {
-            return self.wrapped(&notice.text, WORDS_INDENT);
+            return self.wrapped(&notice.text, TEXT_INDENT);
         }
         let paint =
             |line| if notice.kind == NoticeKind::Error { style(line).red() } else { style(line).yellow() };
-        let lines = self.wrapped(&format!("[{}]", notice.text), WORDS_INDENT);
+        let lines = self.wrapped(&format!("[{}]", notice.text), TEXT_INDENT);
         lines.into_iter().map(|line| paint(line).to_string()).collect()
     }
 
-    /// What a call or a command has led to.
+    /// The output or the status of a tool call or a command.
     fn outcome(&self, item: &TimelineItem) -> Vec<String> {
         match item {
             TimelineItem::Notice(notice) => self.output(notice.output.as_deref().unwrap_or_default(), false),
@@ -129,7 +129,7 @@ impl Transcript {
                 let output = tool.output.as_deref().unwrap_or_default();
                 match (tool.status, &tool.diff) {
                     (ToolStatus::Done, Some(diff)) => {
-                        // The title names the file, as the diff's first two lines do.
+                        // The diff's first two lines are skipped, because the title already names the file.
                         self.output(diff.splitn(3, '\n').nth(2).unwrap_or_default(), false)
                     }
                     (ToolStatus::Denied, _) => self.output(&format!("Denied. {output}"), true),
@@ -143,7 +143,7 @@ impl Transcript {
 
     /// What a tool or a command printed.
     fn output(&self, content: &str, is_error: bool) -> Vec<String> {
-        let mut lines = self.fitted(content, OUTPUT_INDENT);
+        let mut lines = self.truncated(content, OUTPUT_INDENT);
         if !self.verbose && lines.len() > PREVIEW_LINES + 1 {
             let hidden = lines.drain(PREVIEW_LINES..).count();
             lines.push(format!("{OUTPUT_INDENT}… {hidden} more lines"));
@@ -152,18 +152,21 @@ impl Transcript {
         lines.into_iter().map(|line| paint(line).to_string()).collect()
     }
 
-    /// Long lines are cut, unless all is asked for.
-    fn fitted(&self, content: &str, indent: &str) -> Vec<String> {
+    /// Indents the lines and truncates long ones. In verbose mode it wraps them instead.
+    fn truncated(&self, content: &str, indent: &str) -> Vec<String> {
         if self.verbose {
             return self.wrapped(content, indent);
         }
         let width = self.width.unwrap_or(PREVIEW_WIDTH);
-        self.safe(content).lines().map(|line| table::keep_start(&format!("{indent}{line}"), width)).collect()
+        self.printable(content)
+            .lines()
+            .map(|line| table::keep_start(&format!("{indent}{line}"), width))
+            .collect()
     }
 
-    /// On a terminal, long lines go on in the next.
+    /// Indents the lines, and on a terminal wraps long ones.
     fn wrapped(&self, content: &str, indent: &str) -> Vec<String> {
-        let content = self.safe(content);
+        let content = self.printable(content);
         let Some(width) = self.width.filter(|_| !content.is_empty()) else {
             return content.lines().map(|line| format!("{indent}{line}")).collect();
         };
@@ -176,8 +179,8 @@ impl Transcript {
         textwrap::wrap(&content, options).into_iter().map(String::from).collect()
     }
 
-    /// A tab has no width that could be measured.
-    fn safe(&self, content: &str) -> String {
+    /// Escapes control characters. On a terminal it also expands tabs, because their width cannot be measured.
+    fn printable(&self, content: &str) -> String {
         let safe = text::lines(content.trim_end());
         if self.width.is_some() { safe.replace('\t', "    ") } else { safe }
     }

@@ -12,7 +12,7 @@ use super::{
     exit::Outcome,
     flags::Scope,
     ids::StoredIds,
-    misfit, stdio,
+    mismatch, stdio,
     table::{self, Column},
     text,
 };
@@ -83,7 +83,7 @@ fn read_prices(path: &Path) -> Result<BTreeMap<String, ModelPrice>> {
         |cause: String| Error::invalid("prices", format!("cannot read {}: {cause}", path.display()));
     let bytes = std::fs::read(path).map_err(|cause| unreadable(cause.to_string()))?;
     let prices = serde_json::from_slice(&bytes).map_err(|cause| unreadable(cause.to_string()))?;
-    misfit::typed(prices).map_err(unreadable)
+    mismatch::typed(prices).map_err(unreadable)
 }
 
 fn explain_marks(report: &UsageReport) {
@@ -123,23 +123,30 @@ fn lines(report: &UsageReport, by: Grouping, chart: Option<Measure>, ids: &Store
     if let Some(total) = lines.last_mut() {
         *total = style(&total).bold().to_string();
     }
+    let amounts: Vec<_> = groups.iter().map(|(.., amount)| *amount).collect();
+    append_bars(&mut lines, &amounts, measure, width);
+    lines
+}
 
+/// Draws a bar beside each row of the table, if there is room. The first of `lines` is the heading.
+fn append_bars(lines: &mut [String], amounts: &[f64], measure: Measure, width: Option<usize>) {
     let room =
         width.map_or(*BAR_WIDTHS.end(), |width| width.saturating_sub(measure_text_width(&lines[0]) + 2));
     if room < *BAR_WIDTHS.start() {
-        return lines;
+        return;
     }
     let room = room.min(*BAR_WIDTHS.end());
-    let most = groups.iter().map(|(.., amount)| *amount).fold(0.0, f64::max);
+    let largest = amounts.iter().copied().fold(0.0, f64::max);
     let legend = match measure {
         Measure::Cost => "by cost",
         Measure::Tokens => "by tokens",
     };
     lines[0] += &format!("  {}", style(legend).dim());
-    for (line, (.., amount)) in lines[1..].iter_mut().zip(&groups).filter(|(_, (.., amount))| *amount > 0.0) {
-        *line += &format!("  {}", style(bar(amount / most, room)).cyan());
+    for (line, amount) in lines[1..].iter_mut().zip(amounts) {
+        if *amount > 0.0 {
+            *line += &format!("  {}", style(bar(amount / largest, room)).cyan());
+        }
     }
-    lines
 }
 
 fn row(label: String, totals: &UsageTotals, joins_cache: bool) -> Vec<String> {
@@ -173,7 +180,7 @@ impl Measure {
     }
 }
 
-/// In eighths of a cell. Any share at all is visible.
+/// A bar with a resolution of an eighth of a cell. It is never empty, however small the share.
 fn bar(share: f64, width: usize) -> String {
     let eighths = ((share * width as f64 * 8.0).round() as usize).max(1);
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]

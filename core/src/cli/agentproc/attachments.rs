@@ -1,4 +1,4 @@
-//! A turn's attachments. Their addresses come from whoever talks to the runner, so none is trusted.
+//! Loads a turn's attachments. Their URLs come from whoever talks to the runner, so none is trusted.
 
 use std::{
     path::{Path, PathBuf},
@@ -9,18 +9,19 @@ use base64::Engine;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use url::Url;
 
-use super::wire::Attached;
+use super::wire::AttachmentRef;
 use crate::{
     launch::{ATTACHMENT_LIMIT, attachment_kind},
     types::*,
 };
 
-pub(super) struct Policy {
+/// The directories and the hosts that attachments may be loaded from.
+pub(super) struct AttachmentPolicy {
     directories: Vec<PathBuf>,
     hosts: Vec<String>,
 }
 
-impl Policy {
+impl AttachmentPolicy {
     pub fn new(options: &AgentProcOptions) -> Result<Self, String> {
         let resolve = |directory: &PathBuf| {
             directory
@@ -36,11 +37,12 @@ impl Policy {
         Ok(Self { directories, hosts })
     }
 
-    /// The prompt, with text files and addresses added, and the images and PDFs that go with it.
-    pub async fn gather(
+    /// Loads the attachments. Returns the prompt with the text files and any undownloaded URLs appended, and the images
+    /// and PDFs to send with it.
+    pub async fn load_all(
         &self,
         mut prompt: String,
-        all: Vec<Attached>,
+        all: Vec<AttachmentRef>,
     ) -> Result<(String, Vec<Attachment>), String> {
         let mut media = Vec::new();
         for (number, attached) in (1..).zip(all) {
@@ -66,7 +68,7 @@ impl Policy {
         Ok((prompt, media))
     }
 
-    /// Gives `None` for an address on a host that is not allowed.
+    /// Returns `None` for a URL whose host is not allowed.
     async fn load(&self, address: &str) -> Result<Option<Vec<u8>>, String> {
         if address.starts_with('/') {
             return self.read(Path::new(address)).map(Some);
@@ -86,27 +88,28 @@ impl Policy {
         }
     }
 
-    /// A host without a port stands for the scheme's own port.
+    /// An allowed host that names no port matches only the scheme's default port.
     fn allows(&self, url: &Url) -> bool {
-        let (host, port) =
-            (url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or_default());
+        let host = url.host_str().unwrap_or_default();
+        let port = url.port_or_known_default().unwrap_or_default();
         self.hosts
             .iter()
             .any(|allowed| *allowed == format!("{host}:{port}") || (allowed == host && url.port().is_none()))
     }
 
     fn read(&self, path: &Path) -> Result<Vec<u8>, String> {
-        // One message for both faults, so that it tells nothing of the files outside.
-        let is_allowed = |real: &PathBuf| {
-            self.directories.iter().any(|allowed| real.starts_with(allowed)) && real.is_file()
+        // A missing file and a forbidden one get the same message, so that it reveals nothing about files outside.
+        let is_allowed = |resolved: &PathBuf| {
+            self.directories.iter().any(|allowed| resolved.starts_with(allowed)) && resolved.is_file()
         };
-        let real =
+        let resolved =
             path.canonicalize().ok().filter(is_allowed).ok_or("is not a file under an allowed directory")?;
-        crate::launch::read_attachment(&real).map_err(|cause| format!("cannot be read: {cause}"))
+        crate::launch::read_attachment(&resolved).map_err(|cause| format!("cannot be read: {cause}"))
     }
 }
 
-/// With curl, which knows the machine's certificates and proxies. A redirect could leave the host, so none is followed.
+/// Downloads with curl, which knows the machine's certificates and proxies. Redirects are not followed, because they
+/// could lead to another host.
 async fn download(url: &Url) -> Result<Vec<u8>, String> {
     let fetch = async {
         let mut curl = tokio::process::Command::new("curl")
@@ -128,17 +131,19 @@ async fn download(url: &Url) -> Result<Vec<u8>, String> {
             .spawn()?;
         let mut bytes = Vec::new();
         if let (Some(mut input), Some(output)) = (curl.stdin.take(), curl.stdout.take()) {
-            // The address may hold a token, so it is no argument.
+            // The URL may contain a token, so it goes on stdin and not on the command line.
             input.write_all(format!("url = {:?}\n", url.as_str()).as_bytes()).await?;
             drop(input);
             output.take(ATTACHMENT_LIMIT + 1).read_to_end(&mut bytes).await?;
         }
-        let ended = curl.wait_with_output().await?;
-        let said = String::from_utf8_lossy(&ended.stderr);
-        match said.lines().next().unwrap_or_default() {
+        let finished = curl.wait_with_output().await?;
+        let stderr_text = String::from_utf8_lossy(&finished.stderr);
+        match stderr_text.lines().next().unwrap_or_default() {
             _ if bytes.len() as u64 > ATTACHMENT_LIMIT => Ok(bytes),
-            "200" if ended.status.success() => Ok(bytes),
-            status if ended.status.success() => Err(std::io::Error::other(format!("HTTP status {status}"))),
+            "200" if finished.status.success() => Ok(bytes),
+            status if finished.status.success() => {
+                Err(std::io::Error::other(format!("HTTP status {status}")))
+            }
             reason => Err(std::io::Error::other(reason)),
         }
     };

@@ -49,7 +49,7 @@ pub(super) async fn run(arguments: Arguments) -> Outcome {
     let claude = match arguments.claude.into_options().and_then(|options| Ok(Claude::new(options)?)) {
         Ok(claude) => claude,
         Err(exit) => {
-            // A runner shows events to its user, and may only log standard error.
+            // A runner shows events to its user, but may only log standard error. So the error is sent as an event too.
             let exit = exit.with_flags_of(&Arguments::augment_args(clap::Command::new("agentproc")));
             wire::send(wire::line(&wire::error(exit.message.as_deref().unwrap_or_default(), None))).await?;
             return Err(exit);

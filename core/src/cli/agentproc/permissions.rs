@@ -1,4 +1,4 @@
-//! The permission channel. Whatever is not a clear yes is a no.
+//! Passes permission requests to the runner, and reads its answers. Anything but a clear approval is a denial.
 
 use std::collections::HashMap;
 
@@ -10,10 +10,11 @@ use crate::{
     types::*,
 };
 
-pub(super) type Asked = (PermissionRequest, oneshot::Sender<Decision>);
+pub(super) type PendingPermission = (PermissionRequest, oneshot::Sender<Decision>);
 
-/// The callback, and the requests that it hands over.
-pub(super) fn channel() -> (Callback<PermissionRequest, Decision>, mpsc::UnboundedReceiver<Asked>) {
+/// A `can_use_tool` callback, and the channel on which it sends its requests.
+pub(super) fn channel() -> (Callback<PermissionRequest, Decision>, mpsc::UnboundedReceiver<PendingPermission>)
+{
     let (sender, requests) = mpsc::unbounded_channel();
     let callback = Callback::inline(move |request, _| {
         let (answer, decision) = oneshot::channel();
@@ -37,8 +38,9 @@ pub(super) struct OpenRequests {
 }
 
 impl OpenRequests {
-    /// The event that puts a request to the runner, if it can still answer.
-    pub fn open(&mut self, (request, answer): Asked) -> Option<Value> {
+    /// Registers a request, and returns the event that sends it to the runner. Returns None if the runner can no longer
+    /// answer.
+    pub fn open(&mut self, (request, answer): PendingPermission) -> Option<Value> {
         if self.is_closed {
             return None;
         }
@@ -51,7 +53,8 @@ impl OpenRequests {
             "input": request.tool_input,
             "tool_use_id": request.tool_use_id,
         });
-        // A tool's own `description` is the model's claim, which a runner may show in place of the input.
+        // The tool input's own `description` is not used. The model wrote it, and a runner may show it instead of the
+        // input.
         if let Some(reason) = request.decision_reason {
             event["description"] = reason.into();
         }

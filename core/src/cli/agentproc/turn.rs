@@ -1,4 +1,4 @@
-//! One turn, from the runner's line to the last event.
+//! Runs one turn: reads the runner's line, queries Claude and writes the events.
 
 use std::{
     io,
@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 use tokio::sync::mpsc::{Receiver, UnboundedReceiver};
 
 use super::{
-    attachments::Policy,
-    permissions::{self, Asked, OpenRequests},
-    wire::{self, Turn},
+    attachments::AttachmentPolicy,
+    permissions::{self, OpenRequests, PendingPermission},
+    wire::{self, TurnRequest},
 };
 use crate::{
     Claude, Session,
@@ -28,10 +28,10 @@ use crate::{
 };
 
 /// How long a runner that has sent a signal gets to read the last event.
-const LAST_WORDS: Duration = Duration::from_secs(1);
-/// How long a message waits before it tries again for a session that another agent holds.
-const BUSY_PAUSE: Duration = Duration::from_millis(100);
-/// Events that are already waiting go out together, up to this many bytes.
+const SIGNAL_GRACE: Duration = Duration::from_secs(1);
+/// How long to wait before trying again to resume a session that another agent has locked.
+const BUSY_RETRY_DELAY: Duration = Duration::from_millis(100);
+/// Events that are already available are written together, up to this many bytes.
 const WRITE_SIZE: usize = 32 << 10;
 
 struct Agent {
@@ -40,22 +40,23 @@ struct Agent {
     call_site: CallSite,
     input: Receiver<io::Result<String>>,
     session: Option<Session>,
-    /// The runner keeps the first id that it sees, so none is sent before it is sure to resume.
+    /// The session id to put on events. The runner keeps the first id that it sees, so it is set only once it is known
+    /// to be resumable.
     resumable: Option<String>,
-    /// A runner that streams drops the final text, so that is exactly what the partials add up to.
+    /// A streaming runner ignores the final text, so that text must equal the concatenated partials.
     reply: PlainText,
     failed_cost: Option<f64>,
     unsent: String,
 }
 
 pub(super) async fn serve(claude: Claude, options: AgentProcOptions, call_site: CallSite) -> u8 {
-    let (signals, input, reply) = (Signals::catch(), wire::listen(), PlainText::default());
+    let signals = Signals::catch();
     let mut agent = Agent {
         claude,
         options,
         call_site,
-        input,
-        reply,
+        input: wire::listen(),
+        reply: PlainText::default(),
         session: None,
         resumable: None,
         failed_cost: None,
@@ -71,12 +72,12 @@ pub(super) async fn serve(claude: Claude, options: AgentProcOptions, call_site: 
         Ok(Err(closed_pipe)) => return closed_pipe.code,
         Err(signal) => (wire::error("the agent was stopped by a signal", None), signal.code),
     };
-    agent.unsent += &wire::line(&wire::stamped(last, session_id.as_deref()));
+    agent.unsent += &wire::line(&wire::with_session_id(last, session_id.as_deref()));
     tokio::select! {
         sent = agent.flush() => sent.map_or_else(|exit| exit.code, |()| code),
         code = async {
             let signal = signals.caught().await;
-            tokio::time::sleep(LAST_WORDS).await;
+            tokio::time::sleep(SIGNAL_GRACE).await;
             signal.code
         } => code,
     }
@@ -84,46 +85,47 @@ pub(super) async fn serve(claude: Claude, options: AgentProcOptions, call_site: 
 
 impl Agent {
     async fn answer(&mut self) -> Outcome<QueryResult> {
-        let policy = Policy::new(&self.options).map_err(Exit::failure)?;
+        let policy = AttachmentPolicy::new(&self.options).map_err(Exit::failure)?;
         let line =
             self.input.recv().await.ok_or_else(|| Exit::failure("no turn came on standard input"))??;
-        let turn = Turn::parse(&line).map_err(Exit::failure)?;
-        let gathered = policy.gather(turn.message.unwrap_or_default(), turn.attachments.unwrap_or_default());
+        let turn = TurnRequest::parse(&line).map_err(Exit::failure)?;
+        let gathered =
+            policy.load_all(turn.message.unwrap_or_default(), turn.attachments.unwrap_or_default());
         let (prompt, attachments) = gathered.await.map_err(Exit::failure)?;
         let (mut options, mut requests) = session_options(&self.claude.options(), on(turn.permission));
         options.attachments = Some(attachments).filter(|attachments| !attachments.is_empty());
 
         if let Some(id) = turn.session_id.filter(|id| !id.is_empty()) {
-            // The CLI would take any other text for the name of a session.
+            // The CLI would treat anything but a UUID as a session's name.
             if id.parse::<uuid::fmt::Hyphenated>().is_ok() {
                 match self.resume(&prompt, options.clone().resume(&id), &mut requests).await? {
                     Err(Error::SessionNotFound(_)) => {}
-                    answer => return self.conclude(answer).await,
+                    answer => return self.finish_reply(answer).await,
                 }
             }
-            // An error would leave the runner with the same id, and fail every later turn too.
+            // After an error the runner would keep the same id, so every later turn would fail too.
             stdio::warn(&format!("there is no session {id:?}, so a new one begins"));
         }
-        let answer = self.converse(&prompt, options, &mut requests).await?;
-        self.conclude(answer).await
+        let answer = self.run_query(&prompt, options, &mut requests).await?;
+        self.finish_reply(answer).await
     }
 
-    /// Waits for as long as another turn runs in the session, up to `timeout`. Each turn has its own process.
+    /// Resumes a session. Each turn has its own process, so this waits while another turn runs there, up to `timeout`.
     async fn resume(
         &mut self,
         prompt: &str,
         mut options: Options,
-        requests: &mut Option<UnboundedReceiver<Asked>>,
+        requests: &mut Option<UnboundedReceiver<PendingPermission>>,
     ) -> Outcome<Result<QueryResult>> {
         let began = Instant::now();
         let limit = self.claude.options().timeout;
         loop {
-            match self.converse(prompt, options.clone(), requests).await? {
-                Err(Error::SessionBusy(_)) => tokio::time::sleep(BUSY_PAUSE).await,
+            match self.run_query(prompt, options.clone(), requests).await? {
+                Err(Error::SessionBusy(_)) => tokio::time::sleep(BUSY_RETRY_DELAY).await,
                 answer => return Ok(answer),
             }
             if let Some(limit) = limit {
-                options.timeout = limit.checked_sub(began.elapsed()).filter(|left| *left > BUSY_PAUSE);
+                options.timeout = limit.checked_sub(began.elapsed()).filter(|left| *left > BUSY_RETRY_DELAY);
                 if options.timeout.is_none() {
                     return Ok(Err(Error::timed_out("another turn kept the session busy for", limit)));
                 }
@@ -131,12 +133,12 @@ impl Agent {
         }
     }
 
-    /// The outer error is the runner's, and the inner one Claude's.
-    async fn converse(
+    /// Runs the query and forwards its events. The outer error is about the runner, and the inner one is Claude's.
+    async fn run_query(
         &mut self,
         prompt: &str,
         options: Options,
-        requests: &mut Option<UnboundedReceiver<Asked>>,
+        requests: &mut Option<UnboundedReceiver<PendingPermission>>,
     ) -> Outcome<Result<QueryResult>> {
         // With `expand`, a message such as `/clear` changes the id in the middle of the turn.
         let resumed = options.resume.clone().filter(|_| !on(self.claude.options().expand));
@@ -161,8 +163,8 @@ impl Agent {
                     Some(Err(error)) => return Ok(Err(error)),
                     None => return Ok(events.done().await),
                 },
-                Some(asked) = when(requests.as_mut().map(UnboundedReceiver::recv)) => {
-                    if let Some(event) = open.open(asked) {
+                Some(pending) = when(requests.as_mut().map(UnboundedReceiver::recv)) => {
+                    if let Some(event) = open.open(pending) {
                         self.send(event).await?;
                     }
                 }
@@ -178,10 +180,10 @@ impl Agent {
             return self.send(json!({"type": "partial", "role": "thinking", "text": text})).await;
         }
         let piece = self.reply.push(&event).to_owned();
-        self.partial(piece).await
+        self.send_partial(piece).await
     }
 
-    async fn conclude(&mut self, answer: Result<QueryResult>) -> Outcome<QueryResult> {
+    async fn finish_reply(&mut self, answer: Result<QueryResult>) -> Outcome<QueryResult> {
         let answer = answer.map_err(|error| {
             self.failed_cost = error.cost;
             // AgentProc has no exit code for wrong input.
@@ -189,17 +191,17 @@ impl Agent {
             Exit { code, ..Exit::failure(error) }
         })?;
         let rest = self.reply.finish(&answer.text).to_owned();
-        self.partial(rest).await?;
+        self.send_partial(rest).await?;
         self.flush().await?;
         Ok(answer)
     }
 
-    async fn partial(&mut self, text: String) -> Outcome {
+    async fn send_partial(&mut self, text: String) -> Outcome {
         if text.is_empty() { Ok(()) } else { self.send(json!({"type": "partial", "text": text})).await }
     }
 
     async fn send(&mut self, event: Value) -> Outcome {
-        self.unsent += &wire::line(&wire::stamped(event, self.resumable.as_deref()));
+        self.unsent += &wire::line(&wire::with_session_id(event, self.resumable.as_deref()));
         if self.unsent.len() < WRITE_SIZE { Ok(()) } else { self.flush().await }
     }
 
@@ -207,14 +209,15 @@ impl Agent {
         wire::send(std::mem::take(&mut self.unsent)).await
     }
 
-    /// Ends the CLI, which finishes its transcript. Returns the session's id if that can be resumed.
+    /// Ends the CLI, so that it finishes writing its transcript. Returns the session's id if it can be resumed.
     async fn close(&self, has_answered: bool) -> Option<String> {
         let session = self.session.as_ref()?;
         let _ = session.close().await;
         if self.resumable.is_some() {
             return self.resumable.clone();
         }
-        let (id, (options, launch)) = (session.session_id()?, session.launch().ok()?);
+        let id = session.session_id()?;
+        let (options, launch) = session.launch().ok()?;
         let is_stored = match launch.transcript_directory(&options) {
             Some(directory) => {
                 let first = SessionMessagesOptions::default().config_dir(directory).limit(1);
@@ -226,24 +229,18 @@ impl Agent {
     }
 }
 
-/// What the agent lays over the client's options, and the requests for the runner if it answers them.
-fn session_options(client: &Options, runner_answers: bool) -> (Options, Option<UnboundedReceiver<Asked>>) {
-    // The mode is always named, so that no settings file can turn the checks off.
+/// The options that the agent sets on top of the client's. If the runner answers permission requests, it also returns
+/// their channel.
+fn session_options(
+    client: &Options,
+    runner_answers: bool,
+) -> (Options, Option<UnboundedReceiver<PendingPermission>>) {
+    // The mode is always set explicitly, so that no settings file can turn the checks off.
     let mode = client.mode().unwrap_or(PermissionMode::Default);
-    // Questions belong in the reply.
+    // A runner cannot answer this tool, so Claude has to ask its questions in the reply.
     let disallowed = client.disallowed_tools.iter().flatten().map(String::as_str).chain(["AskUserQuestion"]);
-    // A profile turns an unset variable into an empty one, which the CLI would take at its word.
-    let is_passed_on = |name: &String| {
-        ["ANTHROPIC_", "CLAUDE_"].iter().any(|start| name.starts_with(start)) || name.ends_with("_PROXY")
-    };
-    let empty = std::env::vars_os()
-        .filter(|(_, value)| value.is_empty())
-        .filter_map(|(name, _)| name.into_string().ok());
-    let unset = empty
-        .filter(is_passed_on)
-        .filter(|name| client.env.as_ref().is_none_or(|env| !env.contains_key(name)));
-    let options =
-        Options::new().permission_mode(mode).disallowed_tools(disallowed).env(unset.map(|name| (name, None)));
+    let unset = empty_variables(client).into_iter().map(|name| (name, None));
+    let options = Options::new().permission_mode(mode).disallowed_tools(disallowed).env(unset);
 
     let is_decided_here = matches!(mode, PermissionMode::BypassPermissions | PermissionMode::DontAsk)
         || client.can_use_tool.is_some()
@@ -254,4 +251,20 @@ fn session_options(client: &Options, runner_answers: bool) -> (Options, Option<U
     }
     let (callback, requests) = permissions::channel();
     (options.can_use_tool(callback), Some(requests))
+}
+
+/// The variables to remove from the CLI's environment. A runner's profile turns an unset variable into an empty one,
+/// and the CLI would use the empty value.
+fn empty_variables(client: &Options) -> Vec<String> {
+    let mut names = Vec::new();
+    for (name, value) in std::env::vars_os() {
+        let Ok(name) = name.into_string() else { continue };
+        let is_from_profile =
+            name.starts_with("ANTHROPIC_") || name.starts_with("CLAUDE_") || name.ends_with("_PROXY");
+        let is_set_by_client = client.env.as_ref().is_some_and(|env| env.contains_key(&name));
+        if value.is_empty() && is_from_profile && !is_set_by_client {
+            names.push(name);
+        }
+    }
+    names
 }

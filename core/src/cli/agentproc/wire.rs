@@ -1,4 +1,4 @@
-//! The lines that cross.
+//! The JSON lines that the agent exchanges with the runner.
 
 use std::io::{self, BufReader, Write};
 
@@ -6,34 +6,35 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc;
 
-use crate::cli::misfit;
+use crate::cli::mismatch;
 use crate::{
     cli::{exit::Outcome, stdio, text},
     types::QueryResult,
 };
 
-/// The version is not compared: the fields that are present say what a runner can do.
+/// The runner's request. Its protocol version is not checked, because the fields that are present show what it
+/// supports.
 #[derive(Deserialize)]
-pub(super) struct Turn {
+pub(super) struct TurnRequest {
     pub message: Option<String>,
     pub session_id: Option<String>,
-    pub attachments: Option<Vec<Attached>>,
+    pub attachments: Option<Vec<AttachmentRef>>,
     pub permission: Option<bool>,
 }
 
 #[derive(Deserialize)]
-pub(super) struct Attached {
+pub(super) struct AttachmentRef {
     pub url: String,
     pub filename: Option<String>,
 }
 
-impl Turn {
+impl TurnRequest {
     pub fn parse(line: &str) -> Result<Self, String> {
         let value = text::parse(line).map_err(|cause| format!("the turn is not JSON: {cause}"))?;
         if value["type"] != "turn" {
             return Err(r#"expected an object whose type is "turn""#.into());
         }
-        let turn: Self = misfit::typed(value).map_err(|problem| format!("the turn is wrong: {problem}"))?;
+        let turn: Self = mismatch::typed(value).map_err(|problem| format!("the turn is wrong: {problem}"))?;
         let has_text = turn.message.as_ref().is_some_and(|message| !message.trim().is_empty());
         if !has_text && turn.attachments.as_ref().is_none_or(Vec::is_empty) {
             return Err("the turn has neither a message nor an attachment".into());
@@ -42,14 +43,14 @@ impl Turn {
     }
 }
 
-/// The lines of standard input that are not blank.
+/// Reads the non-blank lines of standard input on a thread of their own.
 pub(super) fn listen() -> mpsc::Receiver<io::Result<String>> {
     let (sender, lines) = mpsc::channel(1);
     std::thread::spawn(move || {
         let mut input = BufReader::new(stdio::input());
         while let Some(line) = stdio::read_line(&mut input).transpose() {
-            let (has_failed, is_blank) =
-                (line.is_err(), line.as_ref().is_ok_and(|line| line.trim().is_empty()));
+            let has_failed = line.is_err();
+            let is_blank = line.as_ref().is_ok_and(|line| line.trim().is_empty());
             if !is_blank && (sender.blocking_send(line).is_err() || has_failed) {
                 break;
             }
@@ -58,21 +59,21 @@ pub(super) fn listen() -> mpsc::Receiver<io::Result<String>> {
     lines
 }
 
-/// In ASCII, because the npm runner garbles a character that is split between two reads.
+/// Formats an event in ASCII only, because the npm runner corrupts a character that is split between two reads.
 pub(super) fn line(event: &Value) -> String {
     text::ascii_json(event) + "\n"
 }
 
 pub(super) async fn send(lines: String) -> Outcome {
-    // The lock keeps a line whole even if its sender has stopped waiting for it.
+    // The lock keeps lines from interleaving, even if an earlier call was cancelled while its write still runs.
     let write = move || {
-        let _one_at_a_time = io::stdout().lock();
+        let _stdout_lock = io::stdout().lock();
         stdio::output().write_all(lines.as_bytes())
     };
     Ok(tokio::task::spawn_blocking(write).await.map_err(io::Error::other)??)
 }
 
-pub(super) fn stamped(mut event: Value, session_id: Option<&str>) -> Value {
+pub(super) fn with_session_id(mut event: Value, session_id: Option<&str>) -> Value {
     if let Some(id) = session_id {
         event["session_id"] = id.into();
     }

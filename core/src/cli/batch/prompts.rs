@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::source::{self, Place};
-use crate::cli::misfit;
+use crate::cli::mismatch;
 use crate::{
     cli::{
         exit::{Exit, Outcome},
@@ -47,8 +47,8 @@ pub(super) struct Entry {
 impl Fields {
     fn parse(value: Value) -> Result<Self, String> {
         let fields: Self = match value {
-            Value::String(prompt) => misfit::typed(json!({"prompt": prompt}))?,
-            Value::Object(_) => misfit::typed(value)?,
+            Value::String(prompt) => mismatch::typed(json!({"prompt": prompt}))?,
+            Value::Object(_) => mismatch::typed(value)?,
             _ => return Err(r#"expected a string, or an object with a "prompt""#.into()),
         };
         match &fields.id {
@@ -58,7 +58,7 @@ impl Fields {
     }
 
     fn options(&self) -> Result<Options, String> {
-        let own: Options = self.options.clone().map(misfit::typed).transpose()?.unwrap_or_default();
+        let own: Options = self.options.clone().map(mismatch::typed).transpose()?.unwrap_or_default();
         if own.input.is_some() && self.input.is_some() {
             return Err("`input` is given twice".into());
         }

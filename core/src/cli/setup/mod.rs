@@ -32,7 +32,7 @@ use crate::{
     types::*,
 };
 
-/// The oldest that Claude Code's npm package takes.
+/// The oldest major version of Node.js that Claude Code's npm package supports.
 const OLDEST_NODE: u64 = 18;
 
 #[derive(Args)]
@@ -82,8 +82,10 @@ enum Installer {
 
 pub(super) async fn run(arguments: Arguments, installed_with: Language, json: bool) -> Outcome {
     let signals = Signals::catch();
-    let questions =
-        Questions { is_asked: !arguments.yes && std::io::stdin().is_terminal(), agrees: arguments.yes };
+    let questions = Questions {
+        is_interactive: !arguments.yes && std::io::stdin().is_terminal(),
+        assumes_yes: arguments.yes,
+    };
     let (report, code) =
         signals.guard(set_up(arguments, &questions, installed_with)).await.and_then(|done| done)?;
     stdio::print([if json { text::json(&report) } else { code }])
@@ -94,24 +96,13 @@ async fn set_up(
     questions: &Questions,
     installed_with: Language,
 ) -> Outcome<(serde_json::Value, String)> {
-    let flag = |yes: bool, no: bool| (yes || no).then_some(yes);
-    // A bare name is looked up on PATH.
-    let anchored =
-        |path: PathBuf| if path.parent() == Some(Path::new("")) { Ok(path) } else { absolute(&path) };
-    let executable = arguments.executable.map(anchored).transpose()?;
+    let executable = arguments.executable.map(resolve_executable).transpose()?;
     let mut choices = Choices { executable, config_dir: None, proxy: None };
 
-    let remedy = remedy(&choices, arguments.installer).await?;
-    if let Some(command) = &remedy {
-        let shown = text::line(&shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default());
-        if !questions
-            .confirm(&format!("Run `{shown}`?"), flag(arguments.install, arguments.no_install))
-            .await?
-        {
-            return Err(Exit::failure(format!(
-                "Towline needs Claude Code. Run `{shown}`, or pass --install."
-            )));
-        }
+    // Every question about the installation comes before the first change to the machine.
+    let install_command = install_command(&choices, arguments.installer).await?;
+    if let Some(command) = &install_command {
+        confirm_install(command, flag_answer(arguments.install, arguments.no_install), questions).await?;
     }
     choices.config_dir = config_dir(arguments.config_dir, questions).await?;
     if !arguments.no_proxy {
@@ -119,46 +110,19 @@ async fn set_up(
     }
     let language = match arguments.language {
         Some(language) => language,
-        None => {
-            let question = format!("Language (python, node, swift or rust) [{}]:", installed_with.name());
-            questions
-                .ask(&question, |answer| Language::from_str(answer, true))
-                .await?
-                .unwrap_or(installed_with)
-        }
+        None => ask_language(questions, installed_with).await?,
     };
 
     if let Some(directory) = &choices.config_dir {
-        // It will hold credentials.
+        // The directory is private because it will hold credentials.
         let created = crate::system::files::private_folders().create(directory);
         created.map_err(|cause| Exit::usage(format!("cannot create {}: {cause}", directory.display())))?;
     }
-    if let Some(command) = &remedy {
-        // On Windows `npm` is a batch file, which `Command` does not look for.
-        let mut installer = Command::new(which::which(&command[0]).unwrap_or_else(|_| (&command[0]).into()));
-        hand_over(installer.args(&command[1..]).envs(choices.variables()), "the installer").await?;
-    }
-    let commands = Claude::new(choices.options())?.commands();
-    let version = commands.version().await?;
-    if remedy.is_some() && !announce(&version) {
-        return Err(Exit::failure(format!("{} is still too old", version.executable)));
-    }
+    let version = install(install_command.as_deref(), &choices).await?;
+    let is_signed_in = sign_in(&choices, flag_answer(arguments.login, arguments.no_login), questions).await?;
 
-    let mut is_signed_in = commands.auth_status().await?.logged_in;
-    let wants_login = flag(arguments.login, arguments.no_login).or(is_signed_in.then_some(false));
-    if questions.confirm("Sign in now?", wants_login).await? {
-        let launch = Launch::new(&choices.options(), &Ambient::capture())?;
-        let mut login = Command::new(&launch.executable);
-        hand_over(login.args(["auth", "login"]).env_clear().envs(&launch.env), "the login").await?;
-        is_signed_in = commands.auth_status().await?.logged_in;
-    }
-    if is_signed_in {
-        status(true, &format!("Billed to {}", doctor::payer(&doctor::account(choices.options()).await?)));
-    } else {
-        status(false, "Not signed in. Run this again with --login, or set ANTHROPIC_API_KEY.");
-    }
-
-    let (code, proxy) = (snippet::write(language, &choices), choices.proxy.as_ref().map(masked));
+    let code = snippet::write(language, &choices);
+    let proxy = choices.proxy.as_ref().map(masked);
     if let Some(proxy) = proxy.as_ref().filter(|_| choices.has_secret_proxy()) {
         stdio::note(format!(
             "The code reads the proxy from {PROXY_VARIABLE}. Set that to {proxy} with its credentials."
@@ -177,13 +141,70 @@ async fn set_up(
     Ok((report, code))
 }
 
+/// The answer that a pair of flags such as `--login` and `--no-login` gives, if either is set.
+fn flag_answer(yes: bool, no: bool) -> Option<bool> {
+    (yes || no).then_some(yes)
+}
+
+/// Makes the path absolute, unless it is a bare name, which is looked up on PATH.
+fn resolve_executable(path: PathBuf) -> Outcome<PathBuf> {
+    if path.parent() == Some(Path::new("")) { Ok(path) } else { absolute(&path) }
+}
+
+async fn confirm_install(command: &[String], flag: Option<bool>, questions: &Questions) -> Outcome {
+    let shown = text::line(&shlex::try_join(command.iter().map(String::as_str)).unwrap_or_default());
+    if questions.confirm(&format!("Run `{shown}`?"), flag).await? {
+        return Ok(());
+    }
+    Err(Exit::failure(format!("Towline needs Claude Code. Run `{shown}`, or pass --install.")))
+}
+
+async fn ask_language(questions: &Questions, default: Language) -> Outcome<Language> {
+    let question = format!("Language (python, node, swift or rust) [{}]:", default.name());
+    let answer = questions.ask(&question, |answer| Language::from_str(answer, true)).await?;
+    Ok(answer.unwrap_or(default))
+}
+
+/// Runs the install command, if there is one, and returns the version that is then installed.
+async fn install(command: Option<&[String]>, choices: &Choices) -> Outcome<VersionInfo> {
+    if let Some(command) = command {
+        // On Windows `npm` is a batch file, which `Command` does not look for.
+        let mut installer = Command::new(which::which(&command[0]).unwrap_or_else(|_| (&command[0]).into()));
+        run_interactive(installer.args(&command[1..]).envs(choices.variables()), "the installer").await?;
+    }
+    let version = Claude::new(choices.options())?.commands().version().await?;
+    if command.is_some() && !print_version(&version) {
+        return Err(Exit::failure(format!("{} is still too old", version.executable)));
+    }
+    Ok(version)
+}
+
+/// Runs Claude Code's login if the user wants it, and returns whether they are signed in afterwards.
+async fn sign_in(choices: &Choices, flag: Option<bool>, questions: &Questions) -> Outcome<bool> {
+    let commands = Claude::new(choices.options())?.commands();
+    let mut is_signed_in = commands.auth_status().await?.logged_in;
+    let wants_login = flag.or(is_signed_in.then_some(false));
+    if questions.confirm("Sign in now?", wants_login).await? {
+        let launch = Launch::new(&choices.options(), &Ambient::capture())?;
+        let mut login = Command::new(&launch.executable);
+        run_interactive(login.args(["auth", "login"]).env_clear().envs(&launch.env), "the login").await?;
+        is_signed_in = commands.auth_status().await?.logged_in;
+    }
+    if is_signed_in {
+        status(true, &format!("Billed to {}", doctor::payer(&doctor::account(choices.options()).await?)));
+    } else {
+        status(false, "Not signed in. Run this again with --login, or set ANTHROPIC_API_KEY.");
+    }
+    Ok(is_signed_in)
+}
+
 fn status(is_good: bool, line: &str) {
     let mark = if is_good { style("✔").green() } else { style("✘").red() };
     stdio::note(format!("{} {}", mark.for_stderr(), text::line(line)));
 }
 
-/// Returns whether the version will do.
-fn announce(found: &VersionInfo) -> bool {
+/// Prints the version, and returns whether it is supported.
+fn print_version(found: &VersionInfo) -> bool {
     let VersionInfo { version, executable, supported, oldest_supported, .. } = found;
     let caveat = if *supported { String::new() } else { format!(" is older than {oldest_supported}") };
     status(*supported, &format!("Claude Code {version} at {executable}{caveat}"));
@@ -191,18 +212,18 @@ fn announce(found: &VersionInfo) -> bool {
 }
 
 /// Checks the prerequisites, and returns the command that installs or updates Claude Code if one is needed.
-async fn remedy(choices: &Choices, installer: Option<Installer>) -> Outcome<Option<Vec<String>>> {
+async fn install_command(choices: &Choices, installer: Option<Installer>) -> Outcome<Option<Vec<String>>> {
     match Claude::new(choices.options())?.commands().version().await {
-        Ok(found) => return Ok((!announce(&found)).then(|| vec![found.executable, "update".into()])),
+        Ok(found) => return Ok((!print_version(&found)).then(|| vec![found.executable, "update".into()])),
         Err(Error::CliNotFound(_)) => status(false, "Claude Code was not found"),
         Err(error) => return Err(error.into()),
     }
-    let has = |program: &str| which::which(program).is_ok();
+    let is_on_path = |program: &str| which::which(program).is_ok();
     let node = Command::new("node").arg("--version").stdin(Stdio::null()).output().await.ok();
     let node = node.and_then(|node| {
         semver::Version::parse(String::from_utf8_lossy(&node.stdout).trim().trim_start_matches('v')).ok()
     });
-    let node = node.filter(|node| node.major >= OLDEST_NODE && has("npm"));
+    let node = node.filter(|node| node.major >= OLDEST_NODE && is_on_path("npm"));
     let words: &[&str] = match (installer, node) {
         (None | Some(Installer::Npm), Some(node)) => {
             status(true, &format!("Node.js {node} and npm"));
@@ -211,7 +232,7 @@ async fn remedy(choices: &Choices, installer: Option<Installer>) -> Outcome<Opti
         (None | Some(Installer::Native), _) if cfg!(windows) => {
             &["powershell", "-NoProfile", "-Command", "irm https://claude.ai/install.ps1 | iex"]
         }
-        (None | Some(Installer::Native), _) if has("curl") && has("bash") => {
+        (None | Some(Installer::Native), _) if is_on_path("curl") && is_on_path("bash") => {
             status(true, "curl and bash");
             &["bash", "-o", "pipefail", "-c", "curl -fsSL https://claude.ai/install.sh | bash"]
         }
@@ -225,8 +246,8 @@ async fn remedy(choices: &Choices, installer: Option<Installer>) -> Outcome<Opti
     Ok(Some(words.iter().map(|word| (*word).into()).collect()))
 }
 
-/// Lets a program use the terminal. Standard output is kept for the code.
-async fn hand_over(command: &mut Command, name: &str) -> Outcome {
+/// Runs a program on the user's terminal. Its output goes to standard error, because standard output is for the code.
+async fn run_interactive(command: &mut Command, name: &str) -> Outcome {
     match command.stdout(std::io::stderr()).kill_on_drop(true).status().await {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(Exit::failure(format!("{name} failed ({status})"))),
@@ -249,14 +270,10 @@ async fn config_dir(given: Option<PathBuf>, questions: &Questions) -> Outcome<Op
             questions.ask(&question, |answer| Ok(PathBuf::from(answer))).await?
         }
     };
-    // Naming the usual directory would move `.claude.json` into it, and so lose the user's state.
-    let usual = absolute(Path::new("~/.claude")).ok().filter(|_| inherited.is_none());
-    Ok(chosen
-        .or(inherited)
-        .as_deref()
-        .map(absolute)
-        .transpose()?
-        .filter(|chosen| Some(chosen) != usual.as_ref()))
+    // The default directory is left unset. Setting it would move `.claude.json` into it, and lose the user's state.
+    let default_dir = absolute(Path::new("~/.claude")).ok().filter(|_| inherited.is_none());
+    let chosen = chosen.or(inherited).as_deref().map(absolute).transpose()?;
+    Ok(chosen.filter(|chosen| Some(chosen) != default_dir.as_ref()))
 }
 
 async fn proxy(given: Option<String>, questions: &Questions) -> Outcome<Option<Url>> {
@@ -266,7 +283,9 @@ async fn proxy(given: Option<String>, questions: &Questions) -> Outcome<Option<U
         }
         None => questions.ask_secret("HTTP proxy, hidden as you type [none]:", parse_proxy).await?,
     };
-    proxy.iter().for_each(|proxy| status(true, &format!("Proxy {}", masked(proxy))));
+    if let Some(proxy) = &proxy {
+        status(true, &format!("Proxy {}", masked(proxy)));
+    }
     Ok(proxy)
 }
 
@@ -286,7 +305,7 @@ fn address(proxy: &Url) -> String {
     proxy.as_str().trim_end_matches('/').into()
 }
 
-/// A user name that stands alone is a token.
+/// The proxy's address with its password hidden. A user name without a password is a token, and is hidden too.
 fn masked(proxy: &Url) -> String {
     let mut shown = proxy.clone();
     if proxy.password().is_some() {

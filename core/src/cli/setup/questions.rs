@@ -1,4 +1,4 @@
-//! Asking on the terminal.
+//! Asks the user questions on the terminal.
 
 use std::io::BufReader;
 
@@ -12,24 +12,24 @@ use crate::cli::{
 };
 
 pub(super) struct Questions {
-    pub is_asked: bool,
-    /// The answer to a yes-or-no question that is not asked.
-    pub agrees: bool,
+    pub is_interactive: bool,
+    /// The answer to every yes-or-no question when the setup is not interactive.
+    pub assumes_yes: bool,
 }
 
 impl Questions {
-    /// Asks until `read` takes the answer. An empty answer gives `None`, as does not asking.
+    /// Asks until `read` accepts the answer. Returns `None` for an empty answer, or if the setup is not interactive.
     pub async fn ask<T>(
         &self,
         question: &str,
         read: impl Fn(&str) -> Result<T, String>,
     ) -> Outcome<Option<T>> {
-        if !self.is_asked {
+        if !self.is_interactive {
             return Ok(None);
         }
         loop {
             stdio::prompt(format!("{} ", style(question).for_stderr().bold()));
-            // Byte by byte, so that what is typed ahead is left for the login.
+            // Read one byte at a time, so that input which is typed ahead remains for the login.
             let line = tokio::task::spawn_blocking(|| {
                 stdio::read_line(&mut BufReader::with_capacity(1, stdio::input()))
             });
@@ -50,13 +50,13 @@ impl Questions {
         question: &str,
         read: impl Fn(&str) -> Result<T, String>,
     ) -> Outcome<Option<T>> {
-        let _hidden = self.is_asked.then(NoEcho::start).transpose()?;
+        let _hidden = self.is_interactive.then(NoEcho::start).transpose()?;
         self.ask(question, read).await
     }
 
     /// `flag` is the answer that the command line gave.
     pub async fn confirm(&self, question: &str, flag: Option<bool>) -> Outcome<bool> {
-        if let Some(answer) = flag.or((!self.is_asked).then_some(self.agrees)) {
+        if let Some(answer) = flag.or((!self.is_interactive).then_some(self.assumes_yes)) {
             return Ok(answer);
         }
         let read = |answer: &str| match answer.to_lowercase().as_str() {

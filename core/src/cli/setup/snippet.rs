@@ -1,4 +1,4 @@
-//! A first program with the chosen settings.
+//! Writes an example program that uses the chosen settings.
 
 use std::path::PathBuf;
 
@@ -10,14 +10,14 @@ use crate::cli::text;
 /// The CLI prefers the lower-case names, so both are set.
 pub(super) const PROXY_VARIABLES: [&str; 4] = ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"];
 
-/// What differs from the defaults.
+/// The settings that differ from the defaults.
 pub(super) struct Choices {
     pub executable: Option<PathBuf>,
     pub config_dir: Option<PathBuf>,
     pub proxy: Option<Url>,
 }
 
-/// Where the code finds a proxy whose address holds a password.
+/// The variable from which the example reads a proxy whose address contains a password.
 pub(super) const PROXY_VARIABLE: &str = "TOWLINE_PROXY";
 
 /// A language that Towline is used from.
@@ -52,61 +52,99 @@ impl Language {
     }
 }
 
+/// The example program in one language.
 pub(super) fn write(language: Language, choices: &Choices) -> String {
-    let is_secret = choices.has_secret_proxy();
-    let executable = choices.executable.as_ref().map(|path| language.quote(&path.to_string_lossy()));
-    let variables =
-        choices.variables().into_iter().map(|(name, value)| match PROXY_VARIABLES.contains(&name) {
-            true if is_secret => (name, language.proxy_lookup()),
-            _ => (name, language.quote(&value)),
-        });
-    let variables: Vec<_> = variables.collect();
-    // The options as keyword arguments, one to a line.
-    let arguments = |indent: &str, assign: &str| {
-        let entries: String =
-            variables.iter().map(|(name, value)| format!("{indent}{indent}{name:?}: {value},\n")).collect();
-        let env = (!entries.is_empty()).then(|| format!("env{assign}{{\n{entries}{indent}}}"));
-        let all: Vec<_> =
-            executable.iter().map(|path| format!("executable{assign}{path}")).chain(env).collect();
-        if all.is_empty() {
-            String::new()
-        } else {
-            format!("\n{indent}{}\n", all.join(&format!(",\n{indent}")))
-        }
-    };
+    let settings = Settings::new(language, choices);
     match language {
-        Language::Python => format!(
+        Language::Python => settings.python(),
+        Language::Node => settings.node(),
+        Language::Swift => settings.swift(),
+        Language::Rust => settings.rust(),
+    }
+}
+
+/// The choices, with each value written as an expression of one language.
+struct Settings {
+    executable: Option<String>,
+    variables: Vec<(&'static str, String)>,
+    reads_proxy_variable: bool,
+}
+
+impl Settings {
+    fn new(language: Language, choices: &Choices) -> Self {
+        let reads_proxy_variable = choices.has_secret_proxy();
+        let mut variables = Vec::new();
+        for (name, value) in choices.variables() {
+            let is_secret = reads_proxy_variable && PROXY_VARIABLES.contains(&name);
+            variables.push((name, if is_secret { language.proxy_lookup() } else { language.quote(&value) }));
+        }
+        let executable = choices.executable.as_ref().map(|path| language.quote(&path.to_string_lossy()));
+        Self { executable, variables, reads_proxy_variable }
+    }
+
+    /// The environment variables as the entries of a dictionary, one on each line.
+    fn entries(&self, indent: &str) -> String {
+        self.variables.iter().map(|(name, value)| format!("{indent}{indent}{name:?}: {value},\n")).collect()
+    }
+
+    /// The options as keyword arguments, one on each line.
+    fn arguments(&self, indent: &str, assign: &str) -> String {
+        let mut arguments = Vec::new();
+        if let Some(path) = &self.executable {
+            arguments.push(format!("executable{assign}{path}"));
+        }
+        if !self.variables.is_empty() {
+            arguments.push(format!("env{assign}{{\n{}{indent}}}", self.entries(indent)));
+        }
+        if arguments.is_empty() {
+            return String::new();
+        }
+        format!("\n{indent}{}\n", arguments.join(&format!(",\n{indent}")))
+    }
+
+    fn python(&self) -> String {
+        format!(
             "{}from towline import Claude\n\nwith Claude({}) as claude:\n    print(claude.query(\"Say hello\").text)",
-            if is_secret { "import os\n\n" } else { "" },
-            arguments("    ", "="),
-        ),
-        Language::Node => format!(
+            if self.reads_proxy_variable { "import os\n\n" } else { "" },
+            self.arguments("    ", "="),
+        )
+    }
+
+    fn node(&self) -> String {
+        format!(
             "import {{ Claude }} from \"towline\"\n\nconst claude = new Claude({{{}}})\n\
              console.log((await claude.query(\"Say hello\")).text)",
-            arguments("  ", ": "),
-        ),
-        Language::Swift => {
-            let executable = executable.iter().map(|path| format!("\n    .executable({path})"));
-            let entries: String =
-                variables.iter().map(|(name, value)| format!("        {name:?}: {value},\n")).collect();
-            let env = (!entries.is_empty()).then(|| format!("\n    .env([\n{entries}    ])"));
-            format!(
-                "import Foundation\nimport Towline\n\nlet options = Options(){}\n\
-                 print(try await Claude(options: options).query(\"Say hello\").text)",
-                executable.chain(env).collect::<String>(),
-            )
+            self.arguments("  ", ": "),
+        )
+    }
+
+    fn swift(&self) -> String {
+        let mut setters = String::new();
+        if let Some(path) = &self.executable {
+            setters += &format!("\n    .executable({path})");
         }
-        Language::Rust => {
-            let executable = executable.iter().map(|path| format!("\n        .executable({path})"));
-            let variables =
-                variables.iter().map(|(name, value)| format!("\n        .env_var({name:?}, {value})"));
-            format!(
-                "use towline::{{Claude, Options}};\n\n#[tokio::main]\n\
-                 async fn main() -> Result<(), Box<dyn std::error::Error>> {{\n    \
-                 let options = Options::new(){};\n    \
-                 println!(\"{{}}\", Claude::new(options)?.query(\"Say hello\").await?.text);\n    Ok(())\n}}",
-                executable.chain(variables).collect::<String>(),
-            )
+        if !self.variables.is_empty() {
+            setters += &format!("\n    .env([\n{}    ])", self.entries("    "));
         }
+        format!(
+            "import Foundation\nimport Towline\n\nlet options = Options(){setters}\n\
+             print(try await Claude(options: options).query(\"Say hello\").text)"
+        )
+    }
+
+    fn rust(&self) -> String {
+        let mut setters = String::new();
+        if let Some(path) = &self.executable {
+            setters += &format!("\n        .executable({path})");
+        }
+        for (name, value) in &self.variables {
+            setters += &format!("\n        .env_var({name:?}, {value})");
+        }
+        format!(
+            "use towline::{{Claude, Options}};\n\n#[tokio::main]\n\
+             async fn main() -> Result<(), Box<dyn std::error::Error>> {{\n    \
+             let options = Options::new(){setters};\n    \
+             println!(\"{{}}\", Claude::new(options)?.query(\"Say hello\").await?.text);\n    Ok(())\n}}"
+        )
     }
 }

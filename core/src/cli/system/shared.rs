@@ -1,8 +1,8 @@
-//! What is the same on every system.
+//! The parts that are the same on every system.
 
 use std::sync::atomic::AtomicI32;
 
-/// The number of the last signal that came while a `Catcher` lived.
+/// The number of the last signal that a `Catcher` has caught.
 pub(crate) static CAUGHT: AtomicI32 = AtomicI32::new(0);
 
 /// An unbuffered stream that waits even if Node has made it non-blocking.

@@ -1,3 +1,5 @@
+//! Standard streams, signals and hidden input on Unix.
+
 use std::{
     io::{self, Read, Write},
     os::fd::AsFd,
@@ -25,7 +27,7 @@ impl<F: AsFd> Blocking<F> {
         }
     }
 
-    /// Whether this is a pipe whose reader has gone.
+    /// Whether this is a pipe whose reader has closed it.
     pub fn is_abandoned(&self) -> bool {
         let mut stream = [PollFd::new(self.0.as_fd(), PollFlags::POLLOUT)];
         poll(&mut stream, PollTimeout::ZERO).is_ok()
@@ -51,12 +53,13 @@ impl<F: AsFd> Write for Blocking<F> {
     }
 }
 
-/// Lets both signals end the process, which Python would put off until the command returns.
+/// Restores the default action of both signals. Python's handlers would delay them until the command returns.
 pub fn drop_host_handlers() {
     install(SigHandler::SigDfl);
 }
 
-/// Returns the actions that were replaced. A signal that was ignored, as in a background job, stays so.
+/// Installs the handler for both signals, and returns the previous actions. A signal that was ignored, as in a
+/// background job, stays ignored.
 fn install(handler: SigHandler) -> Vec<(Signal, SigAction)> {
     let action = SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty());
     let replace = |signal| {
@@ -74,16 +77,17 @@ fn set(signal: Signal, action: &SigAction) -> Option<SigAction> {
     unsafe { sigaction(signal, action) }.ok()
 }
 
-/// The usual crates also call the handler that they replace. Node's would end the process at once, and
-/// Python's would raise an exception after the command had dealt with the signal.
+/// Catches the signals until it is dropped. The usual crates are not used, because they also call the previous handler.
+/// Node's would end the process at once, and Python's would raise an exception after the command had handled the
+/// signal.
 pub struct Catcher(Vec<(Signal, SigAction)>);
 
 impl Catcher {
     pub fn start() -> Self {
-        extern "C" fn note(signal: nix::libc::c_int) {
+        extern "C" fn record_signal(signal: nix::libc::c_int) {
             CAUGHT.store(signal, Ordering::Relaxed);
         }
-        Self(install(SigHandler::Handler(note)))
+        Self(install(SigHandler::Handler(record_signal)))
     }
 }
 
@@ -95,7 +99,7 @@ impl Drop for Catcher {
     }
 }
 
-/// Holds the terminal's earlier settings.
+/// Hides typed input until it is dropped. It holds the terminal's previous settings.
 pub struct NoEcho(Termios);
 
 impl NoEcho {

@@ -1,3 +1,5 @@
+//! Standard streams, Ctrl-C and hidden input on Windows.
+
 use std::{
     io::{self, Read, Write},
     os::windows::io::AsRawHandle,
@@ -15,7 +17,7 @@ const SIGINT: i32 = 2;
 static IS_CATCHING: AtomicBool = AtomicBool::new(false);
 
 impl<F> Blocking<F> {
-    /// Windows tells that a pipe's reader has gone only at the next write.
+    /// Always false, because Windows reports a closed pipe only at the next write.
     pub fn is_abandoned(&self) -> bool {
         false
     }
@@ -38,7 +40,7 @@ impl<F: Write> Write for Blocking<F> {
     }
 }
 
-/// Lets Ctrl-C end the process, which Python would put off until the command returns.
+/// Makes Ctrl-C end the process. Python's handler would delay that until the command returns.
 pub fn drop_host_handlers() {
     extern "system" fn handle(event: u32) -> i32 {
         if ![CTRL_C_EVENT, CTRL_BREAK_EVENT].contains(&event) {
@@ -69,12 +71,13 @@ impl Drop for Catcher {
     }
 }
 
-/// Holds the console's earlier mode.
+/// Hides typed input until it is dropped. It holds the console's previous mode.
 pub struct NoEcho(CONSOLE_MODE);
 
 impl NoEcho {
     pub fn start() -> io::Result<Self> {
-        let (input, mut before) = (io::stdin().as_raw_handle(), 0);
+        let input = io::stdin().as_raw_handle();
+        let mut before = 0;
         // SAFETY: both calls fail on a handle that is not a console's.
         let is_hidden = unsafe {
             GetConsoleMode(input, &mut before) != 0 && SetConsoleMode(input, before & !ENABLE_ECHO_INPUT) != 0
@@ -87,7 +90,7 @@ impl Drop for NoEcho {
     fn drop(&mut self) {
         // SAFETY: as in `start`.
         unsafe { SetConsoleMode(io::stdin().as_raw_handle(), self.0) };
-        // Not even Enter was shown.
+        // Enter was not echoed either, so start a new line.
         let _ = writeln!(io::stderr());
     }
 }

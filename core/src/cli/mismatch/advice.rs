@@ -1,4 +1,4 @@
-//! Points from a misspelled name, or from an official SDK's, to Towline's.
+//! Suggests Towline's name for a misspelled one, or for one from an official SDK.
 
 use heck::ToSnakeCase;
 
@@ -10,7 +10,7 @@ pub(crate) const UNKNOWN: &str = "is not a known name";
 const CALLBACK_OPTIONS: &[&str] =
     &["can_use_tool", "hook_callbacks", "functions", "session_store", "stderr", "spawn"];
 
-/// The names of the official SDKs, in snake_case, and what stands for each here.
+/// The official SDKs' option names in snake_case, and what to use instead of each.
 const RENAMED: &[(&[&str], &str)] = &[
     (&["cli_path", "path_to_claude_code_executable"], "Use `executable`."),
     (&["output_format"], "Use `schema`, and read the result's `structured`."),
@@ -41,7 +41,7 @@ const RENAMED_KEYS: &[(&[&str], &str)] = &[
     (&["instance"], "Make an in-process server with Towline's own `create_sdk_mcp_server`."),
 ];
 
-/// Options that the official SDKs have too, and where they take other values.
+/// Options that have the same name in the official SDKs, but take different values there.
 const OTHER_FORM: &[(&str, &str)] = &[
     ("hooks", "`hooks` holds shell commands. Functions go in `hook_callbacks`."),
     ("tools", "`tools` names built-in tools. Your own functions go in `functions`."),
@@ -53,7 +53,7 @@ const OTHER_FORM: &[(&str, &str)] = &[
     ),
 ];
 
-/// `known` has the names that would have been taken.
+/// The message for an unknown name. `known` lists the names that are accepted there.
 pub(super) fn for_unknown_name(given: &str, known: &[&str], terms: &Terms) -> String {
     let is_option = known.contains(&"max_processes");
     let (renamed, also_known) = if is_option { (RENAMED, CALLBACK_OPTIONS) } else { (RENAMED_KEYS, &[][..]) };
@@ -61,7 +61,7 @@ pub(super) fn for_unknown_name(given: &str, known: &[&str], terms: &Terms) -> St
     if let Some((_, advice)) = renamed.iter().find(|(theirs, _)| theirs.contains(&snake.as_str())) {
         return format!("{UNKNOWN}. {}", spell_names(advice, terms.spell));
     }
-    // Not every place that takes options takes functions, and the name itself is no advice.
+    // The given name is never suggested. It can be a callback option in a place that does not accept functions.
     let others = known.iter().chain(also_known).copied().filter(|name| (terms.spell)(name) != given);
     suggest(given, others, terms.spell).unwrap_or(UNKNOWN.into())
 }
@@ -75,7 +75,7 @@ pub(crate) fn suggest<'a>(
     Some(format!("{UNKNOWN}. Did you mean `{}`?", spell(closest(given, known)?)))
 }
 
-/// `path` leads from the options to a wrong value.
+/// Advice for a wrong value at `path`, if the official SDKs accept another form for that option.
 pub(super) fn for_wrong_form(path: &str) -> Option<&'static str> {
     let option = path.split(['.', '[']).next()?.to_snake_case();
     OTHER_FORM.iter().find(|(name, _)| *name == option).map(|(_, advice)| *advice)

@@ -1,4 +1,4 @@
-//! Says why JSON does not fit a type, in the words of the user's language and not in serde's.
+//! Explains why JSON does not match a type, in the terms of the user's programming language and not in serde's.
 
 mod advice;
 mod wording;
@@ -15,18 +15,18 @@ pub(crate) use self::wording::{Terms, spell_names};
 type Problem = serde_path_to_error::Error<serde_json::Error>;
 
 /// Where a value is wrong, and why.
-pub(crate) struct Misfit {
+pub(crate) struct Mismatch {
     /// Such as `agents.critic.tools[0]`. It is empty for the whole value.
     pub path: String,
     pub reason: String,
 }
 
-impl Misfit {
+impl Mismatch {
     pub fn new(problem: &Problem, terms: &Terms) -> Self {
         Self::at(path_of(problem), problem, None, terms)
     }
 
-    /// `given` describes the wrong value, where serde saw only a stand-in for it.
+    /// `given` describes the wrong value, if serde saw only a placeholder for it.
     fn at(path: String, problem: &Problem, given: Option<&str>, terms: &Terms) -> Self {
         let whole = problem.inner().to_string();
         let message = if problem.inner().line() == 0 { &whole } else { without_position(&whole) };
@@ -67,7 +67,7 @@ fn without_position(message: &str) -> &str {
     message.rsplit_once(" at line ").map_or(message, |(message, _)| message)
 }
 
-/// One path after another. Either may be empty.
+/// Joins two paths. Either may be empty.
 pub(crate) fn join(outer: &str, inner: &str) -> String {
     let needs_dot = !outer.is_empty() && !inner.is_empty() && !inner.starts_with('[');
     [outer, inner].join(if needs_dot { "." } else { "" })
@@ -85,41 +85,41 @@ pub(crate) struct Unsendable {
 
 #[cfg(feature = "boundary")]
 impl Unsendable {
-    /// Learns what a `T` wants at this place, by offering it values there until one is refused.
-    pub fn misfit<T: DeserializeOwned>(&self, terms: &Terms) -> Misfit {
+    /// Finds out what `T` expects at this path, by deserialising placeholder values there until one is refused.
+    pub fn mismatch<T: DeserializeOwned>(&self, terms: &Terms) -> Mismatch {
         let path = self.path.iter().fold(String::new(), |path, step| match step {
             Value::String(key) => join(&path, key),
             index => format!("{path}[{index}]"),
         });
-        for stand_in in [json!(true), json!(0.5)] {
-            let value = self.path.iter().rfold(stand_in, |inner, step| match step {
+        for placeholder in [json!(true), json!(0.5)] {
+            let value = self.path.iter().rfold(placeholder, |inner, step| match step {
                 Value::String(key) => json!({key: inner}),
                 _ => json!([inner]),
             });
             if let Err(problem) = serde_path_to_error::deserialize::<_, T>(value)
                 && !problem.inner().to_string().starts_with("missing field")
             {
-                // The outer value may be wrong already, such as an object where a name belongs.
+                // An outer value may already be wrong, such as an object where a string is expected.
                 let is_here = problem.path().iter().count() == self.path.len();
                 let outer = path_of(&problem).replace("[0]", "");
                 return match is_here {
-                    true => Misfit::at(path, &problem, Some(&self.given), terms),
-                    false => Misfit::at(outer, &problem, None, terms),
+                    true => Mismatch::at(path, &problem, Some(&self.given), terms),
+                    false => Mismatch::at(outer, &problem, None, terms),
                 };
             }
         }
-        Misfit { path, reason: format!("expected JSON data, not {}", self.given) }
+        Mismatch { path, reason: format!("expected JSON data, not {}", self.given) }
     }
 }
 
 /// Reads a value, or says what is wrong with it.
-pub(crate) fn read<T: DeserializeOwned>(value: Value, terms: &Terms) -> Result<T, Misfit> {
-    serde_path_to_error::deserialize(value).map_err(|problem| Misfit::new(&problem, terms))
+pub(crate) fn read<T: DeserializeOwned>(value: Value, terms: &Terms) -> Result<T, Mismatch> {
+    serde_path_to_error::deserialize(value).map_err(|problem| Mismatch::new(&problem, terms))
 }
 
-/// The same for JSON that the user wrote.
+/// Like `read`, for JSON that the user wrote. The error is a complete message.
 pub(crate) fn typed<T: DeserializeOwned>(value: Value) -> Result<T, String> {
-    read(value, &Terms::JSON).map_err(|misfit| misfit.with_advice(&Terms::JSON).into_message())
+    read(value, &Terms::JSON).map_err(|mismatch| mismatch.with_advice(&Terms::JSON).into_message())
 }
 
 #[cfg(test)]
@@ -127,12 +127,12 @@ mod tests {
     use super::*;
     use crate::types::{Decision, HookEvent, Options, catalog};
 
-    fn refusal(options: Value) -> String {
+    fn error_for(options: Value) -> String {
         typed::<Options>(options).unwrap_err()
     }
 
     #[test]
-    fn the_wanted_form_is_shown() {
+    fn an_error_shows_the_expected_form() {
         let cases = [
             (json!({"maxTurns": -1}), "`maxTurns`: expected a whole number from 0 to 4294967295, not -1"),
             (json!({"maxTurns": "secret"}), "`maxTurns`: expected a whole number, not a string"),
@@ -147,7 +147,7 @@ mod tests {
             (json!({"cli_path": "a"}), "`cli_path`: is not a known name. Use `executable`."),
         ];
         for (options, expected) in cases {
-            assert_eq!(refusal(options), expected);
+            assert_eq!(error_for(options), expected);
         }
         let event = typed::<HookEvent>(json!("PreTooluse")).unwrap_err();
         assert!(event.ends_with(r#"Did you mean "PreToolUse"?"#), "{event}");
@@ -156,7 +156,7 @@ mod tests {
     }
 
     #[test]
-    fn no_option_is_refused_in_the_words_of_rust() {
+    fn no_error_message_uses_rust_terms() {
         let jargon = regex::Regex::new(
             r"\b([uif]\d\d|usize|struct|enum|variant|sequence|map|invalid|unit|floating point|line \d)\b",
         )
@@ -181,7 +181,7 @@ mod tests {
         let explain = |path: Value| {
             let unsendable =
                 Unsendable { path: serde_json::from_value(path).unwrap(), given: "a function".into() };
-            unsendable.misfit::<Options>(&Terms::JSON).into_message()
+            unsendable.mismatch::<Options>(&Terms::JSON).into_message()
         };
         assert_eq!(explain(json!(["debug"])), "`debug`: expected true or false, not a function");
         assert_eq!(explain(json!(["betas", 2])), "`betas[2]`: expected a string, not a function");

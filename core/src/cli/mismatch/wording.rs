@@ -1,11 +1,11 @@
-//! Turns serde's account of a wrong value into a language's own words.
+//! Rewrites serde's error messages in the terms of a programming language.
 
 use heck::{ToLowerCamelCase, ToSnakeCase};
 
 /// With more keys or choices than this, a message avoids listing them all.
-const MOST_LISTED: usize = 8;
+const MAX_LISTED: usize = 8;
 
-/// What a language calls things.
+/// The names that a programming language uses for JSON's types and values.
 pub(crate) struct Terms {
     pub object: &'static str,
     pub list: &'static str,
@@ -43,7 +43,7 @@ impl Terms {
     }
 }
 
-/// Towline's messages put the names of options between backticks. This spells each of them anew.
+/// Applies `spell` to each option name in a message. Towline's messages put those names between backticks.
 pub(crate) fn spell_names(text: &str, spell: impl Fn(&str) -> String) -> String {
     let is_name = |piece: &str| piece.starts_with(|c: char| c.is_ascii_lowercase()) && !piece.contains(' ');
     let mut pieces: Vec<String> = text.split('`').map(str::to_owned).collect();
@@ -56,16 +56,16 @@ pub(crate) fn spell_names(text: &str, spell: impl Fn(&str) -> String) -> String 
 /// The known name that `given` is most likely a misspelling of.
 pub(super) fn closest<'a>(given: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let given = given.to_snake_case();
-    let likeness = |name: &&str| (strsim::jaro_winkler(&given, &name.to_snake_case()) * 100.0) as u8;
-    known.max_by_key(likeness).filter(|name| likeness(name) >= 80)
+    let similarity = |name: &&str| (strsim::jaro_winkler(&given, &name.to_snake_case()) * 100.0) as u8;
+    known.max_by_key(similarity).filter(|name| similarity(name) >= 80)
 }
 
-/// What stands between backticks.
+/// The pieces of text that are between backticks.
 pub(super) fn quoted_names(text: &str) -> impl Iterator<Item = &str> {
     text.split('`').skip(1).step_by(2)
 }
 
-/// `given` describes the wrong value, if the message does not.
+/// Rewrites one of serde's messages. `given`, if set, replaces serde's description of the wrong value.
 pub(super) fn reword(message: &str, given: Option<&str>, terms: &Terms) -> String {
     if let Some(name) = message.strip_prefix("missing field ").and_then(|rest| quoted_names(rest).next()) {
         return match name {
@@ -77,23 +77,23 @@ pub(super) fn reword(message: &str, given: Option<&str>, terms: &Terms) -> Strin
         return "a name is given twice, in camelCase and in snake_case".into();
     }
     let Some((found, expected)) = message.rsplit_once(", expected ") else {
-        // Towline's own types say what they expect, in the words of JSON.
+        // Towline's own types already say what they expect, in JSON's terms.
         let message = message.replace("true", terms.yes).replace("false", terms.no).replace('`', "\"");
         return given.map_or(message.clone(), |given| format!("{message}, not {given}"));
     };
     if let Some(word) = found.strip_prefix("unknown variant ").map(|word| word.trim_matches('`'))
-        && quoted_names(expected).count() > MOST_LISTED
+        && quoted_names(expected).count() > MAX_LISTED
         && let Some(meant) = closest(word, quoted_names(expected))
     {
         return format!("{word:?} is not one of the choices. Did you mean {meant:?}?");
     }
-    let wanted = if found.starts_with("invalid value") { range(expected) } else { None };
-    let wanted = wanted.unwrap_or_else(|| form(expected, terms));
-    let given = given.map_or_else(|| describe(found, terms), str::to_owned);
+    let wanted = if found.starts_with("invalid value") { describe_range(expected) } else { None };
+    let wanted = wanted.unwrap_or_else(|| describe_expected(expected, terms));
+    let given = given.map_or_else(|| describe_found(found, terms), str::to_owned);
     format!("expected {wanted}, not {given}")
 }
 
-fn range(expected: &str) -> Option<String> {
+fn describe_range(expected: &str) -> Option<String> {
     let limit = match expected {
         "u16" => format!(" to {}", u16::MAX),
         "u32" => format!(" to {}", u32::MAX),
@@ -103,7 +103,7 @@ fn range(expected: &str) -> Option<String> {
     Some(format!("a whole number from 0{limit}"))
 }
 
-fn form(expected: &str, terms: &Terms) -> String {
+fn describe_expected(expected: &str, terms: &Terms) -> String {
     match expected {
         "u8" | "u16" | "u32" | "u64" | "usize" | "i32" | "i64" => "a whole number".into(),
         "f64" => "a number".into(),
@@ -127,7 +127,7 @@ fn object_with<'a>(names: impl Iterator<Item = &'a str>, terms: &Terms) -> Strin
     // Each key comes in both of its spellings.
     let mut keys: Vec<String> = names.map(|name| terms.key(name)).collect();
     keys.dedup();
-    if keys.len() > MOST_LISTED {
+    if keys.len() > MAX_LISTED {
         keys.truncate(3);
         return format!("{} with keys such as {}", terms.object, alternatives(keys));
     }
@@ -142,12 +142,12 @@ fn alternatives(words: Vec<String>) -> String {
     }
 }
 
-fn describe(found: &str, terms: &Terms) -> String {
+fn describe_found(found: &str, terms: &Terms) -> String {
     if let Some(word) = found.strip_prefix("unknown variant ") {
         return format!("{:?}", word.trim_matches('`'));
     }
     match found.split_once(": ").map_or("", |(_, value)| value) {
-        // A misplaced string may be a secret.
+        // The string is not quoted, because a misplaced one may be a secret.
         text if text.starts_with("string") => "a string".into(),
         "boolean `true`" => terms.yes.into(),
         "boolean `false`" => terms.no.into(),
