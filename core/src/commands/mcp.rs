@@ -1,6 +1,6 @@
-//! `claude mcp`, which answers only in text.
+//! Wraps `claude mcp`. It has no JSON output, so its text is parsed.
 
-use super::{Commands, run::Call};
+use super::{Commands, run::Subcommand};
 use crate::types::*;
 
 const NO_SUCH_SERVER: &[&str] = &["No MCP server named", "No MCP server found"];
@@ -9,21 +9,25 @@ const STATUS_MARKS: &[char] = &['✔', '✓', '√', '✘', '✗', '×', '!', '�
 impl Commands {
     /// The configured MCP servers. The CLI connects to each one that it trusts, to check it.
     pub async fn mcp_list(&self) -> Result<Vec<McpServerSummary>> {
-        let ran = Call::new("mcp list").run(self).await?.checked()?;
-        let servers: Vec<_> = ran.output.stdout.lines().filter_map(read_summary).collect();
-        if servers.is_empty() && !ran.output.stdout.contains("No MCP servers") {
-            return Err(ran.unreadable("it lists no server"));
+        let finished = Subcommand::new("mcp list").run(self).await?.checked()?;
+        let servers: Vec<_> = finished.output.stdout.lines().filter_map(read_summary).collect();
+        if servers.is_empty() && !finished.output.stdout.contains("No MCP servers") {
+            return Err(finished.parse_error("it lists no server"));
         }
         Ok(servers)
     }
 
     /// One configured MCP server.
     pub async fn mcp_get(&self, name: &str) -> Result<McpServerDetails> {
-        let ran =
-            Call::new("mcp get").operand("name", name).run(self).await?.blaming("name", NO_SUCH_SERVER)?;
+        let finished = Subcommand::new("mcp get")
+            .operand("name", name)
+            .run(self)
+            .await?
+            .checked_for_argument("name", NO_SUCH_SERVER)?;
         // The output may hold secrets, so the error does not quote it.
-        read_details(name, &ran.output.stdout)
-            .ok_or_else(|| ran.unreadable("it names no scope").with(|failure| failure.raw_output = None))
+        read_details(name, &finished.output.stdout).ok_or_else(|| {
+            finished.parse_error("it names no scope").with(|failure| failure.raw_output = None)
+        })
     }
 
     /// Saves an MCP server in the CLI's configuration, by default in the `local` scope.
@@ -34,10 +38,10 @@ impl Commands {
                 Error::invalid("server", error.message.rsplit("`: ").next().unwrap_or_default())
             })?
             .to_string();
-        let add = || Call::new("mcp add-json").scope(scope).operand("name", name);
-        let mut ran = add().operand("server", "-").input(&config).run(self).await?;
-        // An older CLI takes the dash for the JSON itself.
-        if ran.output.stderr.starts_with("Invalid configuration: : ")
+        let add = || Subcommand::new("mcp add-json").scope(scope).operand("name", name);
+        let mut finished = add().operand("server", "-").input(&config).run(self).await?;
+        // An older CLI treats the dash as the JSON itself, and does not read stdin.
+        if finished.output.stderr.starts_with("Invalid configuration: : ")
             && !self.reads_servers_from_stdin().await?
         {
             if server.env.as_ref().is_some_and(|env| !env.is_empty()) || server.url.is_some() {
@@ -45,24 +49,33 @@ impl Commands {
                     its URL, headers or env. Run `claude update`.";
                 return Err(Error::CliVersion(Failure::new(message)));
             }
-            ran = add().operand("server", &config).run(self).await?;
+            finished = add().operand("server", &config).run(self).await?;
         }
-        let field = if ran.output.stderr.starts_with("Invalid configuration") { "server" } else { "name" };
-        ran.blaming(field, &["already exists", "Invalid name", "Invalid configuration"]).map(drop)
+        let field =
+            if finished.output.stderr.starts_with("Invalid configuration") { "server" } else { "name" };
+        finished
+            .checked_for_argument(field, &["already exists", "Invalid name", "Invalid configuration"])
+            .map(drop)
     }
 
     async fn reads_servers_from_stdin(&self) -> Result<bool> {
-        Ok(Call::new("mcp add-json").flag("--help", true).run(self).await?.output.stdout.contains("stdin"))
+        Ok(Subcommand::new("mcp add-json")
+            .flag("--help", true)
+            .run(self)
+            .await?
+            .output
+            .stdout
+            .contains("stdin"))
     }
 
     /// Removes an MCP server, by default from whichever scope has it.
     pub async fn mcp_remove(&self, name: &str, scope: Option<ConfigScope>) -> Result<()> {
-        let ran = Call::new("mcp remove").scope(scope).operand("name", name).run(self).await?;
-        ran.blaming("name", NO_SUCH_SERVER).map(drop)
+        let finished = Subcommand::new("mcp remove").scope(scope).operand("name", name).run(self).await?;
+        finished.checked_for_argument("name", NO_SUCH_SERVER).map(drop)
     }
 }
 
-/// From `name: target (TRANSPORT) - mark words`, where the target and the words may hold dashes too.
+/// Parses `name: target (TRANSPORT) - mark words`. The target and the words may contain dashes too.
 fn read_summary(line: &str) -> Option<McpServerSummary> {
     let (name, rest) = line.split_once(": ")?;
     let splits = || {
@@ -100,7 +113,9 @@ fn status(words: &str) -> &'static str {
 }
 
 fn read_details(name: &str, text: &str) -> Option<McpServerDetails> {
-    let (mut server, mut label) = (McpServerDetails { name: name.into(), ..Default::default() }, "");
+    let mut server = McpServerDetails { name: name.into(), ..Default::default() };
+    // The label of the last field, which the indented lines after it belong to.
+    let mut label = "";
     for line in text.lines() {
         if let Some(entry) = line.strip_prefix("    ") {
             let (map, separator) = match label {
@@ -111,7 +126,10 @@ fn read_details(name: &str, text: &str) -> Option<McpServerDetails> {
             map.extend(entry.split_once(separator).map(|(key, value)| (key.into(), value.into())));
         } else if let Some((key, value)) = line.strip_prefix("  ").and_then(|line| line.split_once(':')) {
             label = key;
-            let Some(value) = Some(value.trim()).filter(|value| !value.is_empty()) else { continue };
+            let value = value.trim();
+            if value.is_empty() {
+                continue;
+            }
             match key {
                 "Scope" => server.scope = value.split(' ').next()?.to_lowercase(),
                 "Status" => {

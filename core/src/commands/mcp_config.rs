@@ -1,4 +1,4 @@
-//! Editing a `.mcp.json`.
+//! Edits a `.mcp.json`.
 
 use std::{io::Write, path::Path};
 
@@ -55,16 +55,16 @@ impl McpConfig {
 
     /// The whole document.
     pub fn to_json(&self) -> Value {
-        json!(Ordered::new(&self.with_noted_order()))
+        json!(Ordered::new(&self.document_with_key_order()))
     }
 
-    fn with_noted_order(&self) -> Value {
+    fn document_with_key_order(&self) -> Value {
         let mut document = self.document.clone();
         document.insert("mcpServers".into(), self.servers.clone().into());
         document.into()
     }
 
-    /// Writes the file in one step. A new file is readable by its owner alone, since it may hold secrets.
+    /// Writes the file atomically. A new file is readable only by its owner, since it may hold secrets.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let write = || -> std::io::Result<()> {
@@ -73,7 +73,11 @@ impl McpConfig {
             if let Ok(existing) = target.metadata() {
                 file.as_file().set_permissions(existing.permissions())?;
             }
-            writeln!(file, "{}", serde_json::to_string_pretty(&Ordered::new(&self.with_noted_order()))?)?;
+            writeln!(
+                file,
+                "{}",
+                serde_json::to_string_pretty(&Ordered::new(&self.document_with_key_order()))?
+            )?;
             file.persist(target)?;
             Ok(())
         };

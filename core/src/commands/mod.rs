@@ -35,7 +35,7 @@ impl Claude {
     pub fn commands_with(&self, options: SubcommandOptions) -> Commands {
         let SubcommandOptions { cwd, env, timeout } = options;
         let client = self.options();
-        let of_process = Options {
+        let process_options = Options {
             executable: client.executable,
             cwd: client.cwd,
             config_dir: client.config_dir,
@@ -47,7 +47,7 @@ impl Claude {
             ..Options::new()
         };
         Commands {
-            options: Arc::new(of_process.merged(&Options { cwd, env, timeout, ..Options::new() })),
+            options: Arc::new(process_options.merged(&Options { cwd, env, timeout, ..Options::new() })),
             ambient: Arc::new(Ambient::capture()),
             cancel: self.closed().child_token(),
             claude: self.clone(),
@@ -58,12 +58,12 @@ impl Claude {
 impl Commands {
     /// Runs `claude` with any arguments. An exit code other than 0 is an error.
     ///
-    /// The CLI takes a word that is none of its subcommands for a prompt.
+    /// If the first word is not a subcommand, the CLI treats it as a prompt.
     pub async fn raw(&self, args: impl IntoIterator<Item = impl Into<String>>) -> Result<SubcommandOutput> {
         self.raw_with(args, None, true).await
     }
 
-    /// [`raw`](Self::raw), with text for standard input. Without `check`, any exit code is an answer.
+    /// [`raw`](Self::raw), with text for standard input. If `check` is false, no exit code is an error.
     pub async fn raw_with(
         &self,
         args: impl IntoIterator<Item = impl Into<String>>,
@@ -78,11 +78,11 @@ impl Commands {
             return Err(Error::invalid("args", "holds a NUL character"));
         }
         // The arguments may hold secrets, so errors do not quote them.
-        let ran = self.run("the command".into(), args, input).await?;
-        if check { ran.checked().map(|ran| ran.output) } else { Ok(ran.output) }
+        let finished = self.run("the command".into(), args, input).await?;
+        if check { finished.checked().map(|finished| finished.output) } else { Ok(finished.output) }
     }
 
-    /// Cancelling it stops the calls of this handle and its clones.
+    /// The token that cancels the calls of this handle and its clones.
     #[cfg(feature = "boundary")]
     pub(crate) fn cancellation(&self) -> CancellationToken {
         self.cancel.clone()

@@ -1,17 +1,18 @@
 //! The subcommands that report on the CLI itself.
 
-use super::{Commands, run::Call};
+use super::{Commands, run::Subcommand};
 use crate::{
     launch::{OLDEST, is_supported},
     types::*,
 };
 
 impl Commands {
-    /// The CLI's version. One that is too old is reported, and is no error.
+    /// The CLI's version. One that is too old is reported in the result, and not as an error.
     pub async fn version(&self) -> Result<VersionInfo> {
-        let ran = Call::new("--version").run(self).await?.checked()?;
-        let version = ran.output.stdout.split_whitespace().find_map(|word| semver::Version::parse(word).ok());
-        let version = version.ok_or_else(|| ran.unreadable("it holds no version"))?;
+        let finished = Subcommand::new("--version").run(self).await?.checked()?;
+        let version =
+            finished.output.stdout.split_whitespace().find_map(|word| semver::Version::parse(word).ok());
+        let version = version.ok_or_else(|| finished.parse_error("it holds no version"))?;
         Ok(VersionInfo {
             version: version.to_string(),
             major: version.major,
@@ -19,30 +20,31 @@ impl Commands {
             patch: version.patch,
             supported: is_supported(&version),
             oldest_supported: OLDEST.to_string(),
-            executable: ran.executable,
+            executable: finished.executable,
         })
     }
 
-    /// Whether the CLI has credentials. Having none is no error.
+    /// Whether the CLI has credentials. It is not an error if it has none.
     pub async fn auth_status(&self) -> Result<AuthStatus> {
-        let (ran, answer) = Call::new("auth status").json().run(self).await?.verdict()?;
-        ran.typed(&answer)
+        let (finished, answer) =
+            Subcommand::new("auth status").json().run(self).await?.json_despite_exit_code()?;
+        finished.typed(&answer)
     }
 
     /// The CLI's check of its installation and settings.
     pub async fn doctor(&self) -> Result<DoctorReport> {
-        let ran = Call::new("doctor").run(self).await?;
-        let report = read_report(&ran.output.stdout);
+        let finished = Subcommand::new("doctor").run(self).await?;
+        let report = read_report(&finished.output.stdout);
         if report.issues.is_empty() {
-            ran.checked()?;
+            finished.checked()?;
         }
         Ok(report)
     }
 
     /// The background agents and other running sessions. `all` adds the agents that have finished.
     pub async fn agents(&self, all: bool) -> Result<Vec<RunningAgent>> {
-        let ran = Call::new("agents").json().flag("--all", all).run(self).await?.checked()?;
-        ran.each(&ran.json()?)
+        let finished = Subcommand::new("agents").json().flag("--all", all).run(self).await?.checked()?;
+        finished.typed_list(&finished.json()?)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A scripted stand-in for the model, so that the real CLI runs with no login, no network and no cost.
+//! A scripted replacement for the model, so that the real CLI runs with no login, no network and no cost.
 
 mod errors;
 mod recording;
@@ -25,7 +25,7 @@ use self::{recording::Recording, script::Script};
 pub use crate::storage::check_session_store;
 use crate::{driver::running, system::runtime::runtime, types::*};
 
-const KEY: &str = "sk-ant-placeholder-for-the-scripted-model";
+const PLACEHOLDER_KEY: &str = "sk-ant-placeholder-for-the-scripted-model";
 
 /// A Messages API on loopback that plays a script. Dropping it stops the server, ends the CLIs that still
 /// run in its home, and deletes its directories.
@@ -41,7 +41,7 @@ pub struct ScriptedModel {
 crate::types::debug_as_name!(ScriptedModel);
 
 impl ScriptedModel {
-    /// Starts the server. A request that no reply fits gets a 400 that says so.
+    /// Starts the server. A request that matches no reply gets a 400 that says so.
     pub fn start(replies: impl IntoIterator<Item = Reply>) -> Result<Self> {
         let model = Self::listen()
             .map_err(|cause| Error::execution(format!("cannot start the scripted model: {cause}")))?;
@@ -49,8 +49,8 @@ impl ScriptedModel {
         Ok(model)
     }
 
-    /// Starts a model that gives the replies of a stored conversation again, its subagents' included. In their
-    /// tool calls, this model's directory takes the place of the recorded one. It blocks while it reads.
+    /// Starts a model that replays a stored conversation's replies, including its subagents'. In their tool calls, the
+    /// recorded directory is replaced with this model's. It blocks while it reads.
     pub fn from_session(session_id: &str, options: &HistoryOptions) -> Result<Self> {
         let model = Self::start([])?;
         let recording = Recording::read(session_id, options, &model.cwd)?;
@@ -67,20 +67,22 @@ impl ScriptedModel {
         // Without this the interactive UI would stop at its onboarding, and then ask about the key.
         let state = serde_json::json!({
             "hasCompletedOnboarding": true,
-            "customApiKeyResponses": {"approved": [KEY[KEY.len() - 20..]]},
+            "customApiKeyResponses": {"approved": [PLACEHOLDER_KEY[PLACEHOLDER_KEY.len() - 20..]]},
         });
         std::fs::write(real_root.join("home/.claude.json"), state.to_string())?;
         let listener = std::net::TcpListener::bind("127.0.0.1:0")?;
         listener.set_nonblocking(true)?;
         let url = format!("http://{}", listener.local_addr()?);
-        let _on_own_runtime = runtime().enter();
-        let (script, stop) = (Arc::<Mutex<Script>>::default(), CancellationToken::new());
+        let _runtime_guard = runtime().enter();
+        let script = Arc::<Mutex<Script>>::default();
+        let stop = CancellationToken::new();
         runtime().spawn(wire::serve(
             tokio::net::TcpListener::from_std(listener)?,
             script.clone(),
             stop.clone(),
         ));
-        let (cwd, home) = (real_root.join("work"), real_root.join("home"));
+        let cwd = real_root.join("work");
+        let home = real_root.join("home");
         Ok(Self { script, url, cwd, home, _stop_when_dropped: stop.drop_guard(), _root: root })
     }
 
@@ -99,10 +101,12 @@ impl ScriptedModel {
         self.script.lock().unused()
     }
 
-    /// Client options that point the CLI at this model, and seal it off from the user's login, settings and history:
-    /// an empty environment but for PATH, a temporary home and working directory, and a placeholder key.
+    /// Client options that point the CLI at this model, and isolate it from the user's login, settings and history.
+    /// They set an environment that is empty except for PATH, a temporary home and working directory, and a placeholder
+    /// key.
     pub fn options(&self) -> Options {
-        let (home, path) = (self.home.to_string_lossy(), std::env::var("PATH").unwrap_or_default());
+        let home = self.home.to_string_lossy();
+        let path = std::env::var("PATH").unwrap_or_default();
         let temporary = self.home.join("tmp");
         let variables = [
             ("HOME", &*home),
@@ -111,10 +115,10 @@ impl ScriptedModel {
             ("PATH", &path),
             ("LANG", "C.UTF-8"),
             ("ANTHROPIC_BASE_URL", &self.url),
-            ("ANTHROPIC_API_KEY", KEY),
+            ("ANTHROPIC_API_KEY", PLACEHOLDER_KEY),
             ("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"),
             ("DISABLE_AUTOUPDATER", "1"),
-            // The interactive UI would spend a reply on the conversation's title.
+            // Otherwise the interactive UI would use up a reply to generate the conversation's title.
             ("CLAUDE_CODE_DISABLE_TERMINAL_TITLE", "1"),
         ];
         let mut options = Options::new().cwd(&self.cwd).inherit_env(false);
@@ -148,7 +152,7 @@ impl ScriptedModel {
 
 impl Drop for ScriptedModel {
     fn drop(&mut self) {
-        // A CLI that exits later would save its state, and so bring the directories back.
+        // A CLI that exits later would save its state, and so create the directories again.
         running::end_all_in(&self.home);
     }
 }

@@ -1,4 +1,4 @@
-//! The stream parser with no process behind it, for the fuzzer.
+//! Runs the stream parser without a process, for the fuzzer.
 
 use futures_util::FutureExt;
 use serde_json::Value;
@@ -9,11 +9,13 @@ use crate::{
     types::{Error, Event},
 };
 
-/// The events of a CLI that writes `chunks` and exits, with the ending of the one prompt, whose UUID is `p`.
+/// The events of a CLI that writes `chunks` and exits. They include the end of the only prompt, whose UUID is `p`.
 #[doc(hidden)]
 pub fn replay<'a>(chunks: impl Iterator<Item = &'a [u8]>) -> Vec<Event> {
-    let (mut machine, mut lines) = (Machine::default(), Lines::default());
-    (machine.includes_raw, machine.includes_subagent_text) = (true, true);
+    let mut lines = Lines::default();
+    let mut machine = Machine::default();
+    machine.includes_raw = true;
+    machine.includes_subagent_text = true;
     let prompt = Submission { id: "p".into(), key: 0, collects_messages: true, waits_for_subagents: true };
     machine.submit(prompt, Value::Null);
     'output: for mut chunk in chunks {

@@ -1,11 +1,11 @@
-//! What a request says, without what the CLI added to it.
+//! Reads a request to the model, and leaves out the text that the CLI added to it.
 
 use serde_json::Value;
 
 use crate::{protocol::is_continuation, types::ModelRequest};
 
-/// How the texts begin that the CLI puts into a user's message.
-const ADDED: [&str; 5] =
+/// The prefixes of the texts that the CLI adds to a user's message.
+const CLI_TEXT_PREFIXES: [&str; 5] =
     ["<system-reminder>", "<local-command-", "<command-name>", "[Request interrupted", "[Image"];
 
 pub(super) struct Request<'a> {
@@ -25,7 +25,7 @@ impl<'a> Request<'a> {
         let contents: Vec<_> = users.map(|message| &message["content"]).collect();
         // A prompt that got no reply, as after an error, shares its message with the next.
         let prompts: Vec<_> =
-            contents.iter().flat_map(|content| texts(content)).filter(|text| is_typed(text)).collect();
+            contents.iter().flat_map(|content| texts(content)).filter(|text| is_prompt_text(text)).collect();
         let latest = contents.last().copied().unwrap_or(&Value::Null);
         let latest_texts = texts(latest);
         let has_new_prompt = prompts.last().is_some_and(|prompt| latest_texts.contains(prompt));
@@ -66,8 +66,8 @@ impl<'a> Request<'a> {
         self.body["model"].as_str().unwrap_or_default()
     }
 
-    /// The text that a reply's `when` is looked for in. What the CLI adds to a prompt would match by accident,
-    /// so it counts only where it stands alone, as a task's report does.
+    /// The text that a reply's `when` is matched against. Text that the CLI adds to a prompt could match by accident,
+    /// so it counts only when there is no prompt beside it, as with a task's report.
     pub fn latest_message(&self) -> String {
         let text = match self.prompts.last() {
             Some(prompt) if self.has_new_prompt => (*prompt).to_owned(),
@@ -76,7 +76,8 @@ impl<'a> Request<'a> {
         text + &self.results()
     }
 
-    /// After an interrupt, the tools' results come with the next prompt, and that does not count.
+    /// Whether the request follows tool results. It does not count if they come with a new prompt, as after an
+    /// interrupt.
     pub fn follows_tool(&self) -> bool {
         self.has_results() && !self.has_new_prompt
     }
@@ -85,7 +86,8 @@ impl<'a> Request<'a> {
         items(&self.body["tools"]).iter().filter_map(|tool| tool["name"].as_str())
     }
 
-    /// A tool that waits behind tool search is offered too. The CLI lists those in a note, one name a line.
+    /// Whether the model may call the tool. That includes tools behind tool search, which the CLI lists in a message,
+    /// one name on each line.
     pub fn offers(&self, tool: &str) -> bool {
         if self.tools().any(|name| name == tool) {
             return true;
@@ -97,7 +99,7 @@ impl<'a> Request<'a> {
         latest.is_some_and(|list| !list.contains("no longer available"))
     }
 
-    /// All of the record but its `body`, which the caller can move there without a copy.
+    /// The record of this request without its `body`, which the caller can move in without a copy.
     pub fn summary(&self) -> ModelRequest {
         ModelRequest {
             prompt: self.prompt().to_owned(),
@@ -109,14 +111,14 @@ impl<'a> Request<'a> {
     }
 }
 
-/// The items of a list. Anything else has none.
+/// The items of a JSON array. Any other value has none.
 pub(super) fn items(list: &Value) -> &[Value] {
     list.as_array().map(Vec::as_slice).unwrap_or_default()
 }
 
-/// Whether text that stands in a prompt's place is the CLI's report on a task or a hook.
+/// Whether a user message is the CLI's report on a task or a hook, and not a prompt.
 pub(super) fn is_report(text: &str) -> bool {
-    ["<task-notification>", "Stop hook feedback"].iter().any(|opening| text.starts_with(opening))
+    ["<task-notification>", "Stop hook feedback"].iter().any(|prefix| text.starts_with(prefix))
 }
 
 fn texts(content: &Value) -> Vec<&str> {
@@ -129,6 +131,6 @@ fn without_reminders(result: &str) -> String {
     result.split("\n\n<system-reminder>").next().unwrap_or_default().to_owned()
 }
 
-fn is_typed(text: &str) -> bool {
-    !ADDED.iter().any(|opening| text.trim_start().starts_with(opening)) && !is_continuation(text)
+fn is_prompt_text(text: &str) -> bool {
+    !CLI_TEXT_PREFIXES.iter().any(|prefix| text.trim_start().starts_with(prefix)) && !is_continuation(text)
 }

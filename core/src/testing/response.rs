@@ -63,7 +63,7 @@ fn new_id(prefix: &str) -> Value {
     format!("{prefix}_{}", uuid::Uuid::new_v4().simple()).into()
 }
 
-/// The events of a message, as far as the point where it breaks off.
+/// The stream events of a message, up to the point where it breaks off.
 pub(super) fn events(mut message: Value, break_off: Option<&ScriptedBreak>) -> Vec<Value> {
     let content = std::mem::replace(&mut message["content"], json!([]));
     let ending = json!({"stop_reason": message["stop_reason"].take(), "stop_sequence": null});
@@ -96,7 +96,7 @@ fn push_block(events: &mut Vec<Value>, index: usize, block: &Value, max_deltas: 
     }
 }
 
-/// A block as it starts, and the deltas that fill it. Blocks of the other types start whole.
+/// Splits a block into its empty start and the deltas that fill it. Blocks of other types have no deltas.
 fn split(mut block: Value) -> (Value, Vec<Value>) {
     let block_type = block["type"].as_str().unwrap_or_default().to_owned();
     let mut take = |field: &str, empty: Value| std::mem::replace(&mut block[field], empty);

@@ -1,4 +1,4 @@
-//! The requests that the Messages API refuses as invalid. Each message names the field as the API does.
+//! Refuses the requests that the Messages API refuses as invalid. Each message names the field as the API does.
 
 use std::collections::HashSet;
 
@@ -11,16 +11,16 @@ const MIN_THINKING_BUDGET: u64 = 1024;
 const IMAGE_TYPES: [&str; 4] = ["image/jpeg", "image/png", "image/gif", "image/webp"];
 
 /// The error is the API's message.
-type Verdict = Result<(), String>;
+type CheckResult = Result<(), String>;
 
 #[derive(Default)]
 pub(super) struct Rules {
-    /// Every request repeats its tools, and checking a schema is slow.
+    /// A cache, because every request repeats its tools and checking a schema is slow.
     valid_schemas: HashSet<Value>,
 }
 
 impl Rules {
-    pub fn check(&mut self, request: &Value) -> Verdict {
+    pub fn check(&mut self, request: &Value) -> CheckResult {
         check_parameters(request)?;
         self.check_tools(items(&request["tools"]))?;
         check_cache_breakpoints(request)?;
@@ -32,7 +32,7 @@ impl Rules {
         check_tool_results(messages)
     }
 
-    fn check_tools(&mut self, tools: &[Value]) -> Verdict {
+    fn check_tools(&mut self, tools: &[Value]) -> CheckResult {
         let mut names = HashSet::new();
         for (index, tool) in tools.iter().enumerate() {
             // A tool of any other type is the API's own, and has no schema.
@@ -46,7 +46,7 @@ impl Rules {
         Ok(())
     }
 
-    fn check_tool(&mut self, tool: &Value) -> Verdict {
+    fn check_tool(&mut self, tool: &Value) -> CheckResult {
         if !is_name(tool["name"].as_str().unwrap_or_default(), "_-", 128) {
             return Err("name: String should match pattern '^[a-zA-Z0-9_-]{1,128}$'".into());
         }
@@ -59,7 +59,7 @@ impl Rules {
     }
 }
 
-fn check_parameters(request: &Value) -> Verdict {
+fn check_parameters(request: &Value) -> CheckResult {
     if !request.is_object() {
         return Err("The request body is not valid JSON.".into());
     }
@@ -83,7 +83,7 @@ fn check_parameters(request: &Value) -> Verdict {
     }
 }
 
-fn check_schema(schema: &Value) -> Verdict {
+fn check_schema(schema: &Value) -> CheckResult {
     if schema["type"] != "object" {
         return Err("input_schema.type: Input should be 'object'".into());
     }
@@ -112,7 +112,7 @@ fn is_name(text: &str, punctuation: &str, longest: usize) -> bool {
         && text.chars().all(|letter| letter.is_ascii_alphanumeric() || punctuation.contains(letter))
 }
 
-fn check_cache_breakpoints(request: &Value) -> Verdict {
+fn check_cache_breakpoints(request: &Value) -> CheckResult {
     let content = items(&request["messages"]).iter().flat_map(|message| items(&message["content"]));
     let blocks = items(&request["tools"]).iter().chain(items(&request["system"])).chain(content);
     let found = blocks.filter(|block| block["cache_control"].is_object()).count();
@@ -124,7 +124,7 @@ fn check_cache_breakpoints(request: &Value) -> Verdict {
     Ok(())
 }
 
-fn check_content(message: &Value, is_last: bool) -> Verdict {
+fn check_content(message: &Value, is_last: bool) -> CheckResult {
     // The CLI also sends `system` messages, whose rules are not public.
     if message["role"] == "system" {
         return Ok(());
@@ -139,7 +139,7 @@ fn check_content(message: &Value, is_last: bool) -> Verdict {
     items(content).iter().try_for_each(check_block)
 }
 
-fn check_block(block: &Value) -> Verdict {
+fn check_block(block: &Value) -> CheckResult {
     let field = |name: &str| block[name].as_str().unwrap_or_default();
     let source = &block["source"];
     let problem = match field("type") {
@@ -164,8 +164,9 @@ fn check_block(block: &Value) -> Verdict {
     Err(problem.into())
 }
 
-/// Each call has one result, at the start of what the user says next. Messages of one role in a row count as one.
-fn check_tool_results(messages: &[Value]) -> Verdict {
+/// Each call must have one result, at the start of the next user message. Consecutive messages of one role count as
+/// one.
+fn check_tool_results(messages: &[Value]) -> CheckResult {
     let mut seen = HashSet::new();
     // The calls that wait for a result, each with the index of its message.
     let mut open: Vec<(usize, &str)> = Vec::new();
@@ -202,7 +203,7 @@ fn check_tool_results(messages: &[Value]) -> Verdict {
     check_answered(&open)
 }
 
-fn check_answered(open: &[(usize, &str)]) -> Verdict {
+fn check_answered(open: &[(usize, &str)]) -> CheckResult {
     let Some((index, _)) = open.first() else { return Ok(()) };
     let ids = open.iter().map(|(_, id)| *id).collect::<Vec<_>>().join(", ");
     Err(format!(

@@ -1,4 +1,4 @@
-//! Which reply a request gets.
+//! Chooses the reply for each request.
 
 use serde_json::Value;
 
@@ -19,7 +19,7 @@ pub(super) struct Script {
 
 struct Entry {
     reply: Reply,
-    /// Only a reply that repeats is still here once it has been played.
+    /// This is true only for a reply that repeats, since any other is removed when it is played.
     was_played: bool,
 }
 
@@ -50,18 +50,18 @@ impl Script {
         outcome.unwrap_or_else(|refusal| Reply::say(refusal).status(if is_too_large { 413 } else { 400 }))
     }
 
-    /// A reply that is refused stays in the script. The CLI repeats a failed request, which would otherwise
-    /// take the next reply and hide the failure.
+    /// Takes the first reply that matches. One that is refused stays in the script, because the CLI retries a failed
+    /// request, and the retry would otherwise get the next reply and hide the failure.
     fn take(&mut self, request: &Request) -> Result<Reply, String> {
         if let Some(recorded) = self.recording.take(request, |reply| check_calls(reply, request)) {
             return recorded;
         }
         let message = request.latest_message();
-        let fits = |Entry { reply, .. }: &Entry| {
+        let is_match = |Entry { reply, .. }: &Entry| {
             reply.when.as_ref().is_none_or(|words| message.contains(words))
                 && reply.after_tool.is_none_or(|after_tool| after_tool == request.follows_tool())
         };
-        let Some(index) = self.entries.iter().position(fits) else {
+        let Some(index) = self.entries.iter().position(is_match) else {
             return self.recording.ending(request).ok_or("The script has no reply for this request.".into());
         };
         let entry = &mut self.entries[index];
@@ -104,7 +104,7 @@ fn check_calls(reply: &Reply, request: &Request) -> Result<(), String> {
     ))
 }
 
-/// In one pass, so that a value that looks like a placeholder stays as it is.
+/// Fills in the placeholders in one pass, so that a value that looks like a placeholder is not replaced.
 fn fill(template: &str, request: &Request) -> String {
     let mut pieces = template.split('{');
     let mut text = pieces.next().unwrap_or_default().to_owned();

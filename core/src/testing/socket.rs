@@ -29,7 +29,7 @@ impl axum::serve::Listener for Listener {
     }
 }
 
-/// A stream without vectored writes: those use `writev`, which cannot be told to leave the signal out.
+/// A stream without vectored writes. Those use `writev`, which has no flag to suppress SIGPIPE.
 pub(super) struct Connection(TcpStream);
 
 impl AsyncRead for Connection {

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::script::Script;
 use crate::types::Reply;
 
-/// Plays a valid request with `changes` to its fields. Gives the status and the message, or `None` for a reply.
+/// Plays a valid request with `changes` to its fields. Returns the refusal's status and message, or `None` if it got a
+/// reply.
 fn refusal(changes: Value, size: usize) -> Option<(u16, String)> {
     let mut request =
         json!({"model": "m", "max_tokens": 2000, "messages": [{"role": "user", "content": "hi"}]});

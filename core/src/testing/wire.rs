@@ -1,4 +1,4 @@
-//! As much of the Messages API as the CLI needs.
+//! Serves the parts of the Messages API that the CLI needs.
 
 use std::{io, sync::Arc, time::Duration};
 
@@ -18,7 +18,7 @@ use super::{errors, response, script::Script, socket::Listener};
 use crate::types::Reply;
 
 const JSON: &str = "application/json";
-/// A client that sees its connection fail throws away what it has not read yet, so it gets this long to read.
+/// A client discards unread data when its connection fails, so it gets this long to read first.
 const MILLISECONDS_BEFORE_DROP: u64 = 100;
 
 pub(super) async fn serve(
@@ -69,7 +69,7 @@ async fn messages(State(script): State<Arc<Mutex<Script>>>, body: Bytes) -> Resp
         .unwrap_or_else(|cause| Response::new(format!("The script has a bad header: {cause}").into()))
 }
 
-/// The status and the body. With no stream to break, a break takes the place of the whole reply.
+/// The status and the body of a response that is not streamed. A scripted break replaces the whole reply.
 fn unstreamed(reply: &Reply, model: Value) -> (u16, Body) {
     let Some(point) = &reply.break_off else {
         return (200, response::message(reply, model).to_string().into());
@@ -98,7 +98,7 @@ fn streamed(reply: &Reply, model: Value) -> Body {
     }
 }
 
-/// The server closes the connection of a body that fails.
+/// A body that fails, which makes the server close the connection.
 fn dropped_connection() -> impl Stream<Item = io::Result<String>> {
     stream::once(async {
         pause(Some(MILLISECONDS_BEFORE_DROP)).await;

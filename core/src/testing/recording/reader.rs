@@ -1,10 +1,10 @@
-//! From a transcript to a recording.
+//! Builds a recording from a transcript.
 
 use std::{collections::HashMap, path::Path};
 
 use serde_json::Value;
 
-use super::{Cause, Recorded, Recording, Speaker};
+use super::{AgentReplies, RecordedReply, Recording, Trigger};
 use crate::{
     history::get_session_messages,
     protocol::is_continuation,
@@ -12,11 +12,11 @@ use crate::{
     types::{SessionMessageType as Type, *},
 };
 
-/// How the result begins of a call that left its subagent running in the background.
-const LAUNCHED: &str = "Async agent launched";
+/// The prefix of the result of a call that left its subagent running in the background.
+const BACKGROUND_LAUNCH_PREFIX: &str = "Async agent launched";
 
 impl Recording {
-    /// In tool calls, `cwd` takes the place of the directory that the conversation began in.
+    /// Reads a session. In its tool calls, the directory that the conversation began in is replaced with `cwd`.
     pub fn read(session_id: &str, options: &HistoryOptions, cwd: &Path) -> Result<Self> {
         let options = SessionMessagesOptions {
             config_dir: options.config_dir.clone(),
@@ -42,7 +42,7 @@ impl Recording {
             _ => None,
         });
         Ok(Self {
-            main: reader.speaker(messages.iter().filter(|message| message.agent_id.is_none())),
+            main: reader.read_agent(messages.iter().filter(|message| message.agent_id.is_none())),
             subagents: calls.map(|call| reader.subagent(call, &messages)).collect(),
         })
     }
@@ -55,33 +55,33 @@ fn starts_subagent(tool_name: &str) -> bool {
 struct Reader<'a> {
     recorded_cwd: &'a str,
     cwd: &'a str,
-    /// By the id of the call.
+    /// The tool results, by the id of their call.
     results: HashMap<&'a str, &'a ToolResultBlock>,
 }
 
 impl Reader<'_> {
-    fn subagent(&self, call: &ToolUseBlock, messages: &[SessionMessage]) -> Speaker {
+    fn subagent(&self, call: &ToolUseBlock, messages: &[SessionMessage]) -> AgentReplies {
         let is_own =
             |message: &&SessionMessage| message.parent_tool_use_id.as_ref() == Some(&call.tool_use_id);
-        let mut speaker = self.speaker(messages.iter().filter(is_own));
-        speaker.first_prompt = self.relocated(call.tool_input["prompt"].as_str().unwrap_or_default().trim());
-        // Where the subagent's own transcript is gone, its report is all that is known of it.
+        let mut agent = self.read_agent(messages.iter().filter(is_own));
+        agent.first_prompt = self.relocated(call.tool_input["prompt"].as_str().unwrap_or_default().trim());
+        // If the subagent's own transcript is gone, its final report is used as its only reply.
         if let Some(result) = self.results.get(call.tool_use_id.as_str())
-            && speaker.replies.is_empty()
+            && agent.replies.is_empty()
             && !result.is_error
-            && !result.text.starts_with(LAUNCHED)
+            && !result.text.starts_with(BACKGROUND_LAUNCH_PREFIX)
         {
             let reply = Reply::say(&result.text);
-            speaker.replies.push(Recorded { reply, cause: Cause::Prompt, was_played: false });
+            agent.replies.push(RecordedReply { reply, cause: Trigger::Prompt, was_played: false });
         }
-        speaker
+        agent
     }
 
-    fn speaker<'a>(&self, lines: impl Iterator<Item = &'a SessionMessage>) -> Speaker {
-        let mut speaker = Speaker::default();
+    fn read_agent<'a>(&self, lines: impl Iterator<Item = &'a SessionMessage>) -> AgentReplies {
+        let mut agent = AgentReplies::default();
         let mut reply_id = None;
         // What the next reply answers.
-        let mut cause = Cause::Prompt;
+        let mut cause = Trigger::Prompt;
         for line in lines {
             match line.r#type {
                 // The CLI wrote these itself, for a failure or an interrupt.
@@ -89,39 +89,43 @@ impl Reader<'_> {
                 Type::Assistant => {
                     if line.message_id.is_none() || line.message_id != reply_id {
                         reply_id.clone_from(&line.message_id);
-                        speaker.replies.push(Recorded { reply: Reply::default(), cause, was_played: false });
-                        cause = Cause::Note;
+                        agent.replies.push(RecordedReply {
+                            reply: Reply::default(),
+                            cause,
+                            was_played: false,
+                        });
+                        cause = Trigger::CliMessage;
                     }
-                    self.add_blocks(line, &mut speaker);
+                    self.add_blocks(line, &mut agent);
                 }
-                Type::ToolResult if !speaker.replies.is_empty() => cause = Cause::ToolResult,
+                Type::ToolResult if !agent.replies.is_empty() => cause = Trigger::ToolResult,
                 Type::User => {
                     let text = line.text();
                     if is_continuation(&text) {
-                        // However the reply was cut, this has the CLI ask for the rest again.
-                        if let Some(cut) = speaker.replies.last_mut().filter(|_| cause == Cause::Note) {
+                        // Whatever cut the original reply short, `max_tokens` makes the CLI ask for the rest again.
+                        if let Some(cut) = agent.replies.last_mut().filter(|_| cause == Trigger::CliMessage) {
                             cut.reply.stop_reason = Some("max_tokens".into());
                         }
                     } else if text.starts_with("[Request interrupted") {
-                        cause = Cause::Note;
+                        cause = Trigger::CliMessage;
                     } else if !on(line.is_meta) && !on(line.is_compact_summary) && !is_report(&text) {
-                        cause = Cause::Prompt;
+                        cause = Trigger::Prompt;
                     }
                 }
                 _ => {}
             }
         }
-        speaker
+        agent
     }
 
     /// A transcript has one line for each block of a reply.
-    fn add_blocks(&self, line: &SessionMessage, speaker: &mut Speaker) {
-        let (Some(raw), Some(Recorded { reply, .. })) = (&line.raw, speaker.replies.last_mut()) else {
+    fn add_blocks(&self, line: &SessionMessage, agent: &mut AgentReplies) {
+        let (Some(raw), Some(RecordedReply { reply, .. })) = (&line.raw, agent.replies.last_mut()) else {
             return;
         };
         for mut block in items(&raw["message"]["content"]).iter().filter(|block| block.is_object()).cloned() {
             if block["type"] == "tool_use" {
-                speaker.calls_tools = true;
+                agent.calls_tools = true;
                 self.adapt_call(&mut block, reply);
             }
             if let Value::Object(block) = block
@@ -135,15 +139,17 @@ impl Reader<'_> {
     fn adapt_call(&self, call: &mut Value, reply: &mut Reply) {
         let result = call["id"].as_str().and_then(|id| self.results.get(id));
         let name = call["name"].as_str().unwrap_or_default();
-        // The CLI's own tools differ between releases. A tool of the user's that once worked must be there.
+        // The CLI's built-in tools differ between releases, so they need not be offered. A user's tool that worked in
+        // the recording must be.
         if !name.starts_with("mcp__") || result.is_none_or(|result| result.is_error) {
             reply.allow_unoffered = Some(true);
         }
-        // So does whether a subagent runs in the background, which decides the order of the requests.
+        // The default for running a subagent in the background also differs, and it decides the order of requests.
         if starts_subagent(name)
             && let Some(input) = call["input"].as_object_mut()
         {
-            let was_in_background = result.is_some_and(|result| result.text.starts_with(LAUNCHED));
+            let was_in_background =
+                result.is_some_and(|result| result.text.starts_with(BACKGROUND_LAUNCH_PREFIX));
             input.insert("run_in_background".into(), was_in_background.into());
         }
         self.relocate(&mut call["input"]);
@@ -152,8 +158,16 @@ impl Reader<'_> {
     fn relocate(&self, value: &mut Value) {
         match value {
             Value::String(text) => *text = self.relocated(text),
-            Value::Array(values) => values.iter_mut().for_each(|value| self.relocate(value)),
-            Value::Object(fields) => fields.values_mut().for_each(|value| self.relocate(value)),
+            Value::Array(values) => {
+                for value in values {
+                    self.relocate(value);
+                }
+            }
+            Value::Object(fields) => {
+                for value in fields.values_mut() {
+                    self.relocate(value);
+                }
+            }
             _ => {}
         }
     }
