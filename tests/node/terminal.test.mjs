@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict'
 import { writeFileSync } from 'node:fs'
-import { AbortError, PickerOpenError, StartupError, TerminalHarness } from 'towline'
-import { call, ECHO, first, lab, png, runProgram, SLOW, test, touch, until } from './support.mjs'
+import { AbortError, createSdkMcpServer, PickerOpenError, StartupError, TerminalHarness } from 'towline'
+import { call, ECHO, first, lab, paintServer, png, runProgram, SLOW, test, touch, until } from './support.mjs'
 
 function harnessed(t, script) {
   let harness
@@ -11,6 +11,14 @@ function harnessed(t, script) {
   harness = new TerminalHarness({ ...made.sealed, allowedRoots: [made.model.cwd], permissionMode: 'default' })
   return { ...made, harness }
 }
+
+test('a terminal takes external MCP servers, and refuses in-process ones', async (t) => {
+  const { harness } = harnessed(t, [ECHO])
+  const own = createSdkMcpServer({ name: 'own', tools: [] })
+  assert.throws(() => harness.createSession({ mcpServers: { own } }), /does not apply in a terminal/)
+  const terminal = harness.createSession({ trustWorkspace: true, mcpServers: { paint: paintServer } })
+  assert.equal((await terminal.query('hello')).text, 'hello')
+})
 
 test('a terminal: turns, blobs, requests, a signal and raw bytes', async (t) => {
   const script = [call('Read', { file_path: 'a.png' }), { text: 'A dot.' }, touch('made'), { text: 'Made.' }]

@@ -30,9 +30,19 @@ pub(super) struct Harness {
     line: Arc<HostConnection>,
 }
 
+/// The options of a call to a harness.
+///
+/// Python and Node keep in-process servers in `mcp_servers`. That option arrives with `tool_servers` beside it even if
+/// that is empty, so that it replaces all of a client's servers. A harness has no in-process servers to replace.
+fn terminal_options(connection: &Arc<HostConnection>, params: &Params) -> Result<Options> {
+    let mut options = connection.options(params)?;
+    options.tool_servers.take_if(|servers| servers.is_empty());
+    Ok(options)
+}
+
 impl Harness {
     pub fn open(line: Arc<HostConnection>, params: &Params) -> Result<Opened> {
-        let options = line.options(params)?;
+        let options = terminal_options(&line, params)?;
         let harness = TerminalHarness::new(params.get::<Option<Vec<PathBuf>>>("allowedRoots")?, options)?;
         Ok(Opened::plain(Self { harness, line }))
     }
@@ -43,7 +53,8 @@ impl Object for Harness {
         let harness = &self.harness;
         Ok(match method {
             "createSession" => {
-                Opened::plain(harness.create_session(self.line.options(params)?, params.spread("terminal")?)?)
+                let options = terminal_options(&self.line, params)?;
+                Opened::plain(harness.create_session(options, params.spread("terminal")?)?)
             }
             "get" => {
                 let found = harness.get(&params.get::<String>("id")?);

@@ -1,16 +1,13 @@
-//! Which options a terminal takes.
+//! Checks that the options are valid for a terminal.
 
 use crate::{launch::validate, types::*};
 
 /// Flags that would switch off the terminal's hooks.
 const RESERVED_FLAGS: &[&str] = &["settings", "bare", "safe-mode"];
 
-/// The checks that need no directory.
+/// Runs the checks that do not depend on the working directory.
 pub(super) fn check(options: &Options) -> Result<()> {
-    // Where in-process servers are entries of `mcp_servers`, that option brings an empty `tool_servers` with it.
-    let mut given = options.clone();
-    given.tool_servers.take_if(|servers| servers.is_empty());
-    if let Some(option) = given.properties().iter().find(|option| !option.works_in_terminal) {
+    if let Some(option) = options.properties().iter().find(|option| !option.works_in_terminal) {
         return Err(Error::invalid(option.name, "does not apply in a terminal"));
     }
     let mut flags = options.extra_args.iter().flatten().map(|(flag, _)| flag.trim_start_matches('-'));
