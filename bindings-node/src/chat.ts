@@ -165,11 +165,15 @@ export class ChatHandle<S = unknown>
 
   /**
    * The chat as a Node stream. Each write is one message, and reading gives the replies' text, or with
-   * `events` every event. Ending or destroying the stream closes the chat, and so does a failed turn
-   * unless it can arrive as an event.
+   * `events` every event. Ending or destroying the stream closes the chat. A failed write destroys
+   * the stream with its error, unless the failure arrives as an event.
    */
   toDuplex(options?: { events?: boolean | undefined }): Duplex {
-    return duplex(new Loop(this.#feed), options?.events === true, this)
+    const whole = options?.events === true
+    return duplex(new Loop(this.#feed), whole, {
+      send: (prompt) => (whole ? this.#sendAmongEvents(prompt) : this.send(prompt)),
+      close: () => this.close(),
+    })
   }
 
   /**
@@ -203,6 +207,14 @@ export class ChatHandle<S = unknown>
 
   [Symbol.asyncDispose](): Promise<void> {
     return this.close()
+  }
+
+  /** Sends a message. The promise rejects only for a failure that the chat's events will not report. */
+  #sendAmongEvents(prompt: string): Promise<unknown> {
+    const turn = this.send(prompt)
+    // An open chat reports the end of every turn that it has begun, even if it is closed meanwhile.
+    const isReported = turn.turnId !== '' && !this.scope.link.call<boolean>('isClosed')
+    return isReported ? turn.catch(() => {}) : turn
   }
 
   #answer(params: object): boolean {

@@ -55,11 +55,7 @@ export function duplex(
     ...source(events, whole),
     readableObjectMode: whole,
     write(chunk: Buffer, _encoding, done) {
-      // Among events, a failure is one of them.
-      chat.send(chunk.toString()).then(
-        () => done(),
-        (error) => done(whole ? null : error),
-      )
+      chat.send(chunk.toString()).then(() => done(), done)
     },
     final(done) {
       chat.close().then(() => done(), done)

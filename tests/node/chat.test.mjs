@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict'
 import { Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
-import { ApiError, tool, ValidationError } from 'towline'
+import { finished } from 'node:stream/promises'
+import { AbortError, ApiError, tool, ValidationError } from 'towline'
 import { call, collect, ECHO, first, paintServer, RESULT, SLOW, start, test, touch } from './support.mjs'
 
 const texts = (events) => events.flatMap((event) => (event.type === 'text' ? [event.text] : [])).join('')
@@ -164,6 +165,13 @@ test('a Duplex of events goes on after a failed turn', async (t) => {
     ends.map((end) => end.error?.status ?? end.text),
     [400, 'good'],
   )
+})
+
+test('a Duplex of events fails at a write that no event reports', async (t) => {
+  const chat = start(t).claude.chat()
+  const stream = chat.toDuplex({ events: true })
+  await chat.close()
+  await assert.rejects(finished(stream.end('too late'), { readable: false }), AbortError)
 })
 
 test('a dry run that is misspelt rewinds nothing', async (t) => {

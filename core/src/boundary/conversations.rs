@@ -142,6 +142,7 @@ impl Object for Chat {
             "answer" => super::answers::answer(&self.chat.subscribers, params, |id, decision| {
                 self.chat.answer(id, decision)
             }),
+            "isClosed" => json(&self.chat.is_closed()),
             _ => call_on(method, self.chat.session_id(), || self.chat.interrupt()),
         }
     }

@@ -121,10 +121,14 @@ impl ChatHandle {
     pub fn subscribe(&self) -> ChatEvents {
         let feed = Feed::optional();
         self.subscribers.add(feed.clone());
-        if self.session.conversation.context.closed.is_cancelled() {
+        if self.is_closed() {
             feed.finish(Ok(None));
         }
         ChatEvents(Reader::new(feed))
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.session.conversation.context.closed.is_cancelled()
     }
 
     /// Answers an approval, a question, a plan or an elicitation. Returns whether it was still waiting.
