@@ -1,4 +1,4 @@
-//! Writes the method by which the bindings call a control by its name.
+//! Generates the method with which the bindings call a control by its name.
 
 use heck::ToLowerCamelCase;
 use proc_macro2::TokenStream;
@@ -55,7 +55,7 @@ fn arm(control: &mut TraitItemFn) -> TokenStream {
     }
 }
 
-/// The expression that reads one argument in its owned form, and lends it where the method borrows.
+/// The expression that reads one argument as an owned value, and borrows it if the method takes a reference.
 fn read_argument(parameter: &mut PatType, key: &str) -> TokenStream {
     let is_optional = parameter.attrs.extract_if(.., |marker| marker.path().is_ident("optional")).count() > 0;
     let given = &*parameter.ty;

@@ -16,15 +16,17 @@ use syn::{
     parse_macro_input, parse_quote,
 };
 
-/// Data that Towline hands out. A struct's missing fields take their defaults.
-/// `#[data(snake_case)]` keeps the CLI's own spelling.
+/// Data that Towline returns. A struct's missing fields take their defaults. `#[data(snake_case)]` keeps the CLI's own
+/// spelling.
 #[proc_macro_attribute]
 pub fn data(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let derives = derives();
     match parse_macro_input!(item as Item) {
         Item::Struct(mut item) => {
             let camel_case = arguments.is_empty();
-            item.fields.iter_mut().for_each(|field| annotate(field, camel_case));
+            for field in &mut item.fields {
+                annotate(field, camel_case);
+            }
             quote!(#derives #[derive(Debug, Default)] #[serde(default)] #item)
         }
         item => quote!(#derives #[derive(Debug)] #item),
@@ -32,15 +34,17 @@ pub fn data(arguments: TokenStream, item: TokenStream) -> TokenStream {
     .into()
 }
 
-/// Data that callers hand in. Unknown fields are refused, each field gets a setter,
-/// and `Debug` names the fields without their values, which may be secret.
-/// With `#[input(options)]`, each field may state its properties in `#[option(...)]`.
+/// Data that callers pass in. Unknown fields are refused, each field gets a setter, and `Debug` names the fields
+/// without their values, which may be secret. With `#[input(options)]`, each field may state its properties in
+/// `#[option(...)]`.
 #[proc_macro_attribute]
 pub fn input(arguments: TokenStream, item: TokenStream) -> TokenStream {
     let mut item = parse_macro_input!(item as ItemStruct);
     let option_methods = (!arguments.is_empty())
         .then(|| options::methods(&mut item).unwrap_or_else(syn::Error::into_compile_error));
-    item.fields.iter_mut().for_each(|field| annotate(field, true));
+    for field in &mut item.fields {
+        annotate(field, true);
+    }
     let deserialize = deserialize_from_object(&item);
     let name = &item.ident;
     let optional: Vec<_> =
@@ -91,7 +95,7 @@ pub fn controls(_: TokenStream, item: TokenStream) -> TokenStream {
     controls::expand(parse_macro_input!(item as ItemTrait)).into()
 }
 
-/// One of a fixed set of camelCase words.
+/// An enum whose variants are camelCase strings in JSON.
 #[proc_macro_attribute]
 pub fn choice(_: TokenStream, item: TokenStream) -> TokenStream {
     let item = parse_macro_input!(item as ItemEnum);
@@ -107,13 +111,15 @@ pub fn choice(_: TokenStream, item: TokenStream) -> TokenStream {
     .into()
 }
 
-/// serde's own derive does not list the choices when it is given anything but a string.
+/// Implements `Deserialize` by hand, because serde's derive does not list the choices when it is given a non-string.
 fn deserialize_from_string(item: &ItemEnum) -> Tokens {
     let name = &item.ident;
     let remote = name.to_string();
-    let mut twin = item.clone();
-    twin.ident = parse_quote!(Words);
-    for attributes in twin.variants.iter_mut().map(|variant| &mut variant.attrs).chain([&mut twin.attrs]) {
+    let mut remote_copy = item.clone();
+    remote_copy.ident = parse_quote!(Words);
+    for attributes in
+        remote_copy.variants.iter_mut().map(|variant| &mut variant.attrs).chain([&mut remote_copy.attrs])
+    {
         attributes.retain(|attribute| attribute.path().is_ident("serde"));
     }
     quote! {
@@ -121,7 +127,7 @@ fn deserialize_from_string(item: &ItemEnum) -> Tokens {
             fn deserialize<D: serde::Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
                 #[derive(serde::Deserialize)]
                 #[serde(remote = #remote, rename_all = "camelCase")]
-                #twin
+                #remote_copy
 
                 Words::deserialize(crate::types::object::Only(source))
             }
@@ -129,12 +135,15 @@ fn deserialize_from_string(item: &ItemEnum) -> Tokens {
     }
 }
 
-/// serde's own derive would also read a list, as the fields in order.
+/// Implements `Deserialize` by hand, because serde's derive would also accept a list of the fields in order.
 fn deserialize_from_object(item: &ItemStruct) -> Tokens {
-    let (name, mut twin) = (&item.ident, item.clone());
+    let name = &item.ident;
+    let mut remote_copy = item.clone();
     let remote = name.to_string();
-    twin.ident = parse_quote!(Fields);
-    for attributes in twin.fields.iter_mut().map(|field| &mut field.attrs).chain([&mut twin.attrs]) {
+    remote_copy.ident = parse_quote!(Fields);
+    for attributes in
+        remote_copy.fields.iter_mut().map(|field| &mut field.attrs).chain([&mut remote_copy.attrs])
+    {
         attributes.retain(|attribute| attribute.path().is_ident("serde"));
     }
     quote! {
@@ -142,7 +151,7 @@ fn deserialize_from_object(item: &ItemStruct) -> Tokens {
             fn deserialize<D: serde::Deserializer<'de>>(source: D) -> std::result::Result<Self, D::Error> {
                 #[derive(serde::Deserialize)]
                 #[serde(remote = #remote, rename = #remote, deny_unknown_fields)]
-                #twin
+                #remote_copy
 
                 Fields::deserialize(crate::types::object::Only(source))
             }
@@ -157,15 +166,16 @@ fn derives() -> Tokens {
     }
 }
 
+/// Adds the serde and schemars attributes that follow from a field's name and type.
 fn annotate(field: &mut Field, camel_case: bool) {
-    let own_attribute = |word: &str| {
+    let has_attribute = |word: &str| {
         let lists = field.attrs.iter().filter_map(|attribute| attribute.meta.require_list().ok());
         lists.flat_map(|list| list.tokens.clone()).any(|token| token.to_string() == word)
     };
-    if own_attribute("skip") {
+    if has_attribute("skip") {
         return;
     }
-    let renamed = own_attribute("rename");
+    let renamed = has_attribute("rename");
     let snake = field.ident.as_ref().map(ToString::to_string).unwrap_or_default().replace("r#", "");
     let camel = snake.to_lower_camel_case();
     if holds_paths(&field.ty) {
@@ -174,7 +184,7 @@ fn annotate(field: &mut Field, camel_case: bool) {
     if let Some(inner) = wrapped(&field.ty, "Option") {
         field.attrs.push(parse_quote!(#[serde(default, skip_serializing_if = "Option::is_none")]));
         if wrapped(inner, "Duration").is_some() {
-            // No snake_case alias: a bare number must never be read in the wrong unit.
+            // There is no snake_case alias, so that a bare number is never read in the wrong unit.
             let name = format!("{camel}Ms");
             field.attrs.push(parse_quote!(#[serde(rename = #name, with = "crate::types::milliseconds")]));
             field.attrs.push(parse_quote!(#[schemars(with = "Option<f64>", extend("x-duration" = true))]));
@@ -223,7 +233,7 @@ fn setter(field: &Field) -> Tokens {
     }
 }
 
-/// If the type is called `name`: its last type argument, or the type itself when it has none.
+/// If the type is called `name`, returns its last type argument, or the type itself if it has none.
 fn wrapped<'a>(ty: &'a Type, name: &str) -> Option<&'a Type> {
     let path = match ty {
         Type::Path(path) => path,

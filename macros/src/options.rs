@@ -5,21 +5,21 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Field, Ident, ItemStruct};
 
-/// What one field says about itself.
+/// The properties in one field's attribute.
 struct Properties {
     name: Option<Ident>,
     scope: Ident,
-    adds_up: bool,
+    is_additive: bool,
     cold_start: bool,
     terminal: bool,
 }
 
-/// Removes the attribute from the field, and returns what it said.
+/// Removes the attribute from the field, and returns its properties.
 fn take_properties(field: &mut Field) -> syn::Result<Properties> {
     let mut properties = Properties {
         name: field.ident.clone(),
         scope: format_ident!("Turn"),
-        adds_up: false,
+        is_additive: false,
         cold_start: false,
         terminal: false,
     };
@@ -31,7 +31,7 @@ fn take_properties(field: &mut Field) -> syn::Result<Properties> {
                     let scope: Ident = property.value()?.parse()?;
                     properties.scope = format_ident!("{}", scope.to_string().to_upper_camel_case());
                 }
-                "merge" if property.value()?.parse::<Ident>()? == "add" => properties.adds_up = true,
+                "merge" if property.value()?.parse::<Ident>()? == "add" => properties.is_additive = true,
                 "cold_start" => properties.cold_start = true,
                 "terminal" => properties.terminal = true,
                 _ => return Err(property.error("expected scope = ..., merge = add, cold_start or terminal")),
@@ -49,9 +49,9 @@ pub(crate) fn methods(item: &mut ItemStruct) -> syn::Result<TokenStream> {
     let scopes: Vec<_> = fields.iter().map(|field| &field.scope).collect();
     let cold_starts = fields.iter().map(|field| field.cold_start);
     let terminals = fields.iter().map(|field| field.terminal);
-    let merges = fields.iter().map(|field| if field.adds_up { quote!(add) } else { quote!(replace) });
+    let merges = fields.iter().map(|field| if field.is_additive { quote!(add) } else { quote!(replace) });
     Ok(quote! {
-        /// Lays each field that `top` sets over this one's.
+        /// Merges each field that is set in `top` into this one's.
         fn overlay(&mut self, top: &Self) {
             #(crate::types::merge::#merges(&mut self.#names, &top.#names);)*
         }

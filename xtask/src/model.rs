@@ -34,15 +34,15 @@ pub struct Definition {
     pub name: String,
     /// Markdown, which may be empty or have several lines.
     pub docs: String,
-    /// Whether callers hand it in (`x-input`). Only structs and tagged unions are marked.
+    /// Whether callers pass it in (`x-input`). Only structs and tagged unions are marked.
     pub input: bool,
-    /// Whether it has a `session_store` besides its fields (`x-session-store`), which each binding takes out.
+    /// Whether it has a `session_store` besides its fields (`x-session-store`). Each binding handles that separately.
     pub takes_store: bool,
     pub shape: Shape,
 }
 
 impl Definition {
-    /// The definitions that it names.
+    /// The names of the definitions that it refers to.
     pub fn parts(&self) -> Vec<&str> {
         match &self.shape {
             Shape::Struct(fields) => fields.iter().filter_map(|field| field.kind.named()).collect(),
@@ -135,11 +135,18 @@ pub enum Type {
 }
 
 impl Type {
-    /// The `Definition` that it is, or that it holds.
-    pub fn named(&self) -> Option<&str> {
+    /// The type inside any lists, maps and nullables.
+    pub fn element(&self) -> &Self {
         match self {
+            Self::List(inner) | Self::Map(inner) | Self::Nullable(inner) => inner.element(),
+            plain => plain,
+        }
+    }
+
+    /// The name of the `Definition` that it is, or that it holds.
+    pub fn named(&self) -> Option<&str> {
+        match self.element() {
             Self::Named(name) => Some(name),
-            Self::List(inner) | Self::Map(inner) | Self::Nullable(inner) => inner.named(),
             _ => None,
         }
     }
@@ -157,6 +164,6 @@ pub struct ErrorKind {
     /// The value of `kind`, such as `RateLimit`.
     pub name: String,
     pub docs: String,
-    /// The wider kind that this is a case of.
+    /// The more general kind that this is a case of.
     pub parent: Option<&'static str>,
 }

@@ -1,11 +1,10 @@
-//! The Python types. Inputs are `TypedDict`s that go to the core as they are. Outputs are plain classes
-//! with slots, because dataclasses would take most of the time that `import towline` may.
+//! Generates the Python types. Inputs are `TypedDict`s that go to the core unchanged. Outputs are plain classes with
+//! slots, because creating dataclasses would make `import towline` much slower.
 
 mod classes;
 mod hints;
 mod modules;
-
-use heck::ToSnakeCase;
+mod names;
 
 use crate::{
     File,
@@ -49,23 +48,29 @@ pub fn emit(model: &Model) -> Vec<File> {
         Shape::Tagged { .. } => 2,
         Shape::Untagged(_) => 3,
     });
-    let homes = modules::homes(model);
-    let (mut files, mut defined) = (Vec::new(), Vec::<(&str, Vec<String>)>::new());
+    let module_by_type = modules::module_by_type(model);
+    let mut files = Vec::new();
+    let mut defined = Vec::<(&str, Vec<String>)>::new();
     for module in MODULES {
-        let own = definitions.iter().filter(|definition| homes[&*definition.name] == module);
-        let mut parts: Vec<_> = own.map(|definition| define(model, definition)).collect();
+        let own: Vec<_> = definitions
+            .iter()
+            .copied()
+            .filter(|definition| module_by_type[&*definition.name] == module)
+            .collect();
+        let mut parts: Vec<_> = own.iter().map(|definition| define(model, definition)).collect();
+        let mut own_names: Vec<_> = own.iter().flat_map(|definition| names::defined_by(definition)).collect();
+        // The first module also holds what belongs to no definition.
         if defined.is_empty() {
             parts.insert(0, "StrPath: TypeAlias = str | os.PathLike[str]\n".into());
             parts.extend([classes::errors(model), durations(model)]);
+            own_names.insert(0, "StrPath".into());
+            own_names.extend(names::defined_for_errors(model));
+            own_names.push("DURATIONS".into());
         }
-        let body = parts.join("\n\n");
-        let imports = join(&defined, "", |(earlier, names)| {
-            let used =
-                join(names.iter().filter(|name| mentions(&body, name)), "", |name| format!("    {name},\n"));
-            if used.is_empty() { used } else { format!("from .{earlier} import (\n{used})\n") }
-        });
-        defined.push((module, top_level_names(&body)));
-        files.push(file(module, format!("{IMPORTS}{imports}{PRELUDE}\n\n{body}")));
+        let used: Vec<_> = own.iter().flat_map(|definition| names::used_by(model, definition)).collect();
+        let imports = imports(&defined, &used);
+        files.push(file(module, format!("{IMPORTS}{imports}{PRELUDE}\n\n{}", parts.join("\n\n"))));
+        defined.push((module, own_names));
     }
     files.push(file("__init__", index(model, &defined)));
     files
@@ -75,25 +80,21 @@ fn file(module: &str, text: String) -> File {
     File { path: format!("bindings-python/towline/_generated/{module}.py"), text: format!("{NOTICE}{text}") }
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_')
+/// The statements that import the `used` names from the modules that define them.
+fn imports(defined: &[(&str, Vec<String>)], used: &[String]) -> String {
+    join(defined, "", |(module, names)| {
+        let lines =
+            join(names.iter().filter(|name| used.contains(name)), "", |name| format!("    {name},\n"));
+        if lines.is_empty() { lines } else { format!("from .{module} import (\n{lines})\n") }
+    })
 }
 
-/// Docstrings do not count, since a name in one would load its module for nothing.
-fn mentions(body: &str, name: &str) -> bool {
-    body.split(r#"""""#).step_by(2).flat_map(words).any(|word| word == name)
+/// The fields of a `TypedDict` that are generated, as opposed to declared by hand.
+fn generated_fields<'a>(definition: &'a Definition, fields: &'a [Field]) -> impl Iterator<Item = &'a Field> {
+    fields.iter().filter(|field| !DECLARED_BY_HAND.contains(&(&definition.name, &field.key)))
 }
 
-fn top_level_names(body: &str) -> Vec<String> {
-    let code = body.split(r#"""""#).step_by(2).flat_map(str::lines);
-    let declared = code.filter_map(|line| match line.split_once(' ')? {
-        ("class" | "def", rest) => words(rest).next(),
-        (first, _) => first.strip_suffix(':'),
-    });
-    declared.map(str::to_owned).collect()
-}
-
-/// The package, which finds each name in its module.
+/// The package's `__init__`, which loads each name lazily from its module.
 fn index(model: &Model, defined: &[(&str, Vec<String>)]) -> String {
     let stars = join(MODULES, "", |module| format!("    from .{module} import *\n"));
     let rows = join(defined, "", |(module, names)| {
@@ -136,7 +137,6 @@ fn typed_dict(model: &Model, definition: &Definition, fields: &[Field]) -> Strin
         let hint = if field.optional { hint } else { format!("Required[{hint}]") };
         format!("    {}: {hint}\n{}", hints::attribute(field), docstring(&field.docs, "    "))
     };
-    let generated = fields.iter().filter(|field| !DECLARED_BY_HAND.contains(&(&definition.name, &field.key)));
     let store = definition
         .takes_store
         .then(|| format!("    session_store: SessionStore | None\n{}", docstring(STORE_DOCS, "    ")));
@@ -144,22 +144,22 @@ fn typed_dict(model: &Model, definition: &Definition, fields: &[Field]) -> Strin
         "class {}(TypedDict, total=False):\n{}\n{}{}",
         hints::name(&definition.name),
         class_docstring(definition),
-        join(generated, "", declare),
+        join(generated_fields(definition, fields), "", declare),
         store.unwrap_or_default()
     )
 }
 
 fn union_decoder(name: &str, tag: &str, variants: &[Variant]) -> String {
-    let snake = name.to_snake_case();
-    let table = format!("{}_DECODERS", snake.to_uppercase());
+    let decoder = names::decoder(name);
+    let table = names::decoder_table(name);
     let rows = join(variants, "", |variant| format!("    {:?}: {}._decode,\n", variant.tag, variant.name));
     format!(
         "\n{table}: Final[dict[str, Callable[[Any], {name}]]] = {{\n{rows}}}\n\n\n\
-         def decode_{snake}(data: Any) -> {name}:\n    return {table}[data[{tag:?}]](data)\n"
+         def {decoder}(data: Any) -> {name}:\n    return {table}[data[{tag:?}]](data)\n"
     )
 }
 
-/// For each input type, the keyword of each duration and the key that it crosses under.
+/// For each input type, the keyword of each duration and its key in JSON.
 fn durations(model: &Model) -> String {
     let row = |definition: &Definition| {
         let Shape::Struct(fields) = &definition.shape else { return String::new() };

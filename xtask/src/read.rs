@@ -1,4 +1,4 @@
-//! Reads the catalog's JSON Schemas into the model. A schema that has no place in it stops the generator.
+//! Reads the catalog's JSON Schemas into the model. It panics on a schema that the model cannot represent.
 
 use heck::ToUpperCamelCase;
 use serde_json::Value;

@@ -28,7 +28,7 @@ A `?` marks a field that may be absent. Where a field's name is a keyword, Pytho
 struct Page {
     file: &'static str,
     title: &'static str,
-    /// It holds these types and all that they use, except what another page has taken.
+    /// The page holds these types and all that they refer to, except those that are already on another page.
     roots: &'static str,
 }
 
@@ -82,10 +82,10 @@ const PAGES: &[Page] = &[
 
 pub fn emit(model: &Model) -> Vec<File> {
     let contents = contents(model);
-    let homes = PAGES.iter().zip(&contents).flat_map(|(page, definitions)| {
+    let pages_by_type = PAGES.iter().zip(&contents).flat_map(|(page, definitions)| {
         definitions.iter().map(|definition| (definition.name.as_str(), page.file))
     });
-    let writer = Writer { model, homes: homes.collect() };
+    let writer = Writer { model, pages_by_type: pages_by_type.collect() };
     let topics = PAGES.iter().zip(&contents).map(|(page, definitions)| {
         let sections: String = definitions.iter().map(|definition| writer.section(definition)).collect();
         file(page.file, page.title, &sections)
@@ -114,7 +114,7 @@ fn contents(model: &Model) -> Vec<Vec<&Definition>> {
     for page in 0..pages.len() {
         let mut next = 0;
         while let Some(&definition) = pages[page].get(next) {
-            for name in uses(definition) {
+            for name in definition.parts() {
                 if !is_placed(&pages, name) {
                     pages[page].push(model.get(name));
                 }
@@ -127,19 +127,10 @@ fn contents(model: &Model) -> Vec<Vec<&Definition>> {
     pages
 }
 
-fn uses(definition: &Definition) -> Vec<&str> {
-    match &definition.shape {
-        Shape::Struct(fields) => fields.iter().filter_map(|field| field.kind.named()).collect(),
-        Shape::Enum(_) => Vec::new(),
-        Shape::Tagged { variants, .. } => variants.iter().map(|variant| variant.name.as_str()).collect(),
-        Shape::Untagged(kinds) => kinds.iter().filter_map(Type::named).collect(),
-    }
-}
-
 struct Writer<'a> {
     model: &'a Model,
     /// The page of each type.
-    homes: HashMap<&'a str, &'static str>,
+    pages_by_type: HashMap<&'a str, &'static str>,
 }
 
 impl Writer<'_> {
@@ -208,7 +199,7 @@ impl Writer<'_> {
     }
 
     fn link(&self, name: &str) -> String {
-        format!("[{name}]({}#{})", self.homes[name], name.to_lowercase())
+        format!("[{name}]({}#{})", self.pages_by_type[name], name.to_lowercase())
     }
 }
 
@@ -251,15 +242,15 @@ mod tests {
         let files = emit(&model);
         for Definition { name, .. } in &model.definitions {
             let heading = format!("\n## {name}\n");
-            let homes: Vec<_> =
+            let pages: Vec<_> =
                 files.iter().flat_map(|file| file.text.matches(&heading).map(|_| &file.path)).collect();
-            assert_eq!(homes.len(), 1, "{name}");
+            assert_eq!(pages.len(), 1, "{name}");
             for after in files
                 .iter()
                 .flat_map(|file| file.text.split(&format!("[{name}](")).skip(1).collect::<Vec<_>>())
             {
                 let target = after.split([')', '#']).next().unwrap();
-                assert_eq!(&format!("docs/reference/{target}"), homes[0]);
+                assert_eq!(&format!("docs/reference/{target}"), pages[0]);
             }
         }
     }

@@ -1,5 +1,5 @@
-//! Swift's `Codable`, `Sendable` types. They read and write through `FieldReader` and `FieldWriter`,
-//! which spares the compiler a `CodingKeys` enum for each.
+//! Generates Swift's `Codable`, `Sendable` types. They are read and written through `FieldReader` and `FieldWriter`, so
+//! the compiler need not build a `CodingKeys` enum for each.
 
 mod conversions;
 mod enums;
@@ -29,7 +29,8 @@ pub fn emit(model: &Model) -> Vec<File> {
         path: path.into(),
         text: format!("{HEADER}\nimport Foundation\n\n{}", parts.join("\n")),
     };
-    let (mut inputs, mut outputs) = (Vec::new(), Vec::new());
+    let mut inputs = Vec::new();
+    let mut outputs = Vec::new();
     for definition in &model.definitions {
         let text = match &definition.shape {
             Shape::Struct(fields) => structure(model, definition, fields),
@@ -37,8 +38,8 @@ pub fn emit(model: &Model) -> Vec<File> {
             Shape::Tagged { tag, variants } => tagged(model, definition, tag, variants),
             Shape::Untagged(kinds) => untagged(model, definition, kinds),
         };
-        if definition.input { &mut inputs } else { &mut outputs }
-            .push(text + &identity::conformance(model, definition));
+        let declarations = if definition.input { &mut inputs } else { &mut outputs };
+        declarations.push(text + &identity::conformance(model, definition));
     }
     vec![
         file("bindings-swift/Sources/Towline/generated/Inputs.swift", inputs),
@@ -111,8 +112,9 @@ fn hooks(model: &Model) -> String {
     let Shape::Tagged { variants, .. } = &model.get("HookInput").shape else {
         panic!("`HookInput` must be a tagged union")
     };
-    let makers = each(variants, |Variant { tag, name: input }| {
-        let (name, docs) = (case(tag, "HookInput"), docs(&model.get(input).docs, "    "));
+    let constructors = each(variants, |Variant { tag, name: input }| {
+        let name = case(tag, "HookInput");
+        let docs = docs(&model.get(input).docs, "    ");
         format!(
             "
 {docs}    public static func {name}(
@@ -124,5 +126,5 @@ fn hooks(model: &Model) -> String {
 "
         )
     });
-    format!("extension Hook {{{makers}}}\n")
+    format!("extension Hook {{{constructors}}}\n")
 }

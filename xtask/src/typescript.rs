@@ -43,7 +43,7 @@ fn types(model: &Model) -> String {
 fn declaration(model: &Model, Definition { name, input, takes_store, shape, .. }: &Definition) -> String {
     let choices: Vec<String> = match shape {
         Shape::Struct(fields) => {
-            let tag = model.tag_of(name).filter(|_| !stands_alone(model, name));
+            let tag = model.tag_of(name).filter(|_| !is_used_untagged(model, name));
             let tag = tag.map(|(key, value)| format!("  {key}: '{value}'\n")).unwrap_or_default();
             if let Some((keys, call)) = tool_call(fields).filter(|_| !input) {
                 let others = fields.iter().filter(|field| !keys.contains(&field.key.as_str()));
@@ -62,7 +62,7 @@ fn declaration(model: &Model, Definition { name, input, takes_store, shape, .. }
         }
         Shape::Tagged { tag, variants } => variants
             .iter()
-            .map(|variant| match stands_alone(model, &variant.name) {
+            .map(|variant| match is_used_untagged(model, &variant.name) {
                 true => format!("  | ({{ {tag}: '{}' }} & {})\n", variant.tag, variant.name),
                 false => format!("  | {}\n", variant.name),
             })
@@ -79,8 +79,8 @@ fn tool_call(fields: &[Field]) -> Option<([&'static str; 2], &'static str)> {
     forms.into_iter().find(|(keys, _)| keys.iter().all(has))
 }
 
-/// Whether a field holds the struct `name` directly, where it comes without its union's tag.
-fn stands_alone(model: &Model, name: &str) -> bool {
+/// Whether a field holds the struct `name` directly, in which case it has no tag there.
+fn is_used_untagged(model: &Model, name: &str) -> bool {
     model.definitions.iter().any(|definition| match &definition.shape {
         Shape::Struct(fields) => fields.iter().any(|field| field.kind.named() == Some(name)),
         _ => false,
@@ -105,7 +105,7 @@ fn member(field: &Field, input: bool, modifiers: &str) -> String {
     format!("{docs}  {modifiers}{}{mark}: {kind}{unset}\n", field.key)
 }
 
-/// What callers hand in may be read-only, and may be a `file:` URL where a path is meant.
+/// The TypeScript type. An input may be read-only, and may be a `file:` URL where a path is expected.
 fn spell(kind: &Type, input: bool) -> String {
     match kind {
         Type::Bool => "boolean".into(),
@@ -136,14 +136,16 @@ fn errors(model: &Model) -> String {
         class_name("Towline")
     );
     for kind in &errors.kinds {
-        let (name, parent, docs) = (&kind.name, kind.parent.unwrap_or("Towline"), comment(&kind.docs, ""));
+        let name = &kind.name;
+        let parent = kind.parent.unwrap_or("Towline");
+        let docs = comment(&kind.docs, "");
         text +=
             &format!("\n{docs}export class {name}Error extends {parent}Error {{\n{}}}\n", class_name(name));
     }
     text
 }
 
-/// On the prototype, so that the first line of a stack trace has it.
+/// Sets the class's name on its prototype, so that the first line of a stack trace shows it.
 fn class_name(kind: &str) -> String {
     format!("  static {{\n    this.prototype.name = '{kind}Error'\n  }}\n")
 }
@@ -152,7 +154,8 @@ fn constants(model: &Model) -> String {
     let Shape::Tagged { variants, .. } = &model.get("Event").shape else { panic!("`Event` needs a tag") };
     let mut text = format!("{HEADER}\n");
     for variant in variants {
-        let (docs, tag) = (comment(&model.get(&variant.name).docs, ""), &variant.tag);
+        let docs = comment(&model.get(&variant.name).docs, "");
+        let tag = &variant.tag;
         text += &format!("{docs}export const EVENT_{} = '{tag}'\n", tag.to_shouty_snake_case());
     }
     text

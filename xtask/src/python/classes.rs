@@ -65,7 +65,8 @@ pub fn errors(model: &Model) -> String {
         constructor = constructor(&members, "        super().__init__(message)\n"),
     );
     let classes = join(&errors.kinds, "\n\n", |kind| {
-        let (name, parent) = (&kind.name, kind.parent.unwrap_or("Towline"));
+        let name = &kind.name;
+        let parent = kind.parent.unwrap_or("Towline");
         format!("class {name}Error({parent}Error):\n{}\n    kind = {name:?}\n", docstring(&kind.docs, "    "))
     });
     let rows = join(&errors.kinds, "", |kind| format!("    {0:?}: {0}Error,\n", kind.name));
@@ -106,7 +107,7 @@ fn tuple(words: impl Iterator<Item = String>) -> String {
 enum Fallback {
     Required,
     Constant(&'static str),
-    /// A mutable value, which each instance needs its own of.
+    /// A mutable value, which is created anew for each instance.
     Fresh(String),
 }
 

@@ -1,12 +1,10 @@
 //! How Python spells a type, and how it reads a value of that type from JSON.
 
-use heck::ToSnakeCase;
-
 use crate::model::{Definition, Field, Model, Shape, Type};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
-    /// To the core: any sequence, mapping or path will do.
+    /// Passed to the core, which accepts any sequence, mapping or path.
     In,
     /// From the core.
     Out,
@@ -56,8 +54,8 @@ pub fn hint(model: &Model, kind: &Type, direction: Direction) -> String {
     }
 }
 
-/// Whether the type has no decoder, and so comes back as the core wrote it.
-fn stays_json(model: &Model, definition: &Definition) -> bool {
+/// Whether the type has no decoder, and so is returned as plain JSON.
+pub fn stays_json(model: &Model, definition: &Definition) -> bool {
     match &definition.shape {
         Shape::Struct(_) => !is_class(model, definition),
         Shape::Untagged(_) => true,
@@ -80,7 +78,7 @@ pub fn decode(model: &Model, kind: &Type, value: &str) -> String {
         }
         Type::Named(name) => match &model.get(name).shape {
             Shape::Struct(_) if is_class(model, model.get(name)) => Some(format!("{name}._decode({value})")),
-            Shape::Tagged { .. } => Some(format!("decode_{}({value})", name.to_snake_case())),
+            Shape::Tagged { .. } => Some(format!("{}({value})", super::names::decoder(name))),
             _ => None,
         },
         _ => None,

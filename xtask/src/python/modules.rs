@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use super::hints::is_class;
 use crate::model::{Definition, Model, Shape};
 
-/// In order of need. A module imports only from those before it.
+/// Ordered from the most often needed to the least. A module imports only from those before it.
 pub const MODULES: [&str; 5] = ["results", "events", "hooks", "records", "inputs"];
 
 /// The module of each definition, by its name.
-pub fn homes(model: &Model) -> HashMap<&str, &'static str> {
+pub fn module_by_type(model: &Model) -> HashMap<&str, &'static str> {
     let all = || model.definitions.iter();
     let in_errors = model.errors.fields.iter().filter_map(|field| field.kind.named());
     let is_record = |definition: &&Definition| match definition.shape {
@@ -24,14 +24,14 @@ pub fn homes(model: &Model) -> HashMap<&str, &'static str> {
         all().filter(is_record).map(|definition| &*definition.name).collect(),
         all().map(|definition| &*definition.name).collect(),
     ];
-    let mut homes = HashMap::new();
+    let mut module_by_type = HashMap::new();
     for (module, mut pending) in MODULES.into_iter().zip(roots) {
         while let Some(name) = pending.pop() {
-            if !homes.contains_key(name) {
-                homes.insert(name, module);
+            if !module_by_type.contains_key(name) {
+                module_by_type.insert(name, module);
                 pending.extend(model.get(name).parts());
             }
         }
     }
-    homes
+    module_by_type
 }

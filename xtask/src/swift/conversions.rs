@@ -1,7 +1,7 @@
-//! Which strings and numbers Swift shows as a `URL`, a `Date`, a `Duration` or an enum.
+//! Decides which strings and numbers Swift shows as a `URL`, a `Date`, a `Duration` or an enum.
 //!
-//! A field's name and documentation in the core decide. A struct keeps the value as JSON has it and converts it on
-//! access, so decoding costs no more, and a value that does not convert is still encoded whole.
+//! The decision depends on the field's name and documentation in the core. A struct stores the JSON value and converts
+//! it on access. So decoding costs nothing extra, and a value that does not convert is still encoded unchanged.
 
 use heck::{ToSnakeCase, ToUpperCamelCase};
 
@@ -10,9 +10,9 @@ use crate::model::{Field, Model, Shape, Type};
 /// How one value changes between its form in JSON and its Swift type.
 pub struct Conversion {
     /// The property's type.
-    pub shown: String,
+    pub property_type: String,
     /// The type that initialisers and setters take.
-    pub taken: String,
+    pub parameter_type: String,
     /// The Swift function from the JSON form. It returns an optional if `may_fail`.
     pub read: String,
     pub may_fail: bool,
@@ -23,10 +23,10 @@ pub struct Conversion {
 }
 
 /// `read` and `write` name functions of `Convert`, in bindings-swift.
-fn conversion(shown: &str, read: &str, write: &'static str, empty: &'static str) -> Conversion {
+fn conversion(property_type: &str, read: &str, write: &'static str, empty: &'static str) -> Conversion {
     Conversion {
-        shown: shown.into(),
-        taken: shown.into(),
+        property_type: property_type.into(),
+        parameter_type: property_type.into(),
         read: format!("Convert.{read}"),
         may_fail: false,
         write,
@@ -45,7 +45,7 @@ pub fn of_field(model: &Model, field: &Field, is_input: bool) -> Option<Conversi
         Type::String => of_string(model, field, is_input),
         Type::Integer | Type::Float | Type::Duration => of_number(field),
         Type::Named(name) if name == "Paths" => Some(Conversion {
-            taken: "[any PathConvertible]".into(),
+            parameter_type: "[any PathConvertible]".into(),
             ..conversion("[URL]", "fileURLs", "paths", "[]")
         }),
         _ => None,
@@ -61,7 +61,10 @@ pub fn property_name(field: &Field) -> String {
 }
 
 fn path() -> Conversion {
-    Conversion { taken: "(any PathConvertible)".into(), ..conversion("URL", "fileURL", "path", "\"\"") }
+    Conversion {
+        parameter_type: "(any PathConvertible)".into(),
+        ..conversion("URL", "fileURL", "path", "\"\"")
+    }
 }
 
 fn of_string(model: &Model, field: &Field, is_input: bool) -> Option<Conversion> {
@@ -71,12 +74,20 @@ fn of_string(model: &Model, field: &Field, is_input: bool) -> Option<Conversion>
     }
     // A marketplace's address may be git's `user@host:path`, which is no URL.
     if name == "url" && !field.docs.contains("source") {
-        let taken = "(any URLConvertible)".into();
-        return Some(Conversion { taken, may_fail: true, ..conversion("URL", "url", "address", "nil") });
+        let parameter_type = "(any URLConvertible)".into();
+        return Some(Conversion {
+            parameter_type,
+            may_fail: true,
+            ..conversion("URL", "url", "address", "nil")
+        });
     }
     if is_input && matches!(&*name, "since" | "until") {
-        let taken = "(any DateConvertible)".into();
-        return Some(Conversion { taken, may_fail: true, ..conversion("Date", "date", "timeText", "nil") });
+        let parameter_type = "(any DateConvertible)".into();
+        return Some(Conversion {
+            parameter_type,
+            may_fail: true,
+            ..conversion("Date", "date", "timeText", "nil")
+        });
     }
     if field.docs.contains("ISO 8601") {
         let read = if field.optional { "date" } else { "requiredDate" };
@@ -100,7 +111,7 @@ fn names_a_file(field: &Field) -> bool {
     has_such_a_name && !field.docs.starts_with("The field")
 }
 
-/// The enum that callers hand in for what the CLI reports in this string.
+/// The existing input enum for the values that the CLI reports in this string, if there is one.
 fn existing_choice(model: &Model, field: &Field) -> Option<String> {
     let name = match &*field.snake_name() {
         "supported_effort_levels" => "Effort".into(),

@@ -19,7 +19,7 @@ pub fn choice(Definition { name, docs: text, .. }: &Definition, words: &[Word]) 
     )
 }
 
-/// A nested enum for a word of the CLI's, to which a newer CLI may add.
+/// A nested enum for a string field of the CLI's. It is open, because a newer CLI may add values.
 pub fn open_choice(name: &str, property: &str, words: &[String]) -> String {
     let arms = |arm: &dyn Fn(String, &str) -> String| each(words, |word| arm(case(word, name), word));
     format!(
@@ -115,41 +115,51 @@ pub fn tagged(model: &Model, definition: &Definition, key: &str, variants: &[Var
     format!("{}{body}{accessors}}}\n", opening("indirect enum", definition))
 }
 
-pub fn untagged(model: &Model, definition: &Definition, kinds: &[Type]) -> String {
-    let owner = &definition.name;
-    let name = |kind: &Type| match kind {
+/// The name of the case that holds this type in an untagged union.
+fn untagged_case(kind: &Type, owner: &str) -> String {
+    match kind {
         Type::List(_) => "list".into(),
         Type::Map(_) => "map".into(),
         Type::Path => "path".into(),
         other => case(&spell(other), owner),
-    };
+    }
+}
+
+/// The extension that lets a caller write one case of an untagged union as a literal or a constant.
+fn shortcut(model: &Model, owner: &str, kind: &Type) -> String {
     let conformance = |protocol: &str, parameter: &str, value: String| {
         format!("\nextension {owner}: {protocol} {{\n    public init({parameter}) {{ self = {value} }}\n}}\n")
     };
-    let shortcuts = each(kinds, |kind| {
-        let wrapped = format!(".{}(value)", name(kind));
-        match kind {
-            Type::Bool => conformance("ExpressibleByBooleanLiteral", "booleanLiteral value: Bool", wrapped),
-            Type::Integer => conformance("ExpressibleByIntegerLiteral", "integerLiteral value: Int", wrapped),
-            Type::Float => conformance("ExpressibleByFloatLiteral", "floatLiteral value: Double", wrapped),
-            Type::String | Type::Path => {
-                conformance("ExpressibleByStringInterpolation", "stringLiteral value: String", wrapped)
-            }
-            Type::List(item) => {
-                let parameter = format!("arrayLiteral value: {}...", spell(item));
-                conformance("ExpressibleByArrayLiteral", &parameter, wrapped)
-            }
-            Type::Named(inner) => {
-                let Shape::Enum(words) = &model.get(inner).shape else { return String::new() };
-                let constants = each(words, |word| {
-                    let (word, docs) = (case(&word.value, inner), docs(&word.docs, "    "));
-                    format!("{docs}    public static let {word} = Self.{}(.{word})\n", name(kind))
-                });
-                format!("\nextension {owner} {{\n{constants}}}\n")
-            }
-            _ => String::new(),
+    let name = untagged_case(kind, owner);
+    let wrapped = format!(".{name}(value)");
+    match kind {
+        Type::Bool => conformance("ExpressibleByBooleanLiteral", "booleanLiteral value: Bool", wrapped),
+        Type::Integer => conformance("ExpressibleByIntegerLiteral", "integerLiteral value: Int", wrapped),
+        Type::Float => conformance("ExpressibleByFloatLiteral", "floatLiteral value: Double", wrapped),
+        Type::String | Type::Path => {
+            conformance("ExpressibleByStringInterpolation", "stringLiteral value: String", wrapped)
         }
-    });
+        Type::List(item) => {
+            let parameter = format!("arrayLiteral value: {}...", spell(item));
+            conformance("ExpressibleByArrayLiteral", &parameter, wrapped)
+        }
+        Type::Named(inner) => {
+            let Shape::Enum(words) = &model.get(inner).shape else { return String::new() };
+            let constants = each(words, |word| {
+                let docs = docs(&word.docs, "    ");
+                let word = case(&word.value, inner);
+                format!("{docs}    public static let {word} = Self.{name}(.{word})\n")
+            });
+            format!("\nextension {owner} {{\n{constants}}}\n")
+        }
+        _ => String::new(),
+    }
+}
+
+pub fn untagged(model: &Model, definition: &Definition, kinds: &[Type]) -> String {
+    let owner = &definition.name;
+    let name = |kind: &Type| untagged_case(kind, owner);
+    let shortcuts = each(kinds, |kind| shortcut(model, owner, kind));
     format!(
         "{opening}{cases}
     public init(from decoder: any Decoder) throws {{
@@ -167,7 +177,8 @@ pub fn untagged(model: &Model, definition: &Definition, kinds: &[Type]) -> Strin
         opening = opening("indirect enum", definition),
         cases = each(kinds, |kind| format!("    case {}({})\n", name(kind), spell(kind))),
         reads = each(kinds, |kind| {
-            let (name, kind) = (name(kind), spell(kind));
+            let name = name(kind);
+            let kind = spell(kind);
             format!(
                 "        if let value = try? container.decode({kind}.self) {{ self = .{name}(value); return }}\n"
             )

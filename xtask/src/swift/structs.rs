@@ -37,7 +37,7 @@ struct Member {
     storage: String,
     declaration: String,
     /// The type that the initialiser and the setter take.
-    taken: String,
+    parameter_type: String,
     /// The value to store, computed from an argument that is named like the member.
     stored_argument: String,
     /// The argument if none is given.
@@ -47,20 +47,20 @@ struct Member {
 }
 
 impl Member {
-    /// A property that is stored as it is shown.
+    /// A property that is stored without a conversion.
     fn plain(label: &str, text: &str, kind: &str, is_optional: bool) -> Self {
         let name = escape(label);
-        let taken = format!("{kind}{}", if is_optional { "?" } else { "" });
+        let parameter_type = format!("{kind}{}", if is_optional { "?" } else { "" });
         let docs = docs(text, "    ");
         Self {
             label: label.into(),
             key: None,
             is_optional,
-            declaration: format!("{docs}    public var {name}: {taken}\n"),
+            declaration: format!("{docs}    public var {name}: {parameter_type}\n"),
             docs,
             storage: name.clone(),
             stored_argument: name,
-            taken,
+            parameter_type,
             default: is_optional.then_some("nil"),
             nested_type: String::new(),
         }
@@ -111,19 +111,19 @@ impl Member {
         };
         let name = escape(&self.label);
         self.declaration = format!(
-            "{docs}    public var {name}: {shown} {{
+            "{docs}    public var {name}: {property_type} {{
         get {{ {getter} }}
         set {{ {storage} = {setter} }}
     }}
     private var {storage}: {json_type}
 ",
             docs = self.docs,
-            shown = whole_type(&conversion.shown),
+            property_type = whole_type(&conversion.property_type),
             setter = stored("newValue"),
-            json_type = self.taken,
+            json_type = self.parameter_type,
         );
         self.stored_argument = stored(&name);
-        self.taken = whole_type(&conversion.taken);
+        self.parameter_type = whole_type(&conversion.parameter_type);
         self.storage = storage;
         if !field.optional && !is_list {
             self.default = self.default.map(|_| conversion.empty);
@@ -178,7 +178,7 @@ pub fn structure(model: &Model, definition: &Definition, fields: &[Field]) -> St
         opening = opening("struct", definition),
         properties = each(&members, |member| member.declaration.clone()),
         nested_types = each(&members, |member| member.nested_type.clone()),
-        // Swift takes arguments in one order only, and nobody remembers the order of a hundred.
+        // Swift requires arguments in a fixed order, which is impractical for a hundred options.
         initialiser = if name == "Options" { EMPTY_INITIALISER.into() } else { initialiser(&members) },
         decoding = decoding(definition, &members),
         encoding = encoding(definition, &members),
@@ -191,7 +191,7 @@ const EMPTY_INITIALISER: &str = "    /// No option set.\n    public init() {}\n"
 fn initialiser(members: &[Member]) -> String {
     let parameter = |member: &Member| {
         let default = each(member.default, |value| format!(" = {value}"));
-        format!("\n        {}: {}{default}", member.label, member.taken)
+        format!("\n        {}: {}{default}", member.label, member.parameter_type)
     };
     let parameters: Vec<_> = members.iter().map(parameter).collect();
     let assignments =
@@ -212,7 +212,7 @@ fn decoding(definition: &Definition, members: &[Member]) -> String {
     if definition.name == "Failure" {
         reads += "        origin = try fields.cause()\n";
     }
-    // A misspelt key of an input could be a guard, so it is refused.
+    // An input refuses unknown keys, because a misspelt one could silently drop a safety setting.
     let reader = if definition.input {
         let keys: Vec<_> = keyed(members).map(|(key, _)| key).collect();
         format!("FieldReader(decoder, only: {keys:?})")
@@ -264,18 +264,18 @@ fn encoding(definition: &Definition, members: &[Member]) -> String {
 fn setters(model: &Model, member: &Member) -> String {
     let Member { docs, storage, stored_argument, .. } = member;
     let name = escape(&member.label);
-    let plain_type = member.taken.trim_end_matches('?');
+    let plain_type = member.parameter_type.trim_end_matches('?');
     // For an optional parameter, `.none` would mean nil and not the enum's case.
-    let taken = if has_case_none(model, plain_type) { plain_type } else { &member.taken };
+    let parameter_type = if has_case_none(model, plain_type) { plain_type } else { &member.parameter_type };
     format!(
         "
-{docs}    public func {name}(_ {name}: {taken}) -> Self {{
+{docs}    public func {name}(_ {name}: {parameter_type}) -> Self {{
         var copy = self
         copy.{storage} = {stored_argument}
         return copy
     }}
 
-{docs}    public static func {name}(_ value: {taken}) -> Self {{ Self().{name}(value) }}
+{docs}    public static func {name}(_ value: {parameter_type}) -> Self {{ Self().{name}(value) }}
 "
     )
 }
