@@ -15,11 +15,11 @@ export const EVENT_RESULT = 'result'
 /** Something failed. If it ends a stream's turn, the stream raises the same error next. */
 export const EVENT_ERROR = 'error'
 /**
- * The reply starts again. Discard the text that has arrived since the last tool result. Whatever of it still
- * stands comes again as `text`.
+ * The reply starts again. Discard the text that has arrived since the last tool result. Any of it that is still valid
+ * is sent again as `text`.
  */
 export const EVENT_RETRY = 'retry'
-/** Text on the user's side: an echoed prompt, or something that the CLI added. */
+/** A user message: an echoed prompt, or something that the CLI added. */
 export const EVENT_USER = 'user'
 /** In a chat: a call waits for permission. */
 export const EVENT_APPROVAL = 'approval'
@@ -43,7 +43,7 @@ export const EVENT_SESSION_STATE_CHANGED = 'session_state_changed'
 export const EVENT_COMMAND_LIFECYCLE = 'command_lifecycle'
 /** A subagent or a background command has started. */
 export const EVENT_TASK_STARTED = 'task_started'
-/** A task is still at work. */
+/** A task is still running. */
 export const EVENT_TASK_PROGRESS = 'task_progress'
 /** A task's state changed. */
 export const EVENT_TASK_UPDATED = 'task_updated'
@@ -67,7 +67,7 @@ export const EVENT_HOOK_RESPONSE = 'hook_response'
 export const EVENT_COMPACT_BOUNDARY = 'compact_boundary'
 /** The conversation was cleared. The next `init` has the new id. */
 export const EVENT_CONVERSATION_RESET = 'conversation_reset'
-/** In a terminal: the conversation has gone back to before a prompt, as `/rewind` makes it. */
+/** In a terminal: the conversation has been rewound to before a prompt, as with `/rewind`. */
 export const EVENT_CONVERSATION_REWOUND = 'conversation_rewound'
 /** The state of a subscription's usage limit changed. */
 export const EVENT_RATE_LIMIT = 'rate_limit'

@@ -249,10 +249,10 @@ export type Billing =
   | 'apiKey'
   /** A cloud provider or a gateway. */
   | 'provider'
-  /** No credentials, or none that Towline can name. */
+  /** There are no credentials, or Towline does not recognise them. */
   | 'unknown'
 
-/** A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. The bytes tell its type. */
+/** A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. Its type is detected from its bytes. */
 export interface Attachment {
   /** A file on the host, relative to `cwd`. */
   path?: string | URL | undefined
@@ -260,7 +260,7 @@ export interface Attachment {
   data?: string | undefined
 }
 
-/** Who wrote a prompt. The CLI takes no other origin from a host. */
+/** Who wrote a prompt. The CLI accepts no other origin from a host. */
 export type PromptOrigin =
   /** A person typed it. */
   | 'human'
@@ -395,7 +395,7 @@ export interface AgentDefinition {
   mcpServers?: ReadonlyArray<unknown> | undefined
   /** Skills to load into its context. */
   skills?: ReadonlyArray<string> | undefined
-  /** Its first message when it leads the conversation. */
+  /** Its first message when it is the conversation's main agent. */
   initialPrompt?: string | undefined
   /** The most model round trips. */
   maxTurns?: number | undefined
@@ -421,7 +421,7 @@ export type SettingSource =
 
 /** Shell commands for one hook event. */
 export interface CommandHookMatcher {
-  /** A pattern for the tool's name, or for what else the event matches on. Defaults to everything. */
+  /** A pattern for the tool's name, or for whatever else the event is matched on. Defaults to everything. */
   matcher?: string | undefined
   /** The commands. */
   hooks: ReadonlyArray<CommandHook>
@@ -439,7 +439,7 @@ export interface CommandHook {
 
 /** A plugin, by `path` or by `url`. */
 export interface Plugin {
-  /** Where it comes from. Follows from the other fields. */
+  /** Where it comes from. By default this is inferred from the other fields. */
   type?: PluginSource | undefined
   /** A directory or a zip file. */
   path?: string | URL | undefined
@@ -463,9 +463,12 @@ export type Hermetic =
 export type HermeticScope =
   /** All settings files, instructions, skills, agents, plugins and MCP servers, auto memory and git status. */
   | 'full'
-  /** The same, but the CLAUDE.md in `cwd` itself is added to the system prompt. */
+  /** Like `full`, but the CLAUDE.md in `cwd` itself is added to the system prompt. */
   | 'folder'
-  /** The project's part of that, MCP servers, auto memory and git status. The user's own configuration stays. */
+  /**
+   * The project's settings, instructions, skills, agents and plugins, and all MCP servers, auto memory and git
+   * status. The rest of the user's own configuration stays.
+   */
   | 'project'
 
 /** A worktree's name, or true for a generated one. */
@@ -540,7 +543,7 @@ export interface TextEvent {
   type: 'text'
   /** The piece. */
   text: string
-  /** The call that started the subagent, if a subagent is speaking. */
+  /** The call that started the subagent, if the text is a subagent's. */
   parentToolUseId?: string
   /** The id of the timeline's item that it belongs to. */
   itemId: string
@@ -560,7 +563,7 @@ export interface ThinkingEvent {
 /** The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off. */
 export interface ToolInputEvent {
   type: 'tool_input'
-  /** The piece. Joined, the pieces of a call are JSON. */
+  /** The piece. The pieces of one call concatenate to JSON. */
   partialJson: string
   /** The tool's name. */
   toolName: string
@@ -661,9 +664,9 @@ export interface ToolResultEvent {
   /** The call that started the subagent, if a subagent had called. */
   parentToolUseId?: string
   /**
-   * The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
-   * subagent's calls. Images are left out, and so is a `stdout`, `content` or `text` of over 4 KB, which repeats
-   * the result or the input.
+   * The tool's structured result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
+   * subagent's calls. Images are left out. So is a `stdout`, `content` or `text` of over 4 KB, which repeats the
+   * result or the input.
    */
   structured?: unknown
 }
@@ -690,7 +693,7 @@ export interface Message {
   uuid?: string
   /** The model that wrote it. */
   model?: string
-  /** The call that started the subagent, if a subagent is speaking. */
+  /** The call that started the subagent, if the message is a subagent's. */
   parentToolUseId?: string
 }
 
@@ -811,7 +814,7 @@ export interface QueryResult {
   messages: Array<Message>
   /** The calls that were not allowed. */
   permissionDenials: Array<PermissionDenial>
-  /** The requests that the turn stopped for. `resolve` answers one, and goes on with the turn. */
+  /** The requests that the turn stopped for. `resolve` answers one, and continues the turn. */
   pending: Array<PendingRequest>
   /** Whether the turn was cut short. */
   interrupted: boolean
@@ -821,9 +824,9 @@ export interface QueryResult {
   changedFiles: Array<string>
 }
 
-/** How one prompt of a batch ended, and how far the batch has come. */
+/** How one prompt of a batch ended, and the batch's progress. */
 export interface BatchOutcome {
-  /** The prompt's place in the input, from 0. */
+  /** The prompt's position in the input, from 0. */
   index: number
   /** Its answer, if it succeeded. */
   result?: QueryResult
@@ -831,7 +834,7 @@ export interface BatchOutcome {
   error?: TowlineError
   /** How many prompts have ended, this one included. */
   completed: number
-  /** How many there are, where that is known. */
+  /** How many prompts there are in all, if that is known. */
   total?: number
   /** Whether the answer was read from the `checkpoint`, so that nothing was spent on it in this run. */
   restored: boolean
@@ -849,14 +852,14 @@ export interface ErrorEvent {
 }
 
 /**
- * The reply starts again. Discard the text that has arrived since the last tool result. Whatever of it still
- * stands comes again as `text`.
+ * The reply starts again. Discard the text that has arrived since the last tool result. Any of it that is still valid
+ * is sent again as `text`.
  */
 export interface RetryEvent {
   type: 'retry'
-  /** Which repeat this is, from 1. */
+  /** The number of this retry, from 1. */
   attempt: number
-  /** How many there may be, or 0 where the CLI does not say. */
+  /** The most retries that there can be, or 0 if the CLI does not say. */
   maxRetries: number
   /** The wait before it, in milliseconds. */
   delayMs: number
@@ -866,9 +869,9 @@ export interface RetryEvent {
   reason: string
 }
 
-/** Who wrote text that is on the user's side of a conversation. */
+/** Who wrote a user message. */
 export type Author =
-  /** A person, or the host for them. */
+  /** A person, or the host on their behalf. */
   | 'human'
   /** The CLI's record of a slash command or a shell command, or of its output. */
   | 'command'
@@ -879,7 +882,7 @@ export type Author =
   /** The CLI or Towline, as with a reminder, the mark of an interrupt or the summary of a compaction. */
   | 'system'
 
-/** Text on the user's side: an echoed prompt, or something that the CLI added. */
+/** A user message: an echoed prompt, or something that the CLI added. */
 export interface UserEvent {
   type: 'user'
   /** The text. */
@@ -1026,7 +1029,7 @@ export interface TaskUsage {
   durationMs: number
 }
 
-/** A task is still at work. */
+/** A task is still running. */
 export interface TaskProgressEvent {
   type: 'task_progress'
   /** The task's id. */
@@ -1084,7 +1087,7 @@ export interface BackgroundTask {
 /** The set of running background tasks changed. */
 export interface BackgroundTasksChangedEvent {
   type: 'background_tasks_changed'
-  /** All that run now. */
+  /** All the tasks that are running now. */
   tasks: Array<BackgroundTask>
 }
 
@@ -1180,10 +1183,10 @@ export interface ConversationResetEvent {
   trigger?: string
 }
 
-/** In a terminal: the conversation has gone back to before a prompt, as `/rewind` makes it. */
+/** In a terminal: the conversation has been rewound to before a prompt, as with `/rewind`. */
 export interface ConversationRewoundEvent {
   type: 'conversation_rewound'
-  /** The id of that prompt's message. It and everything after it have left the conversation. */
+  /** The id of that prompt's message. It and everything after it have been removed from the conversation. */
   uuid: string
   /** That prompt's text. */
   prompt: string
@@ -1211,7 +1214,7 @@ export interface RateLimitEvent {
 /** The CLI is renewing its credentials. */
 export interface AuthStatusEvent {
   type: 'auth_status'
-  /** Whether it is still at it. */
+  /** Whether it is still in progress. */
   isAuthenticating: boolean
   /** What the helper printed. */
   output: Array<string>
@@ -1294,14 +1297,14 @@ export interface CommandInfo {
   name: string
   /** What it does. */
   description: string
-  /** What it takes. */
+  /** A hint for its arguments. */
   argumentHint?: string
 }
 
 /** The set of commands changed. */
 export interface CommandsChangedEvent {
   type: 'commands_changed'
-  /** All that exist now. */
+  /** All the commands that exist now. */
   commands: Array<CommandInfo>
 }
 
@@ -1409,7 +1412,7 @@ export interface WorkerShuttingDownEvent {
 export type TerminalStatus =
   /** The input box is not there yet. */
   | 'starting'
-  /** It takes a prompt. */
+  /** It is ready for a prompt. */
   | 'ready'
   /** A turn or a command is running. */
   | 'busy'
@@ -2474,7 +2477,7 @@ export interface DirectoryAddedInput {
   raw: Record<string, unknown>
 }
 
-/** What a hook callback answers. With nothing set, things go on as they would. */
+/** What a hook callback returns. If nothing is set, the hook has no effect. */
 export interface HookOutput {
   /** With `block`, the call, the prompt or the stop does not happen. */
   decision?: HookDecision | undefined
@@ -2488,7 +2491,7 @@ export interface HookOutput {
   systemMessage?: string | undefined
   /** Keep the hook's output out of the transcript. */
   suppressOutput?: boolean | undefined
-  /** What only some events take. A field that this event does not take is an error. */
+  /** The fields that only some events accept. A field that this event does not accept is an error. */
   hookSpecificOutput?: HookSpecificOutput | undefined
 }
 
@@ -2547,7 +2550,7 @@ export type PermissionDecision =
   | 'deny'
   /** It asks for permission. */
   | 'ask'
-  /** The CLI's `defer`: it is put off. */
+  /** The CLI's `defer`, which postpones the call. */
   | 'defer'
 
 /** What a tool returns. The model sees every part that is set. */
@@ -2586,7 +2589,7 @@ export interface AccountInfo {
   billing?: Billing
   /** The subscription, such as `max`. */
   plan?: string
-  /** The account's address. */
+  /** The account's email address. */
   email?: string
   /** The account's organisation. */
   organization?: string
@@ -2604,7 +2607,7 @@ export interface ModelInfo {
   value: string
   /** The model's full name. */
   resolvedModel?: string
-  /** Its name for people. */
+  /** Its display name. */
   displayName: string
   /** What it is good for. */
   description: string
@@ -2674,11 +2677,11 @@ export interface PlanUsage {
 export interface PlanLimit {
   /** Such as `five_hour` or `seven_day`. A weekly limit on the one `model` is named `seven_day_model`. */
   name: string
-  /** That model's name for people. */
+  /** That model's display name. */
   model?: string
   /** How much is used, from 0 to 100. */
   usedPercent?: number
-  /** When it starts afresh, in ISO 8601. */
+  /** When it resets, in ISO 8601. */
   resetsAt?: string
 }
 
@@ -2716,7 +2719,7 @@ export interface InitializationResult {
   raw: unknown
 }
 
-/** What is on offer after the plugins were loaded again. */
+/** What is available after the plugins have been reloaded. */
 export interface ReloadedPlugins {
   /** The plugins, built-in ones included. */
   plugins: Array<LoadedPlugin>
@@ -2726,7 +2729,7 @@ export interface ReloadedPlugins {
   agents: Array<AgentInfo>
   /** The MCP servers. */
   mcpServers: Array<McpServerStatus>
-  /** How many errors the CLI met while it loaded them. */
+  /** How many errors occurred while the CLI loaded them. */
   errorCount: number
 }
 
@@ -2824,7 +2827,7 @@ export type TelemetryKind =
   | 'subagent'
   /** A wait has ended, such as one for a process, a budget or a person. */
   | 'wait'
-  /** Something was passed over, such as a line that is not JSON. */
+  /** Something was skipped, such as a line that is not JSON. */
   | 'warning'
 
 /** What a terminal takes besides the usual options. */
@@ -2886,17 +2889,17 @@ export interface TerminalEvent {
 }
 
 /**
- * One reply of the scripted model. Each request takes the first reply that fits it and is not used up.
+ * One reply of the scripted model. Each request takes the first reply that matches it and is not used up.
  *
  * In `text`, `{prompt}` stands for the latest user text, `{result}` for the latest tool results,
  * `{history}` for all earlier user texts and `{model}` for the requested model.
  */
 export interface Reply {
-  /** Fits only if the latest message, tool results included, contains this. */
+  /** Matches only if the latest message, including its tool results, contains this text. */
   when?: string | undefined
-  /** Fits only a request that follows tool results (true), or only one that does not (false). */
+  /** If true, matches only a request that follows tool results. If false, matches only one that does not. */
   afterTool?: boolean | undefined
-  /** Never used up. */
+  /** Keep the reply in the script after it has been played. */
   repeat?: boolean | undefined
   /** Reasoning, sent first. */
   thinking?: string | undefined
@@ -2909,7 +2912,7 @@ export interface Reply {
   text?: string | undefined
   /** Tool calls, sent last. Several are parallel calls. */
   tools?: ReadonlyArray<ScriptedCall> | undefined
-  /** Says that a call of a tool that the request does not offer is meant. Otherwise it fails the turn. */
+  /** Allow a call of a tool that the request does not offer. Otherwise such a call fails the turn. */
   allowUnoffered?: boolean | undefined
   /** Why the reply ends, such as `max_tokens`. Defaults to `tool_use` after a call, and otherwise to `end_turn`. */
   stopReason?: string | undefined
@@ -2961,7 +2964,7 @@ export interface ModelRequest {
   system: string
   /** The names of the offered tools. */
   tools: Array<string>
-  /** Why it got no reply from the script: the API would refuse it, no reply fits, or a tool is not offered. */
+  /** Why it got no reply from the script: the API would refuse it, no reply matches, or a tool is not offered. */
   refusal?: string
   /** The whole request. */
   body: unknown
@@ -3014,7 +3017,7 @@ export interface VersionInfo {
   executable: string
 }
 
-/** Whether the CLI has credentials. They are not tried against the API. */
+/** Whether the CLI has credentials. They are not checked against the API. */
 export interface AuthStatus {
   /** Whether it has any. */
   loggedIn: boolean
@@ -3024,7 +3027,7 @@ export interface AuthStatus {
   apiProvider?: string
   /** Where the API key comes from, such as `ANTHROPIC_API_KEY`. */
   apiKeySource?: string
-  /** The account's address. */
+  /** The account's email address. */
   email?: string
   /** The account's organisation. */
   orgName?: string
@@ -3036,7 +3039,7 @@ export interface AuthStatus {
 
 /** The CLI's check of its own installation. */
 export interface DoctorReport {
-  /** The opening facts by their labels, such as `Platform`. */
+  /** The facts at the top of the report, by their labels, such as `Platform`. */
   details: Record<string, string>
   /** The installation's faults and the invalid settings. */
   issues: Array<DoctorIssue>
@@ -3068,7 +3071,7 @@ export interface RunningAgent {
   pid?: number
   /** What the process is doing, such as `idle`. */
   status?: string
-  /** How far a background agent's work has come, such as `blocked`. */
+  /** The progress of a background agent's work, such as `blocked`. */
   state?: string
   /** When it started, in milliseconds since 1970. */
   startedAt?: number
@@ -3090,7 +3093,7 @@ export interface McpServerSummary {
   detail: string
 }
 
-/** One configured MCP server. In `env` and `headers`, the CLI masks only the values that it takes for secrets. */
+/** One configured MCP server. In `env` and `headers`, the CLI masks only the values that it considers secret. */
 export interface McpServerDetails {
   /** Its name. */
   name: string
@@ -3152,7 +3155,7 @@ export interface PluginChange {
   plugin: string
   /** The scope that was changed, such as `user`, `project` or `local`. */
   scope?: string
-  /** The CLI's account of it. */
+  /** The CLI's description of the change. */
   message: string
   /** The version before an update. */
   oldVersion?: string
@@ -3204,11 +3207,11 @@ export interface Marketplace {
 
 /** What an AgentProc agent accepts and sends, beyond text. */
 export interface AgentProcOptions {
-  /** The directories under which a local attachment may lie. With none, no local file is read. */
+  /** The directories that local attachments may be read from. If there are none, no local file is read. */
   attachmentDirs?: ReadonlyArray<string | URL> | undefined
   /**
-   * The hosts, as `name` or `name:port`, from which an attachment is downloaded.
-   * Any other address is only named to Claude.
+   * The hosts that attachments are downloaded from, as `name` or `name:port`. For any other host, Claude is only
+   * given the URL.
    */
   attachmentHosts?: ReadonlyArray<string> | undefined
   /** Also stream the model's reasoning, as partials with the role `thinking`. */
@@ -3247,15 +3250,15 @@ export interface SessionInfo {
   modifiedAt: string
   /** The running total in dollars, where the CLI recorded one and did not guess it. A fork by the CLI includes its origin's. */
   cost?: number
-  /** Its transcript, or in a session store what its keys start with. */
+  /** The path of its transcript. In a session store, it is the prefix of its keys. */
   path: string
   /** The transcript's size. */
   sizeBytes: number
-  /** The damage in the parts of the transcript that were read. */
+  /** The problems in the parts of the transcript that were read. */
   problems: Array<HistoryProblem>
 }
 
-/** Damage that a read went around. */
+/** A problem in stored history, which the read skipped. */
 export interface HistoryProblem {
   /** What kind it is. */
   kind: HistoryProblemKind
@@ -3267,13 +3270,13 @@ export interface HistoryProblem {
   message: string
 }
 
-/** A kind of damage. */
+/** A kind of problem in stored history. */
 export type HistoryProblemKind =
   /** A line is not a JSON object. It was skipped. */
   | 'badLine'
-  /** The last line is unfinished, as a live or killed writer leaves it. It was skipped. */
+  /** The last line is unfinished, because its writer is still running or was killed. It was skipped. */
   | 'cutOffLine'
-  /** A parent is missing, or parents form a cycle. The conversation goes on in file order. */
+  /** A parent is missing, or parents form a cycle. The conversation continues in file order. */
   | 'brokenChain'
   /** A file or a folder could not be read, changed while it was read, or leads outside the config directory. */
   | 'unreadable'
@@ -3304,7 +3307,7 @@ export interface SessionMessage {
   isMeta?: boolean
   /** True for the summary that a compaction left. */
   isCompactSummary?: boolean
-  /** True for a reply that stands for a failed request. */
+  /** True for a reply that reports a failed request. */
   isApiError?: boolean
   /** The subagent that it belongs to. */
   agentId?: string
@@ -3357,7 +3360,7 @@ export interface SubagentInfo {
   agentId: string
   /** Its type, such as `general-purpose`. */
   agentType?: string
-  /** The caller's few words on its task. */
+  /** The caller's short description of its task. */
   description?: string
   /** What it was asked. */
   prompt?: string
@@ -3485,7 +3488,7 @@ export interface SessionMessagesOptions {
 
 /** Which of a transcript's entries make up the conversation. */
 export type HistoryView =
-  /** The live branch, with what compactions removed. */
+  /** The live branch, including the messages that compactions removed. */
   | 'full'
   /** What the model sees: the live branch from the last compaction. */
   | 'context'
@@ -3576,7 +3579,7 @@ export interface SearchSessionsOptions {
   toolInputs?: boolean | undefined
   /** Read the query as a regular expression. */
   regex?: boolean | undefined
-  /** Tell upper case from lower. */
+  /** Match the letter case exactly. */
   caseSensitive?: boolean | undefined
   /** The most hits to return. */
   limit?: number | undefined

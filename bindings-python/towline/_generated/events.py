@@ -27,7 +27,7 @@ _new = object.__new__
 
 
 Author: TypeAlias = Literal["human", "command", "task", "agent", "system"]
-"""Who wrote text that is on the user's side of a conversation."""
+"""Who wrote a user message."""
 
 
 TerminalStatus: TypeAlias = Literal["starting", "ready", "busy", "waiting", "exited", "failed"]
@@ -49,7 +49,7 @@ class TextEvent(Record):
     text: str
     """The piece."""
     parent_tool_use_id: str | None
-    """The call that started the subagent, if a subagent is speaking."""
+    """The call that started the subagent, if the text is a subagent's."""
     item_id: str
     """The id of the timeline's item that it belongs to."""
 
@@ -117,7 +117,7 @@ class ToolInputEvent(Record):
     _tag = ("type", "tool_input")
     type: ClassVar[Literal["tool_input"]] = "tool_input"
     partial_json: str
-    """The piece. Joined, the pieces of a call are JSON."""
+    """The piece. The pieces of one call concatenate to JSON."""
     tool_name: str
     """The tool's name."""
     tool_use_id: str
@@ -202,9 +202,9 @@ class ToolResultEvent(Record):
     parent_tool_use_id: str | None
     """The call that started the subagent, if a subagent had called."""
     structured: Any
-    """The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
-    subagent's calls. Images are left out, and so is a `stdout`, `content` or `text` of over 4 KB, which repeats
-    the result or the input.
+    """The tool's structured result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
+    subagent's calls. Images are left out. So is a `stdout`, `content` or `text` of over 4 KB, which repeats the
+    result or the input.
     """
 
     def __init__(
@@ -237,8 +237,8 @@ class ToolResultEvent(Record):
 
 
 class RetryEvent(Record):
-    """The reply starts again. Discard the text that has arrived since the last tool result. Whatever of it still
-    stands comes again as `text`.
+    """The reply starts again. Discard the text that has arrived since the last tool result. Any of it that is still valid
+    is sent again as `text`.
     """
 
     __slots__ = ("attempt", "max_retries", "delay_ms", "status", "reason")
@@ -247,9 +247,9 @@ class RetryEvent(Record):
     _tag = ("type", "retry")
     type: ClassVar[Literal["retry"]] = "retry"
     attempt: int
-    """Which repeat this is, from 1."""
+    """The number of this retry, from 1."""
     max_retries: int
-    """How many there may be, or 0 where the CLI does not say."""
+    """The most retries that there can be, or 0 if the CLI does not say."""
     delay_ms: float
     """The wait before it, in milliseconds."""
     status: int | None
@@ -284,7 +284,7 @@ class RetryEvent(Record):
 
 
 class UserEvent(Record):
-    """Text on the user's side: an echoed prompt, or something that the CLI added."""
+    """A user message: an echoed prompt, or something that the CLI added."""
 
     __slots__ = ("text", "parent_tool_use_id", "author")
     __match_args__ = ("text", "parent_tool_use_id", "author")
@@ -741,7 +741,7 @@ class TaskUsage(Record):
 
 
 class TaskProgressEvent(Record):
-    """A task is still at work."""
+    """A task is still running."""
 
     __slots__ = ("task_id", "tool_use_id", "status", "summary", "last_tool_name", "usage")
     __match_args__ = ("task_id", "tool_use_id", "status", "summary", "last_tool_name", "usage")
@@ -917,7 +917,7 @@ class BackgroundTasksChangedEvent(Record):
     _tag = ("type", "background_tasks_changed")
     type: ClassVar[Literal["background_tasks_changed"]] = "background_tasks_changed"
     tasks: list[BackgroundTask]
-    """All that run now."""
+    """All the tasks that are running now."""
 
     def __init__(
         self,
@@ -1221,7 +1221,7 @@ class ConversationResetEvent(Record):
 
 
 class ConversationRewoundEvent(Record):
-    """In a terminal: the conversation has gone back to before a prompt, as `/rewind` makes it."""
+    """In a terminal: the conversation has been rewound to before a prompt, as with `/rewind`."""
 
     __slots__ = ("uuid", "prompt")
     __match_args__ = ("uuid", "prompt")
@@ -1229,7 +1229,7 @@ class ConversationRewoundEvent(Record):
     _tag = ("type", "conversation_rewound")
     type: ClassVar[Literal["conversation_rewound"]] = "conversation_rewound"
     uuid: str
-    """The id of that prompt's message. It and everything after it have left the conversation."""
+    """The id of that prompt's message. It and everything after it have been removed from the conversation."""
     prompt: str
     """That prompt's text."""
 
@@ -1321,7 +1321,7 @@ class AuthStatusEvent(Record):
     _tag = ("type", "auth_status")
     type: ClassVar[Literal["auth_status"]] = "auth_status"
     is_authenticating: bool
-    """Whether it is still at it."""
+    """Whether it is still in progress."""
     output: list[str]
     """What the helper printed."""
     error: str | None
@@ -1582,7 +1582,7 @@ class CommandInfo(Record):
     description: str
     """What it does."""
     argument_hint: str | None
-    """What it takes."""
+    """A hint for its arguments."""
 
     def __init__(
         self,
@@ -1613,7 +1613,7 @@ class CommandsChangedEvent(Record):
     _tag = ("type", "commands_changed")
     type: ClassVar[Literal["commands_changed"]] = "commands_changed"
     commands: list[CommandInfo]
-    """All that exist now."""
+    """All the commands that exist now."""
 
     def __init__(
         self,

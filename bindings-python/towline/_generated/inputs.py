@@ -12,7 +12,6 @@ from .results import (
 from .records import (
     Billing,
     SessionMessageType,
-    PermissionRequest,
 )
 
 if TYPE_CHECKING:
@@ -27,7 +26,7 @@ _new = object.__new__
 
 
 PromptOrigin: TypeAlias = Literal["human"]
-"""Who wrote a prompt. The CLI takes no other origin from a host."""
+"""Who wrote a prompt. The CLI accepts no other origin from a host."""
 
 
 Effort: TypeAlias = Literal["low", "medium", "high", "xhigh", "max"]
@@ -322,7 +321,7 @@ class DataOptions(TypedDict, total=False):
 
 
 class Attachment(TypedDict, total=False):
-    """A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. The bytes tell its type."""
+    """A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. Its type is detected from its bytes."""
 
     path: StrPath | None
     """A file on the host, relative to `cwd`."""
@@ -405,7 +404,7 @@ class AgentDefinition(TypedDict, total=False):
     skills: Sequence[str] | None
     """Skills to load into its context."""
     initial_prompt: str | None
-    """Its first message when it leads the conversation."""
+    """Its first message when it is the conversation's main agent."""
     max_turns: int | None
     """The most model round trips."""
     auto_compact_window: int | None
@@ -426,7 +425,7 @@ class CommandHookMatcher(TypedDict, total=False):
     """Shell commands for one hook event."""
 
     matcher: str | None
-    """A pattern for the tool's name, or for what else the event matches on. Defaults to everything."""
+    """A pattern for the tool's name, or for whatever else the event is matched on. Defaults to everything."""
     hooks: Required[Sequence[CommandHook]]
     """The commands."""
 
@@ -446,7 +445,7 @@ class Plugin(TypedDict, total=False):
     """A plugin, by `path` or by `url`."""
 
     type: PluginSource | None
-    """Where it comes from. Follows from the other fields."""
+    """Where it comes from. By default this is inferred from the other fields."""
     path: StrPath | None
     """A directory or a zip file."""
     url: str | None
@@ -456,7 +455,7 @@ class Plugin(TypedDict, total=False):
 
 
 class HookOutput(TypedDict, total=False):
-    """What a hook callback answers. With nothing set, things go on as they would."""
+    """What a hook callback returns. If nothing is set, the hook has no effect."""
 
     decision: HookDecision | None
     """With `block`, the call, the prompt or the stop does not happen."""
@@ -471,7 +470,7 @@ class HookOutput(TypedDict, total=False):
     suppress_output: bool | None
     """Keep the hook's output out of the transcript."""
     hook_specific_output: HookSpecificOutput | None
-    """What only some events take. A field that this event does not take is an error."""
+    """The fields that only some events accept. A field that this event does not accept is an error."""
 
 
 class HookSpecificOutput(TypedDict, total=False):
@@ -570,18 +569,18 @@ class TerminalPromptOptions(TypedDict, total=False):
 
 
 class Reply(TypedDict, total=False):
-    """One reply of the scripted model. Each request takes the first reply that fits it and is not used up.
+    """One reply of the scripted model. Each request takes the first reply that matches it and is not used up.
 
     In `text`, `{prompt}` stands for the latest user text, `{result}` for the latest tool results,
     `{history}` for all earlier user texts and `{model}` for the requested model.
     """
 
     when: str | None
-    """Fits only if the latest message, tool results included, contains this."""
+    """Matches only if the latest message, including its tool results, contains this text."""
     after_tool: bool | None
-    """Fits only a request that follows tool results (true), or only one that does not (false)."""
+    """If true, matches only a request that follows tool results. If false, matches only one that does not."""
     repeat: bool | None
-    """Never used up."""
+    """Keep the reply in the script after it has been played."""
     thinking: str | None
     """Reasoning, sent first."""
     blocks: Sequence[Mapping[str, Any]] | None
@@ -593,7 +592,7 @@ class Reply(TypedDict, total=False):
     tools: Sequence[ScriptedCall] | None
     """Tool calls, sent last. Several are parallel calls."""
     allow_unoffered: bool | None
-    """Says that a call of a tool that the request does not offer is meant. Otherwise it fails the turn."""
+    """Allow a call of a tool that the request does not offer. Otherwise such a call fails the turn."""
     stop_reason: str | None
     """Why the reply ends, such as `max_tokens`. Defaults to `tool_use` after a call, and otherwise to `end_turn`."""
     break_off: ScriptedBreak | None
@@ -651,10 +650,10 @@ class AgentProcOptions(TypedDict, total=False):
     """What an AgentProc agent accepts and sends, beyond text."""
 
     attachment_dirs: Sequence[StrPath] | None
-    """The directories under which a local attachment may lie. With none, no local file is read."""
+    """The directories that local attachments may be read from. If there are none, no local file is read."""
     attachment_hosts: Sequence[str] | None
-    """The hosts, as `name` or `name:port`, from which an attachment is downloaded.
-    Any other address is only named to Claude.
+    """The hosts that attachments are downloaded from, as `name` or `name:port`. For any other host, Claude is only
+    given the URL.
     """
     send_thinking: bool | None
     """Also stream the model's reasoning, as partials with the role `thinking`."""
@@ -806,7 +805,7 @@ class SearchSessionsOptions(TypedDict, total=False):
     regex: bool | None
     """Read the query as a regular expression."""
     case_sensitive: bool | None
-    """Tell upper case from lower."""
+    """Match the letter case exactly."""
     limit: int | None
     """The most hits to return."""
     session_store: SessionStore | None

@@ -49,7 +49,7 @@ TelemetryKind: TypeAlias = Literal["process", "turn", "chat", "tool", "subagent"
 
 
 HistoryProblemKind: TypeAlias = Literal["badLine", "cutOffLine", "brokenChain", "unreadable"]
-"""A kind of damage."""
+"""A kind of problem in stored history."""
 
 
 SessionMessageType: TypeAlias = Literal["user", "assistant", "tool_result", "system", "attachment", "progress", "record", "unknown"]
@@ -283,7 +283,7 @@ class AccountInfo(Record):
     plan: str | None
     """The subscription, such as `max`."""
     email: str | None
-    """The account's address."""
+    """The account's email address."""
     organization: str | None
     """The account's organisation."""
     api_key_source: str | None
@@ -336,7 +336,7 @@ class ModelInfo(Record):
     resolved_model: str | None
     """The model's full name."""
     display_name: str
-    """Its name for people."""
+    """Its display name."""
     description: str
     """What it is good for."""
     supported_effort_levels: list[str]
@@ -562,11 +562,11 @@ class PlanLimit(Record):
     name: str
     """Such as `five_hour` or `seven_day`. A weekly limit on the one `model` is named `seven_day_model`."""
     model: str | None
-    """That model's name for people."""
+    """That model's display name."""
     used_percent: float | None
     """How much is used, from 0 to 100."""
     resets_at: str | None
-    """When it starts afresh, in ISO 8601."""
+    """When it resets, in ISO 8601."""
 
     def __init__(
         self,
@@ -693,7 +693,7 @@ class InitializationResult(Record):
 
 
 class ReloadedPlugins(Record):
-    """What is on offer after the plugins were loaded again."""
+    """What is available after the plugins have been reloaded."""
 
     __slots__ = ("plugins", "commands", "agents", "mcp_servers", "error_count")
     __match_args__ = ("plugins", "commands", "agents", "mcp_servers", "error_count")
@@ -707,7 +707,7 @@ class ReloadedPlugins(Record):
     mcp_servers: list[McpServerStatus]
     """The MCP servers."""
     error_count: int
-    """How many errors the CLI met while it loaded them."""
+    """How many errors occurred while the CLI loaded them."""
 
     def __init__(
         self,
@@ -1028,7 +1028,7 @@ class ModelRequest(Record):
     tools: list[str]
     """The names of the offered tools."""
     refusal: str | None
-    """Why it got no reply from the script: the API would refuse it, no reply fits, or a tool is not offered."""
+    """Why it got no reply from the script: the API would refuse it, no reply matches, or a tool is not offered."""
     body: Any
     """The whole request."""
 
@@ -1148,7 +1148,7 @@ class VersionInfo(Record):
 
 
 class AuthStatus(Record):
-    """Whether the CLI has credentials. They are not tried against the API."""
+    """Whether the CLI has credentials. They are not checked against the API."""
 
     __slots__ = ("logged_in", "auth_method", "api_provider", "api_key_source", "email", "org_name", "subscription_type", "raw")
     __match_args__ = ("logged_in", "auth_method", "api_provider", "api_key_source", "email", "org_name", "subscription_type", "raw")
@@ -1162,7 +1162,7 @@ class AuthStatus(Record):
     api_key_source: str | None
     """Where the API key comes from, such as `ANTHROPIC_API_KEY`."""
     email: str | None
-    """The account's address."""
+    """The account's email address."""
     org_name: str | None
     """The account's organisation."""
     subscription_type: str | None
@@ -1212,7 +1212,7 @@ class DoctorReport(Record):
     __match_args__ = ("details", "issues", "text")
     _keys = ("details", "issues", "text")
     details: dict[str, str]
-    """The opening facts by their labels, such as `Platform`."""
+    """The facts at the top of the report, by their labels, such as `Platform`."""
     issues: list[DoctorIssue]
     """The installation's faults and the invalid settings."""
     text: str
@@ -1287,7 +1287,7 @@ class RunningAgent(Record):
     status: str | None
     """What the process is doing, such as `idle`."""
     state: str | None
-    """How far a background agent's work has come, such as `blocked`."""
+    """The progress of a background agent's work, such as `blocked`."""
     started_at: float | None
     """When it started, in milliseconds since 1970."""
     raw: Any
@@ -1378,7 +1378,7 @@ class McpServerSummary(Record):
 
 
 class McpServerDetails(Record):
-    """One configured MCP server. In `env` and `headers`, the CLI masks only the values that it takes for secrets."""
+    """One configured MCP server. In `env` and `headers`, the CLI masks only the values that it considers secret."""
 
     __slots__ = ("name", "scope", "transport", "status", "detail", "command", "args", "env", "url", "headers")
     __match_args__ = ("name", "scope", "transport", "status", "detail", "command", "args", "env", "url", "headers")
@@ -1552,7 +1552,7 @@ class PluginChange(Record):
     scope: str | None
     """The scope that was changed, such as `user`, `project` or `local`."""
     message: str
-    """The CLI's account of it."""
+    """The CLI's description of the change."""
     old_version: str | None
     """The version before an update."""
     new_version: str | None
@@ -1773,11 +1773,11 @@ class SessionInfo(Record):
     cost: float | None
     """The running total in dollars, where the CLI recorded one and did not guess it. A fork by the CLI includes its origin's."""
     path: str
-    """Its transcript, or in a session store what its keys start with."""
+    """The path of its transcript. In a session store, it is the prefix of its keys."""
     size_bytes: int
     """The transcript's size."""
     problems: list[HistoryProblem]
-    """The damage in the parts of the transcript that were read."""
+    """The problems in the parts of the transcript that were read."""
 
     def __init__(
         self,
@@ -1830,7 +1830,7 @@ class SessionInfo(Record):
 
 
 class HistoryProblem(Record):
-    """Damage that a read went around."""
+    """A problem in stored history, which the read skipped."""
 
     __slots__ = ("kind", "path", "line", "message")
     __match_args__ = ("kind", "path", "line", "message")
@@ -1898,7 +1898,7 @@ class SessionMessage(Record):
     is_compact_summary: bool | None
     """True for the summary that a compaction left."""
     is_api_error: bool | None
-    """True for a reply that stands for a failed request."""
+    """True for a reply that reports a failed request."""
     agent_id: str | None
     """The subagent that it belongs to."""
     parent_tool_use_id: str | None
@@ -2039,7 +2039,7 @@ class SubagentInfo(Record):
     agent_type: str | None
     """Its type, such as `general-purpose`."""
     description: str | None
-    """The caller's few words on its task."""
+    """The caller's short description of its task."""
     prompt: str | None
     """What it was asked."""
     tool_use_id: str | None

@@ -289,7 +289,7 @@ class Message(Record):
     model: str | None
     """The model that wrote it."""
     parent_tool_use_id: str | None
-    """The call that started the subagent, if a subagent is speaking."""
+    """The call that started the subagent, if the message is a subagent's."""
 
     def __init__(
         self,
@@ -629,7 +629,7 @@ class QueryResult(Record, Generic[Structured]):
     permission_denials: list[PermissionDenial]
     """The calls that were not allowed."""
     pending: list[PendingRequest]
-    """The requests that the turn stopped for. `resolve` answers one, and goes on with the turn."""
+    """The requests that the turn stopped for. `resolve` answers one, and continues the turn."""
     interrupted: bool
     """Whether the turn was cut short."""
     raw: Any
@@ -707,13 +707,13 @@ class QueryResult(Record, Generic[Structured]):
 
 
 class BatchOutcome(Record, Generic[Structured]):
-    """How one prompt of a batch ended, and how far the batch has come."""
+    """How one prompt of a batch ended, and the batch's progress."""
 
     __slots__ = ("index", "result", "error", "completed", "total", "restored")
     __match_args__ = ("index", "result", "error", "completed", "total", "restored")
     _keys = ("index", "result", "error", "completed", "total", "restored")
     index: int
-    """The prompt's place in the input, from 0."""
+    """The prompt's position in the input, from 0."""
     result: QueryResult[Structured] | None
     """Its answer, if it succeeded."""
     error: TowlineError | None
@@ -721,7 +721,7 @@ class BatchOutcome(Record, Generic[Structured]):
     completed: int
     """How many prompts have ended, this one included."""
     total: int | None
-    """How many there are, where that is known."""
+    """How many prompts there are in all, if that is known."""
     restored: bool
     """Whether the answer was read from the `checkpoint`, so that nothing was spent on it in this run."""
 

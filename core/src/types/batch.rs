@@ -75,10 +75,10 @@ impl BatchOptions {
     }
 }
 
-/// How one prompt of a batch ended, and how far the batch has come.
+/// How one prompt of a batch ended, and the batch's progress.
 #[data]
 pub struct BatchOutcome {
-    /// The prompt's place in the input, from 0.
+    /// The prompt's position in the input, from 0.
     pub index: u64,
     /// Its answer, if it succeeded.
     pub result: Option<QueryResult>,
@@ -86,7 +86,7 @@ pub struct BatchOutcome {
     pub error: Option<Error>,
     /// How many prompts have ended, this one included.
     pub completed: u64,
-    /// How many there are, where that is known.
+    /// How many prompts there are in all, if that is known.
     pub total: Option<u64>,
     /// Whether the answer was read from the `checkpoint`, so that nothing was spent on it in this run.
     pub restored: bool,

@@ -1,4 +1,4 @@
-//! Where a call was made, so that the callbacks that serve it run in its context.
+//! Records the context in which a call was made, so that its callbacks can run in the same context.
 
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use super::Options;
 
 /// A binding's record of a call's context, such as Python's context variables.
 pub(crate) trait HostContext: Send + Sync {
-    /// The number by which the binding knows it.
+    /// The id of the context in the binding.
     #[cfg(feature = "boundary")]
     fn number(&self) -> u64;
 }
@@ -20,7 +20,7 @@ pub(crate) struct CallSite(Arc<Captured>);
 
 struct Captured {
     span: Span,
-    /// The id of one of Towline's spans, which a binding makes the current one.
+    /// The id of one of Towline's spans, which a binding makes the current span.
     #[cfg_attr(not(feature = "boundary"), expect(dead_code))]
     span_id: Option<String>,
     runtime: Option<Handle>,
@@ -30,7 +30,7 @@ struct Captured {
 impl CallSite {
     /// The context of the Rust code that is running now.
     pub fn capture() -> Self {
-        // A runtime without threads of its own runs its tasks only while somebody blocks on it.
+        // A single-threaded runtime is not used, because it runs its tasks only while something blocks on it.
         let runtime = Handle::try_current()
             .ok()
             .filter(|runtime| runtime.runtime_flavor() == RuntimeFlavor::MultiThread);
@@ -102,7 +102,7 @@ impl Options {
         self
     }
 
-    /// These options, to be kept beyond the call that they came with.
+    /// A copy of these options that is safe to keep after their call has ended.
     pub(crate) fn without_call_site(&self) -> Self {
         Self { call_site: None, ..self.clone() }
     }

@@ -1,4 +1,4 @@
-//! The host's own code, as the core sees it.
+//! Callbacks, which are the host's own functions that the core calls.
 
 use std::{collections::BTreeMap, fmt, path::PathBuf, sync::Arc};
 
@@ -79,7 +79,7 @@ impl<I: Send + 'static, O: Send + 'static> Callback<I, O> {
         }))
     }
 
-    /// From a function that is trusted not to block or panic.
+    /// From a function that is trusted not to block or panic, and so needs no task of its own.
     pub(crate) fn inline<F>(function: impl Fn(I, CallContext) -> F + Send + Sync + 'static) -> Self
     where
         F: Future<Output = Result<O, CallbackError>> + Send + 'static,
@@ -96,7 +96,7 @@ impl<I: Send + 'static, O: Send + 'static> Callback<I, O> {
     }
 }
 
-/// Drops `work` once `stop` is cancelled. It is polled first, so that it can see the cancellation itself.
+/// Drops `work` once `stop` is cancelled. `work` is polled first, so that it can react to the cancellation itself.
 async fn run_until<O>(
     stop: Option<CancellationToken>,
     work: impl Future<Output = Result<O, CallbackError>>,
@@ -114,7 +114,7 @@ fn spawn_preferring<O: Send + 'static>(
     runtime: Option<Handle>,
     work: impl Future<Output = Result<O, CallbackError>> + Send + 'static,
 ) -> impl Future<Output = Result<O, CallbackError>> {
-    // A runtime that has shut down drops a task unstarted, so the work stays here until the task takes it.
+    // A runtime that has shut down drops a task without starting it. So the work is shared, and can be taken back.
     let unstarted = Arc::new(Mutex::new(Some(work)));
     let for_task = unstarted.clone();
     let task = runtime.unwrap_or_else(Handle::current).spawn(async move {
@@ -156,7 +156,7 @@ pub struct CallContext {
     pub session_id: Option<String>,
     /// The tool call that this is about.
     pub tool_use_id: Option<String>,
-    /// Cancelled once nobody waits for the answer.
+    /// Cancelled once the answer is no longer needed.
     pub cancellation: CancellationToken,
     /// Whether an async function is dropped at `cancellation`, as a tool is.
     pub(crate) stops_when_cancelled: bool,

@@ -1,4 +1,4 @@
-//! What the CLI's subcommands take and answer.
+//! The options and the results of the CLI's subcommands.
 
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};
 
@@ -57,7 +57,7 @@ pub struct VersionInfo {
     pub executable: String,
 }
 
-/// Whether the CLI has credentials. They are not tried against the API.
+/// Whether the CLI has credentials. They are not checked against the API.
 #[data]
 pub struct AuthStatus {
     /// Whether it has any.
@@ -68,7 +68,7 @@ pub struct AuthStatus {
     pub api_provider: Option<String>,
     /// Where the API key comes from, such as `ANTHROPIC_API_KEY`.
     pub api_key_source: Option<String>,
-    /// The account's address.
+    /// The account's email address.
     pub email: Option<String>,
     /// The account's organisation.
     pub org_name: Option<String>,
@@ -81,7 +81,7 @@ pub struct AuthStatus {
 /// The CLI's check of its own installation.
 #[data]
 pub struct DoctorReport {
-    /// The opening facts by their labels, such as `Platform`.
+    /// The facts at the top of the report, by their labels, such as `Platform`.
     pub details: BTreeMap<String, String>,
     /// The installation's faults and the invalid settings.
     pub issues: Vec<DoctorIssue>,
@@ -115,7 +115,7 @@ pub struct RunningAgent {
     pub pid: Option<u32>,
     /// What the process is doing, such as `idle`.
     pub status: Option<String>,
-    /// How far a background agent's work has come, such as `blocked`.
+    /// The progress of a background agent's work, such as `blocked`.
     pub state: Option<String>,
     /// When it started, in milliseconds since 1970.
     pub started_at: Option<f64>,
@@ -138,7 +138,7 @@ pub struct McpServerSummary {
     pub detail: String,
 }
 
-/// One configured MCP server. In `env` and `headers`, the CLI masks only the values that it takes for secrets.
+/// One configured MCP server. In `env` and `headers`, the CLI masks only the values that it considers secret.
 #[data]
 pub struct McpServerDetails {
     /// Its name.
@@ -206,7 +206,7 @@ pub struct PluginChange {
     pub plugin: String,
     /// The scope that was changed, such as `user`, `project` or `local`.
     pub scope: Option<String>,
-    /// The CLI's account of it.
+    /// The CLI's description of the change.
     pub message: String,
     /// The version before an update.
     pub old_version: Option<String>,
@@ -262,10 +262,10 @@ pub struct Marketplace {
 /// What an AgentProc agent accepts and sends, beyond text.
 #[input]
 pub struct AgentProcOptions {
-    /// The directories under which a local attachment may lie. With none, no local file is read.
+    /// The directories that local attachments may be read from. If there are none, no local file is read.
     pub attachment_dirs: Option<Vec<PathBuf>>,
-    /// The hosts, as `name` or `name:port`, from which an attachment is downloaded.
-    /// Any other address is only named to Claude.
+    /// The hosts that attachments are downloaded from, as `name` or `name:port`. For any other host, Claude is only
+    /// given the URL.
     pub attachment_hosts: Option<Vec<String>>,
     /// Also stream the model's reasoning, as partials with the role `thinking`.
     pub send_thinking: Option<bool>,

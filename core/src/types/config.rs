@@ -26,11 +26,11 @@ pub enum Billing {
     ApiKey,
     /// A cloud provider or a gateway.
     Provider,
-    /// No credentials, or none that Towline can name.
+    /// There are no credentials, or Towline does not recognise them.
     Unknown,
 }
 
-/// Who wrote a prompt. The CLI takes no other origin from a host.
+/// Who wrote a prompt. The CLI accepts no other origin from a host.
 #[choice]
 pub enum PromptOrigin {
     /// A person typed it.
@@ -94,9 +94,10 @@ impl From<ThinkingMode> for Thinking {
 pub enum HermeticScope {
     /// All settings files, instructions, skills, agents, plugins and MCP servers, auto memory and git status.
     Full,
-    /// The same, but the CLAUDE.md in `cwd` itself is added to the system prompt.
+    /// Like `full`, but the CLAUDE.md in `cwd` itself is added to the system prompt.
     Folder,
-    /// The project's part of that, MCP servers, auto memory and git status. The user's own configuration stays.
+    /// The project's settings, instructions, skills, agents and plugins, and all MCP servers, auto memory and git
+    /// status. The rest of the user's own configuration stays.
     Project,
 }
 
@@ -152,7 +153,7 @@ impl<P: AsRef<std::path::Path> + ?Sized> From<&P> for Paths {
     }
 }
 
-/// A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. The bytes tell its type.
+/// A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. Its type is detected from its bytes.
 #[input]
 pub struct Attachment {
     /// A file on the host, relative to `cwd`.
@@ -194,7 +195,7 @@ pub struct AgentDefinition {
     pub mcp_servers: Option<Vec<Value>>,
     /// Skills to load into its context.
     pub skills: Option<Vec<String>>,
-    /// Its first message when it leads the conversation.
+    /// Its first message when it is the conversation's main agent.
     pub initial_prompt: Option<String>,
     /// The most model round trips.
     pub max_turns: Option<u32>,
@@ -215,7 +216,7 @@ pub struct AgentDefinition {
 /// Shell commands for one hook event.
 #[input]
 pub struct CommandHookMatcher {
-    /// A pattern for the tool's name, or for what else the event matches on. Defaults to everything.
+    /// A pattern for the tool's name, or for whatever else the event is matched on. Defaults to everything.
     pub matcher: Option<String>,
     /// The commands.
     pub hooks: Vec<CommandHook>,
@@ -242,7 +243,7 @@ pub enum PluginSource {
 /// A plugin, by `path` or by `url`.
 #[input]
 pub struct Plugin {
-    /// Where it comes from. Follows from the other fields.
+    /// Where it comes from. By default this is inferred from the other fields.
     pub r#type: Option<PluginSource>,
     /// A directory or a zip file.
     pub path: Option<PathBuf>,

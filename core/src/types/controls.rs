@@ -1,4 +1,4 @@
-//! What the runtime controls answer.
+//! The results of the runtime controls.
 
 use serde_json::Value;
 use towline_macros::data;
@@ -13,7 +13,7 @@ pub struct AccountInfo {
     /// The subscription, such as `max`.
     #[serde(alias = "subscriptionType")]
     pub plan: Option<String>,
-    /// The account's address.
+    /// The account's email address.
     pub email: Option<String>,
     /// The account's organisation.
     pub organization: Option<String>,
@@ -32,7 +32,7 @@ pub struct ModelInfo {
     pub value: String,
     /// The model's full name.
     pub resolved_model: Option<String>,
-    /// Its name for people.
+    /// Its display name.
     pub display_name: String,
     /// What it is good for.
     pub description: String,
@@ -58,7 +58,7 @@ pub struct CommandInfo {
     pub name: String,
     /// What it does.
     pub description: String,
-    /// What it takes.
+    /// A hint for its arguments.
     pub argument_hint: Option<String>,
 }
 
@@ -143,11 +143,11 @@ pub struct PlanUsage {
 pub struct PlanLimit {
     /// Such as `five_hour` or `seven_day`. A weekly limit on the one `model` is named `seven_day_model`.
     pub name: String,
-    /// That model's name for people.
+    /// That model's display name.
     pub model: Option<String>,
     /// How much is used, from 0 to 100.
     pub used_percent: Option<f64>,
-    /// When it starts afresh, in ISO 8601.
+    /// When it resets, in ISO 8601.
     pub resets_at: Option<String>,
 }
 
@@ -187,7 +187,7 @@ pub struct InitializationResult {
     pub raw: Value,
 }
 
-/// What is on offer after the plugins were loaded again.
+/// What is available after the plugins have been reloaded.
 #[data]
 pub struct ReloadedPlugins {
     /// The plugins, built-in ones included.
@@ -198,7 +198,7 @@ pub struct ReloadedPlugins {
     pub agents: Vec<AgentInfo>,
     /// The MCP servers.
     pub mcp_servers: Vec<McpServerStatus>,
-    /// How many errors the CLI met while it loaded them.
+    /// How many errors occurred while the CLI loaded them.
     pub error_count: u32,
 }
 

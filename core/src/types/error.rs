@@ -1,3 +1,5 @@
+//! Towline's error type, and the details that every error carries.
+
 use std::{fmt, ops::Deref, sync::Arc};
 
 use towline_macros::data;
@@ -113,7 +115,7 @@ pub struct Failure {
     pub partial_text: Option<String>,
     /// The jobs of a failed batch that had succeeded.
     pub results: Option<Vec<BatchOutcome>>,
-    /// The request whose callback failed, by which a binding finds the original exception.
+    /// The id of the request whose callback failed. A binding uses it to find the original exception.
     #[doc(hidden)]
     #[schemars(skip)]
     #[serde(rename = "causeId", skip_serializing_if = "Option::is_none")]
@@ -131,7 +133,7 @@ impl PartialEq for Cause {
     }
 }
 
-/// An exception that stayed in the host's language.
+/// Stands for an exception that a callback raised. The binding keeps the exception itself.
 #[derive(Debug)]
 pub(crate) struct HostException {
     pub request: u64,
@@ -186,10 +188,10 @@ impl Error {
 
     /// Adds what a turn had produced before it failed.
     pub(crate) fn after(self, progress: &QueryResult) -> Self {
-        let filled = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
+        let non_empty = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
         self.with(|failure| {
-            failure.session_id = filled(&progress.session_id).or(failure.session_id.take());
-            failure.partial_text = filled(&progress.text);
+            failure.session_id = non_empty(&progress.session_id).or(failure.session_id.take());
+            failure.partial_text = non_empty(&progress.text);
             failure.cost = progress.cost;
         })
     }

@@ -1,3 +1,5 @@
+//! The events of a conversation.
+
 use serde_json::Value;
 use towline_macros::data;
 
@@ -74,7 +76,7 @@ pub enum Event {
 pub struct TextEvent {
     /// The piece.
     pub text: String,
-    /// The call that started the subagent, if a subagent is speaking.
+    /// The call that started the subagent, if the text is a subagent's.
     pub parent_tool_use_id: Option<String>,
     /// The id of the timeline's item that it belongs to.
     pub item_id: String,
@@ -101,7 +103,7 @@ pub struct ThinkingEvent {
 /// The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off.
 #[data]
 pub struct ToolInputEvent {
-    /// The piece. Joined, the pieces of a call are JSON.
+    /// The piece. The pieces of one call concatenate to JSON.
     pub partial_json: String,
     /// The tool's name.
     pub tool_name: String,
@@ -135,9 +137,9 @@ pub struct ToolResultEvent {
     pub tool_use_id: String,
     /// The call that started the subagent, if a subagent had called.
     pub parent_tool_use_id: Option<String>,
-    /// The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
-    /// subagent's calls. Images are left out, and so is a `stdout`, `content` or `text` of over 4 KB, which repeats
-    /// the result or the input.
+    /// The tool's structured result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
+    /// subagent's calls. Images are left out. So is a `stdout`, `content` or `text` of over 4 KB, which repeats the
+    /// result or the input.
     pub structured: Option<Value>,
 }
 
@@ -173,13 +175,13 @@ impl Event {
     }
 }
 
-/// The reply starts again. Discard the text that has arrived since the last tool result. Whatever of it still
-/// stands comes again as `text`.
+/// The reply starts again. Discard the text that has arrived since the last tool result. Any of it that is still valid
+/// is sent again as `text`.
 #[data]
 pub struct RetryEvent {
-    /// Which repeat this is, from 1.
+    /// The number of this retry, from 1.
     pub attempt: u32,
-    /// How many there may be, or 0 where the CLI does not say.
+    /// The most retries that there can be, or 0 if the CLI does not say.
     pub max_retries: u32,
     /// The wait before it, in milliseconds.
     #[serde(alias = "retry_delay_ms")]
@@ -192,7 +194,7 @@ pub struct RetryEvent {
     pub reason: String,
 }
 
-/// Text on the user's side: an echoed prompt, or something that the CLI added.
+/// A user message: an echoed prompt, or something that the CLI added.
 #[data]
 pub struct UserEvent {
     /// The text.

@@ -1,4 +1,4 @@
-//! Claude Code's stored history: what is read from it, and the options that choose it.
+//! The data that is read from Claude Code's stored history, and the options that select it.
 
 use std::{collections::BTreeMap, ops::Deref, path::PathBuf, time::Duration};
 
@@ -7,7 +7,7 @@ use towline_macros::{choice, data, input};
 
 use super::{AnySessionStore, Author, Block, ToolResultBlock, Usage};
 
-/// What was found, and the damage that was met on the way. It reads as a slice of the items.
+/// The items that were found, and the problems that occurred while reading. It dereferences to a slice of the items.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Listing<T> {
@@ -34,22 +34,22 @@ impl<T> IntoIterator for Listing<T> {
     }
 }
 
-/// A kind of damage.
+/// A kind of problem in stored history.
 #[choice]
 #[derive(Default)]
 pub enum HistoryProblemKind {
     /// A line is not a JSON object. It was skipped.
     #[default]
     BadLine,
-    /// The last line is unfinished, as a live or killed writer leaves it. It was skipped.
+    /// The last line is unfinished, because its writer is still running or was killed. It was skipped.
     CutOffLine,
-    /// A parent is missing, or parents form a cycle. The conversation goes on in file order.
+    /// A parent is missing, or parents form a cycle. The conversation continues in file order.
     BrokenChain,
     /// A file or a folder could not be read, changed while it was read, or leads outside the config directory.
     Unreadable,
 }
 
-/// Damage that a read went around.
+/// A problem in stored history, which the read skipped.
 #[data]
 pub struct HistoryProblem {
     /// What kind it is.
@@ -96,11 +96,11 @@ pub struct SessionInfo {
     pub modified_at: String,
     /// The running total in dollars, where the CLI recorded one and did not guess it. A fork by the CLI includes its origin's.
     pub cost: Option<f64>,
-    /// Its transcript, or in a session store what its keys start with.
+    /// The path of its transcript. In a session store, it is the prefix of its keys.
     pub path: String,
     /// The transcript's size.
     pub size_bytes: u64,
-    /// The damage in the parts of the transcript that were read.
+    /// The problems in the parts of the transcript that were read.
     pub problems: Vec<HistoryProblem>,
 }
 
@@ -108,7 +108,7 @@ pub struct SessionInfo {
 #[choice]
 #[derive(Default)]
 pub enum HistoryView {
-    /// The live branch, with what compactions removed.
+    /// The live branch, including the messages that compactions removed.
     #[default]
     Full,
     /// What the model sees: the live branch from the last compaction.
@@ -168,7 +168,7 @@ pub struct SessionMessage {
     pub is_meta: Option<bool>,
     /// True for the summary that a compaction left.
     pub is_compact_summary: Option<bool>,
-    /// True for a reply that stands for a failed request.
+    /// True for a reply that reports a failed request.
     pub is_api_error: Option<bool>,
     /// The subagent that it belongs to.
     pub agent_id: Option<String>,
@@ -220,7 +220,7 @@ pub struct SubagentInfo {
     pub agent_id: String,
     /// Its type, such as `general-purpose`.
     pub agent_type: Option<String>,
-    /// The caller's few words on its task.
+    /// The caller's short description of its task.
     pub description: Option<String>,
     /// What it was asked.
     pub prompt: Option<String>,
@@ -448,7 +448,7 @@ pub struct SearchSessionsOptions {
     pub tool_inputs: Option<bool>,
     /// Read the query as a regular expression.
     pub regex: Option<bool>,
-    /// Tell upper case from lower.
+    /// Match the letter case exactly.
     pub case_sensitive: Option<bool>,
     /// The most hits to return.
     pub limit: Option<u32>,

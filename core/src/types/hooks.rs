@@ -22,14 +22,14 @@ impl Hook {
         Self { event, matcher: None, timeout: None, run }
     }
 
-    /// Only where the tool's name, or what else the event matches on, fits this pattern.
+    /// Runs the hook only if this pattern matches the tool's name, or whatever else the event is matched on.
     #[must_use]
     pub fn matcher(mut self, pattern: impl Into<String>) -> Self {
         self.matcher = Some(pattern.into());
         self
     }
 
-    /// The time limit for one call, 10 minutes by default. A call that passes it has failed.
+    /// The time limit for one call, 10 minutes by default. A call that exceeds it has failed.
     #[must_use]
     pub fn timeout(mut self, limit: Duration) -> Self {
         self.timeout = Some(limit);
@@ -294,11 +294,11 @@ pub enum PermissionDecision {
     Deny,
     /// It asks for permission.
     Ask,
-    /// The CLI's `defer`: it is put off.
+    /// The CLI's `defer`, which postpones the call.
     Defer,
 }
 
-/// What a hook callback answers. With nothing set, things go on as they would.
+/// What a hook callback returns. If nothing is set, the hook has no effect.
 #[input]
 pub struct HookOutput {
     /// With `block`, the call, the prompt or the stop does not happen.
@@ -314,7 +314,7 @@ pub struct HookOutput {
     pub system_message: Option<String>,
     /// Keep the hook's output out of the transcript.
     pub suppress_output: Option<bool>,
-    /// What only some events take. A field that this event does not take is an error.
+    /// The fields that only some events accept. A field that this event does not accept is an error.
     pub hook_specific_output: Option<HookSpecificOutput>,
 }
 

@@ -1,4 +1,4 @@
-//! An app's own messages, on their way into a conversation.
+//! The types for importing an app's own messages as a conversation.
 
 use std::path::PathBuf;
 

@@ -1,3 +1,5 @@
+//! The configuration of external MCP servers.
+
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! How a call's value for an option meets the client's.
+//! The ways to merge a call's value for an option with the client's.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::{CommandHookMatcher, JsonObject};
 
-/// The call's value takes the place of the client's.
+/// The call's value replaces the client's.
 pub(super) fn replace<T: Clone>(base: &mut Option<T>, top: &Option<T>) {
     if top.is_some() {
         base.clone_from(top);
@@ -25,7 +25,7 @@ pub(crate) trait AddsUp {
     fn add(&mut self, top: &Self);
 }
 
-/// Earlier entries keep their positions, which is what identifies a hook to the CLI.
+/// Earlier entries keep their positions, because the CLI identifies a hook by its position.
 impl<T: Clone + PartialEq> AddsUp for Vec<T> {
     fn add(&mut self, top: &Self) {
         let new: Vec<_> = top.iter().filter(|entry| !self.contains(entry)).cloned().collect();
@@ -49,7 +49,7 @@ impl AddsUp for BTreeMap<String, Vec<CommandHookMatcher>> {
     }
 }
 
-/// Settings. Only their deny rules, ask rules and hooks add up, and the rest is replaced.
+/// Settings. Their deny rules, ask rules and hooks are combined, and everything else is replaced.
 impl AddsUp for JsonObject {
     fn add(&mut self, top: &Self) {
         let base = std::mem::replace(self, top.clone());
@@ -65,7 +65,7 @@ impl AddsUp for JsonObject {
     }
 }
 
-/// Each list of guards in settings: its section, its name there, and its entries.
+/// The lists of deny rules, ask rules and hooks in the settings. Each comes with its section and its key there.
 pub(crate) fn guard_lists(settings: &JsonObject) -> Vec<(&'static str, &str, &Vec<Value>)> {
     let mut found = Vec::new();
     for section in ["permissions", "hooks"] {

@@ -1,3 +1,5 @@
+//! Messages and their content blocks.
+
 use base64::Engine;
 use serde_json::Value;
 use towline_macros::{choice, data};
@@ -13,15 +15,15 @@ pub struct Message {
     pub uuid: Option<String>,
     /// The model that wrote it.
     pub model: Option<String>,
-    /// The call that started the subagent, if a subagent is speaking.
+    /// The call that started the subagent, if the message is a subagent's.
     pub parent_tool_use_id: Option<String>,
 }
 
-/// Who wrote text that is on the user's side of a conversation.
+/// Who wrote a user message.
 #[choice]
 #[derive(Default)]
 pub enum Author {
-    /// A person, or the host for them.
+    /// A person, or the host on their behalf.
     #[default]
     Human,
     /// The CLI's record of a slash command or a shell command, or of its output.

@@ -1,4 +1,4 @@
-//! Durations cross JSON as milliseconds.
+//! Serialises an optional duration as a number of milliseconds.
 
 use std::time::Duration;
 

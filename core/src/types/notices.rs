@@ -1,4 +1,5 @@
-//! What the CLI reports beside the conversation. Words such as `status` stay strings, so new ones pass through.
+//! The CLI's notices about a conversation. Fields such as `status` are strings, so that a newer CLI's values pass
+//! through.
 
 use serde_json::Value;
 use towline_macros::data;
@@ -78,7 +79,7 @@ pub struct TaskStartedEvent {
     pub prompt: Option<String>,
 }
 
-/// A task is still at work.
+/// A task is still running.
 #[data]
 pub struct TaskProgressEvent {
     /// The task's id.
@@ -137,7 +138,7 @@ pub struct TaskNotificationEvent {
 /// The set of running background tasks changed.
 #[data]
 pub struct BackgroundTasksChangedEvent {
-    /// All that run now.
+    /// All the tasks that are running now.
     pub tasks: Vec<BackgroundTask>,
 }
 
@@ -270,7 +271,7 @@ pub struct RateLimitInfo {
 /// The CLI is renewing its credentials.
 #[data]
 pub struct AuthStatusEvent {
-    /// Whether it is still at it.
+    /// Whether it is still in progress.
     pub is_authenticating: bool,
     /// What the helper printed.
     pub output: Vec<String>,
@@ -350,7 +351,7 @@ pub struct LocalCommandOutputEvent {
 /// The set of commands changed.
 #[data]
 pub struct CommandsChangedEvent {
-    /// All that exist now.
+    /// All the commands that exist now.
     pub commands: Vec<CommandInfo>,
 }
 

@@ -1,4 +1,5 @@
-//! Reading a struct only from an object, and a choice only from a string. Each says what it expects.
+//! A deserializer that reads a struct only from an object, and an enum only from a string. Its errors list the accepted
+//! keys or values.
 
 use std::fmt;
 

@@ -1,3 +1,5 @@
+//! The result of a turn.
+
 use serde_json::Value;
 use towline_macros::data;
 
@@ -36,13 +38,13 @@ pub struct QueryResult {
     pub messages: Vec<Message>,
     /// The calls that were not allowed.
     pub permission_denials: Vec<PermissionDenial>,
-    /// The requests that the turn stopped for. `resolve` answers one, and goes on with the turn.
+    /// The requests that the turn stopped for. `resolve` answers one, and continues the turn.
     pub pending: Vec<PendingRequest>,
     /// Whether the turn was cut short.
     pub interrupted: bool,
     /// The CLI's last result line.
     pub raw: Value,
-    /// The binding's number for the type that parses `structured`.
+    /// The binding's id for the type that parses `structured`.
     #[schemars(skip)]
     #[serde(rename = "schemaId", skip_deserializing, skip_serializing_if = "Option::is_none")]
     pub(crate) schema_id: Option<u64>,
@@ -63,12 +65,12 @@ impl QueryResult {
         })
     }
 
-    /// Tells a binding which of its types parses `structured`: the one whose schema was in force for the turn.
+    /// Records which of a binding's types parses `structured`, which is the one whose schema the turn used.
     pub(crate) fn name_schema(&mut self, options: &Options) {
         self.schema_id = options.schema_id.filter(|_| self.structured.is_some());
     }
 
-    /// Counts an earlier part of the same turn.
+    /// Merges in the result of an earlier part of the same turn.
     pub(crate) fn absorb(&mut self, mut earlier: Self) {
         self.usage += earlier.usage;
         self.cost = self.cost.zip(earlier.cost).map(|(late, early)| late + early);
@@ -80,7 +82,8 @@ impl QueryResult {
         self.changed_files.splice(..0, earlier.changed_files);
         earlier.messages.append(&mut self.messages);
         earlier.permission_denials.append(&mut self.permission_denials);
-        (self.messages, self.permission_denials) = (earlier.messages, earlier.permission_denials);
+        self.messages = earlier.messages;
+        self.permission_denials = earlier.permission_denials;
     }
 }
 

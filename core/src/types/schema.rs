@@ -1,4 +1,4 @@
-//! Deriving a JSON Schema from a Rust type.
+//! Derives a JSON Schema from a Rust type.
 
 use schemars::{
     generate::SchemaSettings,
@@ -24,24 +24,24 @@ pub(crate) fn schema_for<T: schemars::JsonSchema>() -> Value {
     let mut schema = schema.to_value();
     if !order::is_kept() {
         let written = SchemaSettings::default().for_serialize().into_generator().into_root_schema_for::<T>();
-        note_field_order(&mut schema, written.as_value());
+        record_field_order(&mut schema, written.as_value());
     }
     schema
 }
 
-/// Notes the order in which fields are declared, since a model fills them in the order that it is shown.
+/// Records the order in which fields are declared, because a model fills them in the order in which it sees them.
 ///
-/// `written` is the same type's schema for serialising. Its `required` lists name optional fields too, in order.
-fn note_field_order(schema: &mut Value, written: &Value) {
+/// `written` is the same type's schema for serialising. Its `required` lists also name the optional fields, in order.
+fn record_field_order(schema: &mut Value, written: &Value) {
     match schema {
         Value::Array(items) => {
             for (index, item) in items.iter_mut().enumerate() {
-                note_field_order(item, &written[index]);
+                record_field_order(item, &written[index]);
             }
         }
         Value::Object(keywords) => {
             for (keyword, inner) in keywords.iter_mut() {
-                note_field_order(inner, &written[keyword]);
+                record_field_order(inner, &written[keyword]);
             }
             let lists = [written.get("required"), keywords.get("required")];
             let names: Vec<Value> =

@@ -7,17 +7,17 @@ use towline_macros::{data, input};
 
 use super::JsonObject;
 
-/// One reply of the scripted model. Each request takes the first reply that fits it and is not used up.
+/// One reply of the scripted model. Each request takes the first reply that matches it and is not used up.
 ///
 /// In `text`, `{prompt}` stands for the latest user text, `{result}` for the latest tool results,
 /// `{history}` for all earlier user texts and `{model}` for the requested model.
 #[input]
 pub struct Reply {
-    /// Fits only if the latest message, tool results included, contains this.
+    /// Matches only if the latest message, including its tool results, contains this text.
     pub when: Option<String>,
-    /// Fits only a request that follows tool results (true), or only one that does not (false).
+    /// If true, matches only a request that follows tool results. If false, matches only one that does not.
     pub after_tool: Option<bool>,
-    /// Never used up.
+    /// Keep the reply in the script after it has been played.
     pub repeat: Option<bool>,
     /// Reasoning, sent first.
     pub thinking: Option<String>,
@@ -28,7 +28,7 @@ pub struct Reply {
     pub text: Option<String>,
     /// Tool calls, sent last. Several are parallel calls.
     pub tools: Option<Vec<ScriptedCall>>,
-    /// Says that a call of a tool that the request does not offer is meant. Otherwise it fails the turn.
+    /// Allow a call of a tool that the request does not offer. Otherwise such a call fails the turn.
     pub allow_unoffered: Option<bool>,
     /// Why the reply ends, such as `max_tokens`. Defaults to `tool_use` after a call, and otherwise to `end_turn`.
     pub stop_reason: Option<String>,
@@ -102,7 +102,7 @@ pub struct ModelRequest {
     pub system: String,
     /// The names of the offered tools.
     pub tools: Vec<String>,
-    /// Why it got no reply from the script: the API would refuse it, no reply fits, or a tool is not offered.
+    /// Why it got no reply from the script: the API would refuse it, no reply matches, or a tool is not offered.
     pub refusal: Option<String>,
     /// The whole request.
     pub body: Value,

@@ -1,3 +1,5 @@
+//! The records and the span changes that telemetry sends to the host.
+
 use serde::Serialize;
 use towline_macros::{choice, data};
 
@@ -19,7 +21,7 @@ pub enum TelemetryKind {
     Subagent,
     /// A wait has ended, such as one for a process, a budget or a person.
     Wait,
-    /// Something was passed over, such as a line that is not JSON.
+    /// Something was skipped, such as a line that is not JSON.
     #[default]
     Warning,
 }
@@ -50,7 +52,7 @@ pub struct TelemetryRecord {
 /// A binding's bridge to its language's OpenTelemetry API. It answers a start with the new span's `traceparent`.
 pub(crate) type Tracer = Callback<SpanChange, Option<String>>;
 
-/// Times are milliseconds since 1970.
+/// The start or the end of a span. Times are in milliseconds since 1970.
 #[derive(Serialize)]
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 pub(crate) enum SpanChange {

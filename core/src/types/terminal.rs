@@ -42,7 +42,7 @@ pub enum TerminalStatus {
     /// The input box is not there yet.
     #[default]
     Starting,
-    /// It takes a prompt.
+    /// It is ready for a prompt.
     Ready,
     /// A turn or a command is running.
     Busy,
@@ -88,10 +88,10 @@ pub struct TerminalStatusEvent {
     pub message: Option<String>,
 }
 
-/// In a terminal: the conversation has gone back to before a prompt, as `/rewind` makes it.
+/// In a terminal: the conversation has been rewound to before a prompt, as with `/rewind`.
 #[data]
 pub struct ConversationRewoundEvent {
-    /// The id of that prompt's message. It and everything after it have left the conversation.
+    /// The id of that prompt's message. It and everything after it have been removed from the conversation.
     pub uuid: String,
     /// That prompt's text.
     pub prompt: String,

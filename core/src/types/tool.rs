@@ -1,3 +1,5 @@
+//! Functions that Claude can call as tools.
+
 use std::{any::Any, fmt, sync::Arc};
 
 use serde::{Serialize, de::DeserializeOwned};
@@ -150,7 +152,7 @@ impl ToolOutput {
         if let Some(text) = any.downcast_mut::<String>() {
             return Ok(std::mem::take(text).into());
         }
-        // Straight to text, because a `Value` may sort the fields.
+        // Serialise directly to text, because a `Value` may sort the fields.
         let json = serde_json::to_string(&value)?;
         let text = if json.starts_with('"') { serde_json::from_str(&json)? } else { json };
         Ok(text.into())
@@ -175,7 +177,7 @@ impl From<Value> for ToolOutput {
     }
 }
 
-/// A failure whose message the model may read. Of any other error it learns only that the tool failed.
+/// A failure whose message is shown to the model. For any other error, the model is told only that the tool failed.
 #[derive(Clone, Debug)]
 pub struct ToolError(String);
 

@@ -1721,7 +1721,7 @@ public struct Options: Codable, Sendable {
     public static func toolServers(_ value: [String: [Tool]]?) -> Self { Self().toolServers(value) }
 }
 
-/// A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. The bytes tell its type.
+/// A PNG, JPEG, GIF, WebP or PDF of up to 32 MB, from a file or from memory. Its type is detected from its bytes.
 public struct Attachment: Codable, Sendable, Hashable {
     /// A file on the host, relative to `cwd`.
     public var path: URL? {
@@ -1947,7 +1947,7 @@ public struct AgentDefinition: Codable, Sendable, Hashable {
     public var mcpServers: [JSONValue]?
     /// Skills to load into its context.
     public var skills: [String]?
-    /// Its first message when it leads the conversation.
+    /// Its first message when it is the conversation's main agent.
     public var initialPrompt: String?
     /// The most model round trips.
     public var maxTurns: Int?
@@ -2048,7 +2048,7 @@ public struct AgentDefinition: Codable, Sendable, Hashable {
 
 /// Shell commands for one hook event.
 public struct CommandHookMatcher: Codable, Sendable, Hashable {
-    /// A pattern for the tool's name, or for what else the event matches on. Defaults to everything.
+    /// A pattern for the tool's name, or for whatever else the event is matched on. Defaults to everything.
     public var matcher: String?
     /// The commands.
     public var hooks: [CommandHook]
@@ -2116,7 +2116,7 @@ public struct CommandHook: Codable, Sendable, Hashable {
 
 /// A plugin, by `path` or by `url`.
 public struct Plugin: Codable, Sendable, Hashable {
-    /// Where it comes from. Follows from the other fields.
+    /// Where it comes from. By default this is inferred from the other fields.
     public var type: PluginSource?
     /// A directory or a zip file.
     public var path: URL? {
@@ -2308,7 +2308,7 @@ public indirect enum Decision: Codable, Sendable, Hashable {
     public var `defer`: Defer? { if case .`defer`(let value) = self { value } else { nil } }
 }
 
-/// What a hook callback answers. With nothing set, things go on as they would.
+/// What a hook callback returns. If nothing is set, the hook has no effect.
 public struct HookOutput: Codable, Sendable, Hashable {
     /// With `block`, the call, the prompt or the stop does not happen.
     public var decision: HookDecision?
@@ -2322,7 +2322,7 @@ public struct HookOutput: Codable, Sendable, Hashable {
     public var systemMessage: String?
     /// Keep the hook's output out of the transcript.
     public var suppressOutput: Bool?
-    /// What only some events take. A field that this event does not take is an error.
+    /// The fields that only some events accept. A field that this event does not accept is an error.
     public var hookSpecificOutput: HookSpecificOutput?
 
     public init(
@@ -2825,16 +2825,16 @@ public struct TerminalPromptOptions: Codable, Sendable, Hashable {
     public static func timeout(_ value: Duration?) -> Self { Self().timeout(value) }
 }
 
-/// One reply of the scripted model. Each request takes the first reply that fits it and is not used up.
+/// One reply of the scripted model. Each request takes the first reply that matches it and is not used up.
 ///
 /// In `text`, `{prompt}` stands for the latest user text, `{result}` for the latest tool results,
 /// `{history}` for all earlier user texts and `{model}` for the requested model.
 public struct Reply: Codable, Sendable, Hashable {
-    /// Fits only if the latest message, tool results included, contains this.
+    /// Matches only if the latest message, including its tool results, contains this text.
     public var when: String?
-    /// Fits only a request that follows tool results (true), or only one that does not (false).
+    /// If true, matches only a request that follows tool results. If false, matches only one that does not.
     public var afterTool: Bool?
-    /// Never used up.
+    /// Keep the reply in the script after it has been played.
     public var `repeat`: Bool?
     /// Reasoning, sent first.
     public var thinking: String?
@@ -2845,7 +2845,7 @@ public struct Reply: Codable, Sendable, Hashable {
     public var text: String?
     /// Tool calls, sent last. Several are parallel calls.
     public var tools: [ScriptedCall]?
-    /// Says that a call of a tool that the request does not offer is meant. Otherwise it fails the turn.
+    /// Allow a call of a tool that the request does not offer. Otherwise such a call fails the turn.
     public var allowUnoffered: Bool?
     /// Why the reply ends, such as `max_tokens`. Defaults to `tool_use` after a call, and otherwise to `end_turn`.
     public var stopReason: String?
@@ -3101,14 +3101,14 @@ public struct SubcommandOptions: Codable, Sendable, Hashable {
 
 /// What an AgentProc agent accepts and sends, beyond text.
 public struct AgentProcOptions: Codable, Sendable, Hashable {
-    /// The directories under which a local attachment may lie. With none, no local file is read.
+    /// The directories that local attachments may be read from. If there are none, no local file is read.
     public var attachmentDirs: [URL]? {
         get { _attachmentDirs?.map(Convert.fileURL) }
         set { _attachmentDirs = newValue?.map { Convert.path($0) } }
     }
     private var _attachmentDirs: [String]?
-    /// The hosts, as `name` or `name:port`, from which an attachment is downloaded.
-    /// Any other address is only named to Claude.
+    /// The hosts that attachments are downloaded from, as `name` or `name:port`. For any other host, Claude is only
+    /// given the URL.
     public var attachmentHosts: [String]?
     /// Also stream the model's reasoning, as partials with the role `thinking`.
     public var sendThinking: Bool?
@@ -3138,26 +3138,26 @@ public struct AgentProcOptions: Codable, Sendable, Hashable {
         try fields.put("sendThinking", self.sendThinking)
     }
 
-    /// The directories under which a local attachment may lie. With none, no local file is read.
+    /// The directories that local attachments may be read from. If there are none, no local file is read.
     public func attachmentDirs(_ attachmentDirs: [(any PathConvertible)]?) -> Self {
         var copy = self
         copy._attachmentDirs = attachmentDirs?.map { Convert.path($0) }
         return copy
     }
 
-    /// The directories under which a local attachment may lie. With none, no local file is read.
+    /// The directories that local attachments may be read from. If there are none, no local file is read.
     public static func attachmentDirs(_ value: [(any PathConvertible)]?) -> Self { Self().attachmentDirs(value) }
 
-    /// The hosts, as `name` or `name:port`, from which an attachment is downloaded.
-    /// Any other address is only named to Claude.
+    /// The hosts that attachments are downloaded from, as `name` or `name:port`. For any other host, Claude is only
+    /// given the URL.
     public func attachmentHosts(_ attachmentHosts: [String]?) -> Self {
         var copy = self
         copy.attachmentHosts = attachmentHosts
         return copy
     }
 
-    /// The hosts, as `name` or `name:port`, from which an attachment is downloaded.
-    /// Any other address is only named to Claude.
+    /// The hosts that attachments are downloaded from, as `name` or `name:port`. For any other host, Claude is only
+    /// given the URL.
     public static func attachmentHosts(_ value: [String]?) -> Self { Self().attachmentHosts(value) }
 
     /// Also stream the model's reasoning, as partials with the role `thinking`.
@@ -4087,7 +4087,7 @@ public struct SearchSessionsOptions: Codable, Sendable {
     public var toolInputs: Bool?
     /// Read the query as a regular expression.
     public var regex: Bool?
-    /// Tell upper case from lower.
+    /// Match the letter case exactly.
     public var caseSensitive: Bool?
     /// The most hits to return.
     public var limit: Int?
@@ -4241,14 +4241,14 @@ public struct SearchSessionsOptions: Codable, Sendable {
     /// Read the query as a regular expression.
     public static func regex(_ value: Bool?) -> Self { Self().regex(value) }
 
-    /// Tell upper case from lower.
+    /// Match the letter case exactly.
     public func caseSensitive(_ caseSensitive: Bool?) -> Self {
         var copy = self
         copy.caseSensitive = caseSensitive
         return copy
     }
 
-    /// Tell upper case from lower.
+    /// Match the letter case exactly.
     public static func caseSensitive(_ value: Bool?) -> Self { Self().caseSensitive(value) }
 
     /// The most hits to return.

@@ -10,13 +10,13 @@ public enum Billing: String, Codable, Sendable, CaseIterable, Identifiable {
     case apiKey = "apiKey"
     /// A cloud provider or a gateway.
     case provider = "provider"
-    /// No credentials, or none that Towline can name.
+    /// There are no credentials, or Towline does not recognise them.
     case unknown = "unknown"
 
     public var id: Self { self }
 }
 
-/// Who wrote a prompt. The CLI takes no other origin from a host.
+/// Who wrote a prompt. The CLI accepts no other origin from a host.
 public enum PromptOrigin: String, Codable, Sendable, CaseIterable, Identifiable {
     /// A person typed it.
     case human = "human"
@@ -174,9 +174,10 @@ extension Hermetic: ExpressibleByBooleanLiteral {
 extension Hermetic {
     /// All settings files, instructions, skills, agents, plugins and MCP servers, auto memory and git status.
     public static let full = Self.hermeticScope(.full)
-    /// The same, but the CLAUDE.md in `cwd` itself is added to the system prompt.
+    /// Like `full`, but the CLAUDE.md in `cwd` itself is added to the system prompt.
     public static let folder = Self.hermeticScope(.folder)
-    /// The project's part of that, MCP servers, auto memory and git status. The user's own configuration stays.
+    /// The project's settings, instructions, skills, agents and plugins, and all MCP servers, auto memory and git
+    /// status. The rest of the user's own configuration stays.
     public static let project = Self.hermeticScope(.project)
 }
 
@@ -184,9 +185,10 @@ extension Hermetic {
 public enum HermeticScope: String, Codable, Sendable, CaseIterable, Identifiable {
     /// All settings files, instructions, skills, agents, plugins and MCP servers, auto memory and git status.
     case full = "full"
-    /// The same, but the CLAUDE.md in `cwd` itself is added to the system prompt.
+    /// Like `full`, but the CLAUDE.md in `cwd` itself is added to the system prompt.
     case folder = "folder"
-    /// The project's part of that, MCP servers, auto memory and git status. The user's own configuration stays.
+    /// The project's settings, instructions, skills, agents and plugins, and all MCP servers, auto memory and git
+    /// status. The rest of the user's own configuration stays.
     case project = "project"
 
     public var id: Self { self }
@@ -237,10 +239,10 @@ public indirect enum Event: Codable, Sendable, Hashable {
     case result(QueryResult)
     /// Something failed. If it ends a stream's turn, the stream raises the same error next.
     case error(ErrorEvent)
-    /// The reply starts again. Discard the text that has arrived since the last tool result. Whatever of it still
-    /// stands comes again as `text`.
+    /// The reply starts again. Discard the text that has arrived since the last tool result. Any of it that is still valid
+    /// is sent again as `text`.
     case retry(RetryEvent)
-    /// Text on the user's side: an echoed prompt, or something that the CLI added.
+    /// A user message: an echoed prompt, or something that the CLI added.
     case user(UserEvent)
     /// In a chat: a call waits for permission.
     case approval(ApprovalEvent)
@@ -264,7 +266,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
     case commandLifecycle(CommandLifecycleEvent)
     /// A subagent or a background command has started.
     case taskStarted(TaskStartedEvent)
-    /// A task is still at work.
+    /// A task is still running.
     case taskProgress(TaskProgressEvent)
     /// A task's state changed.
     case taskUpdated(TaskUpdatedEvent)
@@ -288,7 +290,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
     case compactBoundary(CompactBoundaryEvent)
     /// The conversation was cleared. The next `init` has the new id.
     case conversationReset(ConversationResetEvent)
-    /// In a terminal: the conversation has gone back to before a prompt, as `/rewind` makes it.
+    /// In a terminal: the conversation has been rewound to before a prompt, as with `/rewind`.
     case conversationRewound(ConversationRewoundEvent)
     /// The state of a subscription's usage limit changed.
     case rateLimit(RateLimitEvent)
@@ -726,7 +728,7 @@ public indirect enum Event: Codable, Sendable, Hashable {
 public struct TextEvent: Codable, Sendable, Hashable {
     /// The piece.
     public var text: String
-    /// The call that started the subagent, if a subagent is speaking.
+    /// The call that started the subagent, if the text is a subagent's.
     public var parentToolUseId: String?
     /// The id of the timeline's item that it belongs to.
     public var itemId: String
@@ -794,7 +796,7 @@ public struct ThinkingEvent: Codable, Sendable, Hashable {
 
 /// The next piece of a tool call's arguments, as the model writes them. `tool_use` follows, unless the reply breaks off.
 public struct ToolInputEvent: Codable, Sendable, Hashable {
-    /// The piece. Joined, the pieces of a call are JSON.
+    /// The piece. The pieces of one call concatenate to JSON.
     public var partialJson: String
     /// The tool's name.
     public var toolName: String
@@ -1178,9 +1180,9 @@ public struct ToolResultEvent: Codable, Sendable, Hashable {
     public var toolUseId: String
     /// The call that started the subagent, if a subagent had called.
     public var parentToolUseId: String?
-    /// The tool's own form of its result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
-    /// subagent's calls. Images are left out, and so is a `stdout`, `content` or `text` of over 4 KB, which repeats
-    /// the result or the input.
+    /// The tool's structured result, such as the `structuredPatch` of an edit. The CLI gives none for most of a
+    /// subagent's calls. Images are left out. So is a `stdout`, `content` or `text` of over 4 KB, which repeats the
+    /// result or the input.
     public var structured: JSONValue?
 
     public init(
@@ -1272,7 +1274,7 @@ public struct Message: Codable, Sendable, Hashable {
     public var uuid: String?
     /// The model that wrote it.
     public var model: String?
-    /// The call that started the subagent, if a subagent is speaking.
+    /// The call that started the subagent, if the message is a subagent's.
     public var parentToolUseId: String?
 
     /// The values of `role`.
@@ -1757,7 +1759,7 @@ public struct QueryResult: Codable, Sendable, Hashable {
     public var messages: [Message]
     /// The calls that were not allowed.
     public var permissionDenials: [PermissionDenial]
-    /// The requests that the turn stopped for. `resolve` answers one, and goes on with the turn.
+    /// The requests that the turn stopped for. `resolve` answers one, and continues the turn.
     public var pending: [PendingRequest]
     /// Whether the turn was cut short.
     public var interrupted: Bool
@@ -1914,9 +1916,9 @@ public struct QueryResult: Codable, Sendable, Hashable {
     }
 }
 
-/// How one prompt of a batch ended, and how far the batch has come.
+/// How one prompt of a batch ended, and the batch's progress.
 public struct BatchOutcome: Codable, Sendable, Hashable {
-    /// The prompt's place in the input, from 0.
+    /// The prompt's position in the input, from 0.
     public var index: Int
     /// Its answer, if it succeeded.
     public var result: QueryResult?
@@ -1924,7 +1926,7 @@ public struct BatchOutcome: Codable, Sendable, Hashable {
     public var error: TowlineError?
     /// How many prompts have ended, this one included.
     public var completed: Int
-    /// How many there are, where that is known.
+    /// How many prompts there are in all, if that is known.
     public var total: Int?
     /// Whether the answer was read from the `checkpoint`, so that nothing was spent on it in this run.
     public var restored: Bool
@@ -2007,12 +2009,12 @@ public struct ErrorEvent: Codable, Sendable, Hashable {
     }
 }
 
-/// The reply starts again. Discard the text that has arrived since the last tool result. Whatever of it still
-/// stands comes again as `text`.
+/// The reply starts again. Discard the text that has arrived since the last tool result. Any of it that is still valid
+/// is sent again as `text`.
 public struct RetryEvent: Codable, Sendable, Hashable {
-    /// Which repeat this is, from 1.
+    /// The number of this retry, from 1.
     public var attempt: Int
-    /// How many there may be, or 0 where the CLI does not say.
+    /// The most retries that there can be, or 0 if the CLI does not say.
     public var maxRetries: Int
     /// The wait before it, in milliseconds.
     public var delay: Duration {
@@ -2059,9 +2061,9 @@ public struct RetryEvent: Codable, Sendable, Hashable {
     }
 }
 
-/// Who wrote text that is on the user's side of a conversation.
+/// Who wrote a user message.
 public enum Author: String, Codable, Sendable, CaseIterable, Identifiable {
-    /// A person, or the host for them.
+    /// A person, or the host on their behalf.
     case human = "human"
     /// The CLI's record of a slash command or a shell command, or of its output.
     case command = "command"
@@ -2075,7 +2077,7 @@ public enum Author: String, Codable, Sendable, CaseIterable, Identifiable {
     public var id: Self { self }
 }
 
-/// Text on the user's side: an echoed prompt, or something that the CLI added.
+/// A user message: an echoed prompt, or something that the CLI added.
 public struct UserEvent: Codable, Sendable, Hashable {
     /// The text.
     public var text: String
@@ -2749,7 +2751,7 @@ public struct TaskUsage: Codable, Sendable, Hashable {
     }
 }
 
-/// A task is still at work.
+/// A task is still running.
 public struct TaskProgressEvent: Codable, Sendable, Hashable {
     /// The task's id.
     public var taskId: String
@@ -2987,7 +2989,7 @@ extension BackgroundTask: Identifiable {
 
 /// The set of running background tasks changed.
 public struct BackgroundTasksChangedEvent: Codable, Sendable, Hashable {
-    /// All that run now.
+    /// All the tasks that are running now.
     public var tasks: [BackgroundTask]
 
     public init(
@@ -3370,9 +3372,9 @@ public struct ConversationResetEvent: Codable, Sendable, Hashable {
     }
 }
 
-/// In a terminal: the conversation has gone back to before a prompt, as `/rewind` makes it.
+/// In a terminal: the conversation has been rewound to before a prompt, as with `/rewind`.
 public struct ConversationRewoundEvent: Codable, Sendable, Hashable {
-    /// The id of that prompt's message. It and everything after it have left the conversation.
+    /// The id of that prompt's message. It and everything after it have been removed from the conversation.
     public var uuid: String
     /// That prompt's text.
     public var prompt: String
@@ -3523,7 +3525,7 @@ public struct RateLimitEvent: Codable, Sendable, Hashable {
 
 /// The CLI is renewing its credentials.
 public struct AuthStatusEvent: Codable, Sendable, Hashable {
-    /// Whether it is still at it.
+    /// Whether it is still in progress.
     public var isAuthenticating: Bool
     /// What the helper printed.
     public var output: [String]
@@ -3843,7 +3845,7 @@ public struct CommandInfo: Codable, Sendable, Hashable {
     public var name: String
     /// What it does.
     public var description: String
-    /// What it takes.
+    /// A hint for its arguments.
     public var argumentHint: String?
 
     public init(
@@ -3879,7 +3881,7 @@ extension CommandInfo: Identifiable {
 
 /// The set of commands changed.
 public struct CommandsChangedEvent: Codable, Sendable, Hashable {
-    /// All that exist now.
+    /// All the commands that exist now.
     public var commands: [CommandInfo]
 
     public init(
@@ -4310,7 +4312,7 @@ public struct WorkerShuttingDownEvent: Codable, Sendable, Hashable {
 public enum TerminalStatus: String, Codable, Sendable, CaseIterable, Identifiable {
     /// The input box is not there yet.
     case starting = "starting"
-    /// It takes a prompt.
+    /// It is ready for a prompt.
     case ready = "ready"
     /// A turn or a command is running.
     case busy = "busy"
@@ -8370,7 +8372,7 @@ public enum PermissionDecision: String, Codable, Sendable, CaseIterable, Identif
     case deny = "deny"
     /// It asks for permission.
     case ask = "ask"
-    /// The CLI's `defer`: it is put off.
+    /// The CLI's `defer`, which postpones the call.
     case `defer` = "defer"
 
     public var id: Self { self }
@@ -8439,7 +8441,7 @@ public struct AccountInfo: Codable, Sendable, Hashable {
     public var billing: Billing?
     /// The subscription, such as `max`.
     public var plan: String?
-    /// The account's address.
+    /// The account's email address.
     public var email: String?
     /// The account's organisation.
     public var organization: String?
@@ -8522,7 +8524,7 @@ public struct ModelInfo: Codable, Sendable, Hashable {
     public var value: String
     /// The model's full name.
     public var resolvedModel: String?
-    /// Its name for people.
+    /// Its display name.
     public var displayName: String
     /// What it is good for.
     public var description: String
@@ -8789,11 +8791,11 @@ public struct PlanUsage: Codable, Sendable, Hashable {
 public struct PlanLimit: Codable, Sendable, Hashable {
     /// Such as `five_hour` or `seven_day`. A weekly limit on the one `model` is named `seven_day_model`.
     public var name: Name
-    /// That model's name for people.
+    /// That model's display name.
     public var model: String?
     /// How much is used, from 0 to 100.
     public var usedPercent: Double?
-    /// When it starts afresh, in ISO 8601.
+    /// When it resets, in ISO 8601.
     public var resetsAt: Date? {
         get { _resetsAt.flatMap(Convert.date) }
         set { _resetsAt = newValue.map { Convert.timeText($0) } }
@@ -8966,7 +8968,7 @@ public struct InitializationResult: Codable, Sendable, Hashable {
     }
 }
 
-/// What is on offer after the plugins were loaded again.
+/// What is available after the plugins have been reloaded.
 public struct ReloadedPlugins: Codable, Sendable, Hashable {
     /// The plugins, built-in ones included.
     public var plugins: [LoadedPlugin]
@@ -8976,7 +8978,7 @@ public struct ReloadedPlugins: Codable, Sendable, Hashable {
     public var agents: [AgentInfo]
     /// The MCP servers.
     public var mcpServers: [McpServerStatus]
-    /// How many errors the CLI met while it loaded them.
+    /// How many errors occurred while the CLI loaded them.
     public var errorCount: Int
 
     public init(
@@ -9275,7 +9277,7 @@ public enum TelemetryKind: String, Codable, Sendable, CaseIterable, Identifiable
     case subagent = "subagent"
     /// A wait has ended, such as one for a process, a budget or a person.
     case wait = "wait"
-    /// Something was passed over, such as a line that is not JSON.
+    /// Something was skipped, such as a line that is not JSON.
     case warning = "warning"
 
     public var id: Self { self }
@@ -9407,7 +9409,7 @@ public struct ModelRequest: Codable, Sendable, Hashable {
     public var system: String
     /// The names of the offered tools.
     public var tools: [String]
-    /// Why it got no reply from the script: the API would refuse it, no reply fits, or a tool is not offered.
+    /// Why it got no reply from the script: the API would refuse it, no reply matches, or a tool is not offered.
     public var refusal: String?
     /// The whole request.
     public var body: JSONValue
@@ -9560,7 +9562,7 @@ public struct VersionInfo: Codable, Sendable, Hashable {
     }
 }
 
-/// Whether the CLI has credentials. They are not tried against the API.
+/// Whether the CLI has credentials. They are not checked against the API.
 public struct AuthStatus: Codable, Sendable, Hashable {
     /// Whether it has any.
     public var loggedIn: Bool
@@ -9570,7 +9572,7 @@ public struct AuthStatus: Codable, Sendable, Hashable {
     public var apiProvider: ApiProvider?
     /// Where the API key comes from, such as `ANTHROPIC_API_KEY`.
     public var apiKeySource: String?
-    /// The account's address.
+    /// The account's email address.
     public var email: String?
     /// The account's organisation.
     public var orgName: String?
@@ -9681,7 +9683,7 @@ public struct AuthStatus: Codable, Sendable, Hashable {
 
 /// The CLI's check of its own installation.
 public struct DoctorReport: Codable, Sendable, Hashable {
-    /// The opening facts by their labels, such as `Platform`.
+    /// The facts at the top of the report, by their labels, such as `Platform`.
     public var details: [String: String]
     /// The installation's faults and the invalid settings.
     public var issues: [DoctorIssue]
@@ -9763,7 +9765,7 @@ public struct RunningAgent: Codable, Sendable, Hashable {
     public var pid: Int?
     /// What the process is doing, such as `idle`.
     public var status: String?
-    /// How far a background agent's work has come, such as `blocked`.
+    /// The progress of a background agent's work, such as `blocked`.
     public var state: String?
     /// When it started, in milliseconds since 1970.
     public var startedAt: Date? {
@@ -9970,7 +9972,7 @@ extension McpServerSummary: Identifiable {
     public var id: String { name }
 }
 
-/// One configured MCP server. In `env` and `headers`, the CLI masks only the values that it takes for secrets.
+/// One configured MCP server. In `env` and `headers`, the CLI masks only the values that it considers secret.
 public struct McpServerDetails: Codable, Sendable, Hashable {
     /// Its name.
     public var name: String
@@ -10296,7 +10298,7 @@ public struct PluginChange: Codable, Sendable, Hashable {
     public var plugin: String
     /// The scope that was changed, such as `user`, `project` or `local`.
     public var scope: Scope?
-    /// The CLI's account of it.
+    /// The CLI's description of the change.
     public var message: String
     /// The version before an update.
     public var oldVersion: String?
@@ -10634,7 +10636,7 @@ public struct SessionInfo: Codable, Sendable, Hashable {
     private var _modifiedAt: String
     /// The running total in dollars, where the CLI recorded one and did not guess it. A fork by the CLI includes its origin's.
     public var cost: Double?
-    /// Its transcript, or in a session store what its keys start with.
+    /// The path of its transcript. In a session store, it is the prefix of its keys.
     public var path: URL {
         get { Convert.fileURL(_path) }
         set { _path = Convert.path(newValue) }
@@ -10642,7 +10644,7 @@ public struct SessionInfo: Codable, Sendable, Hashable {
     private var _path: String
     /// The transcript's size.
     public var sizeBytes: Int
-    /// The damage in the parts of the transcript that were read.
+    /// The problems in the parts of the transcript that were read.
     public var problems: [HistoryProblem]
 
     public init(
@@ -10716,7 +10718,7 @@ extension SessionInfo: Identifiable {
     public var id: String { sessionId }
 }
 
-/// Damage that a read went around.
+/// A problem in stored history, which the read skipped.
 public struct HistoryProblem: Codable, Sendable, Hashable {
     /// What kind it is.
     public var kind: HistoryProblemKind
@@ -10761,13 +10763,13 @@ public struct HistoryProblem: Codable, Sendable, Hashable {
     }
 }
 
-/// A kind of damage.
+/// A kind of problem in stored history.
 public enum HistoryProblemKind: String, Codable, Sendable, CaseIterable, Identifiable {
     /// A line is not a JSON object. It was skipped.
     case badLine = "badLine"
-    /// The last line is unfinished, as a live or killed writer leaves it. It was skipped.
+    /// The last line is unfinished, because its writer is still running or was killed. It was skipped.
     case cutOffLine = "cutOffLine"
-    /// A parent is missing, or parents form a cycle. The conversation goes on in file order.
+    /// A parent is missing, or parents form a cycle. The conversation continues in file order.
     case brokenChain = "brokenChain"
     /// A file or a folder could not be read, changed while it was read, or leads outside the config directory.
     case unreadable = "unreadable"
@@ -10805,7 +10807,7 @@ public struct SessionMessage: Codable, Sendable, Hashable {
     public var isMeta: Bool?
     /// True for the summary that a compaction left.
     public var isCompactSummary: Bool?
-    /// True for a reply that stands for a failed request.
+    /// True for a reply that reports a failed request.
     public var isApiError: Bool?
     /// The subagent that it belongs to.
     public var agentId: String?
@@ -11009,7 +11011,7 @@ public struct SubagentInfo: Codable, Sendable, Hashable {
     public var agentId: String
     /// Its type, such as `general-purpose`.
     public var agentType: String?
-    /// The caller's few words on its task.
+    /// The caller's short description of its task.
     public var description: String?
     /// What it was asked.
     public var prompt: String?
@@ -11276,7 +11278,7 @@ public struct SearchHit: Codable, Sendable, Hashable {
 
 /// Which of a transcript's entries make up the conversation.
 public enum HistoryView: String, Codable, Sendable, CaseIterable, Identifiable {
-    /// The live branch, with what compactions removed.
+    /// The live branch, including the messages that compactions removed.
     case full = "full"
     /// What the model sees: the live branch from the last compaction.
     case context = "context"
