@@ -8,7 +8,7 @@ use super::{
     language::Params,
     object::{Holding, Object, Opened, guarded, no_such},
     pump::stream,
-    timeline::timeline,
+    timeline::stored_timeline,
 };
 use crate::{client::Session, feed::Feed, history, system::runtime::off_thread, types::*};
 
@@ -35,7 +35,9 @@ pub(super) fn open(method: &str, params: &Params, session_store: Option<AnySessi
             later!(get_session_message(HistoryOptions, "sessionId" as id: String, "uuid" as uuid: String)),
         ),
         "getTimeline" => {
-            timeline(params.language, later!(get_timeline(SessionTimelineOptions, "sessionId" as id: String)))
+            let id: String = params.get("sessionId")?;
+            let options = SessionTimelineOptions { session_store, ..params.spread("options")? };
+            stored_timeline(params.language, move || history::TimelineReader::open(&id, &options))
         }
         "getToolCalls" => listing(later!(get_tool_calls(SessionMessagesOptions, "sessionId" as id: String))),
         "listSubagents" => listing(later!(list_subagents(HistoryOptions, "sessionId" as id: String))),

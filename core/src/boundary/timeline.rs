@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     feed::packet::{LONG_TEXT, Packet},
+    history::TimelineReader,
     timeline::{Subscription, TimelineWatch},
     types::*,
 };
@@ -22,13 +23,25 @@ pub(super) fn timeline(
     stream(move || {
         let mut rest = read()?;
         let items = std::mem::take(&mut rest.items).into_iter();
-        Ok(Chunks { items, rest, language })
+        Ok(Chunks { items: Items::Built { items, rest: Box::new(rest) }, language })
     })
 }
 
+/// The same for a transcript, whose first items cross while the rest is read.
+pub(super) fn stored_timeline(
+    language: Language,
+    open: impl FnOnce() -> Result<TimelineReader> + Send + 'static,
+) -> Opened {
+    stream(move || Ok(Chunks { items: Items::Stored(Box::new(open()?)), language }))
+}
+
+enum Items {
+    Built { items: std::vec::IntoIter<TimelineItem>, rest: Box<Timeline> },
+    Stored(Box<TimelineReader>),
+}
+
 struct Chunks {
-    items: std::vec::IntoIter<TimelineItem>,
-    rest: Timeline,
+    items: Items,
     language: Language,
 }
 
@@ -36,7 +49,11 @@ impl Producer for Chunks {
     type Value = Timeline;
 
     fn write(&mut self, out: &mut Packet) -> Result<Step> {
-        let Some(mut item) = self.items.next() else { return Ok(Step::End) };
+        let next = match &mut self.items {
+            Items::Built { items, .. } => items.next(),
+            Items::Stored(reader) => reader.next(),
+        };
+        let Some(mut item) = next else { return Ok(Step::End) };
         let text = match &mut item {
             TimelineItem::Tool(tool) => tool.output.as_mut(),
             item => Some(item.growing_text()),
@@ -50,12 +67,16 @@ impl Producer for Chunks {
         Ok(Step::Item)
     }
 
+    /// They come with the rest of the timeline.
     fn problems(&self) -> &[HistoryProblem] {
-        &self.rest.problems
+        &[]
     }
 
     fn into_value(self) -> Timeline {
-        self.rest
+        match self.items {
+            Items::Built { rest, .. } => *rest,
+            Items::Stored(reader) => reader.into_rest(),
+        }
     }
 }
 

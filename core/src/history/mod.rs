@@ -51,6 +51,8 @@ pub use sessions::*;
 pub use subagents::list_subagents;
 #[cfg(feature = "cli")]
 pub(crate) use successor::SuccessorWatch;
+#[cfg(feature = "boundary")]
+pub(crate) use timeline::TimelineReader;
 pub use timeline::get_timeline;
 pub(crate) use timeline::read_page;
 pub(crate) use usage::cost_before;

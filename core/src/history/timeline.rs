@@ -1,37 +1,103 @@
 //! A stored conversation's timeline, whole or by pages from the end.
 
-use std::{ops::Range, path::PathBuf};
+mod lines;
+mod order;
 
-use foldhash::{HashMap, HashMapExt, HashSet};
+use std::ops::Range;
 
+use self::{
+    lines::{LineReader, Location},
+    order::{has_repeated_results, in_order, lasting, window_start},
+};
 use super::{
     cost::is_guess,
-    entry::{Key, is_conversation},
-    index::Node,
-    messages::choose,
-    parallel,
-    render::read_spill,
-    store::{Problems, Store, StoredFile},
+    store::{Store, StoredFile},
     subagents::Family,
-    transcript::{Damage, Rereader, Transcript, unreadable},
+    transcript::{Rereader, Transcript, unreadable},
 };
 use crate::{
     approvals::{StoredRequest, Unfinished},
     encoding::json,
-    timeline::{Builder, Line, no_such_item},
-    types::{SessionMessageType as Type, *},
+    timeline::{Builder, no_such_item},
+    types::*,
 };
 
-/// How many bytes of lines one thread reads at a time.
-const SHARE: usize = 256 << 10;
+/// How many bytes of lines are read before the items that they complete are given out.
+const BYTES_AT_ONCE: usize = 2 << 20;
 
 /// A stored conversation as a chat window shows it. With `limit`, only the end of the transcript is decoded.
 ///
 /// It cannot know of a CLI that is still at work, so a call without a result is `stopped`, unless a request is open.
 pub fn get_timeline(session_id: &str, options: &SessionTimelineOptions) -> Result<Timeline> {
-    let (mut builder, page) = read_page(session_id, options)?;
-    builder.stop_all_calls();
-    Ok(builder.take(page))
+    let mut reader = TimelineReader::open(session_id, options)?;
+    let items = reader.by_ref().collect();
+    Ok(Timeline { items, ..reader.into_rest() })
+}
+
+/// Gives a timeline's items as soon as no later line can change them, so that a host decodes some while others are read.
+pub(crate) struct TimelineReader {
+    builder: Builder,
+    /// The positions of the items that can be given now.
+    ready: Range<usize>,
+    has_earlier: bool,
+    /// Absent once every line is read.
+    unread: Option<(LineReader, std::vec::IntoIter<Location>)>,
+}
+
+impl TimelineReader {
+    pub fn open(session_id: &str, options: &SessionTimelineOptions) -> Result<Self> {
+        if options.limit.is_some() || options.before.is_some() {
+            let (mut builder, page) = read_page(session_id, options)?;
+            builder.stop_all_calls();
+            return Ok(Self { builder, has_earlier: page.start > 0, ready: page, unread: None });
+        }
+        let lines = LineReader::open(session_id, options)?;
+        let mut builder = Builder::default();
+        let steps = in_order(&lines, options.view.unwrap_or_default(), &mut builder.problems);
+        let mut locations: Vec<_> = steps.iter().map(Location::from).collect();
+        // A second result changes an item that had looked complete.
+        if has_repeated_results(&steps) {
+            lines.feed(&std::mem::take(&mut locations), &mut builder);
+        }
+        Ok(Self { builder, ready: 0..0, has_earlier: false, unread: Some((lines, locations.into_iter())) })
+    }
+
+    /// The timeline without its items, once they have all been taken.
+    pub fn into_rest(mut self) -> Timeline {
+        Timeline { has_earlier: self.has_earlier, ..self.builder.take(0..0) }
+    }
+
+    /// Returns false if nothing was left to read.
+    fn read_more(&mut self) -> bool {
+        let Some((lines, locations)) = &mut self.unread else { return false };
+        let mut batch = Vec::new();
+        let mut bytes = 0;
+        while bytes < BYTES_AT_ONCE
+            && let Some(location) = locations.next()
+        {
+            bytes += location.length();
+            batch.push(location);
+        }
+        lines.feed(&batch, &mut self.builder);
+        if locations.len() > 0 {
+            self.ready.end = self.builder.final_item_count();
+        } else {
+            add_facts(&mut self.builder, lines);
+            self.builder.stop_all_calls();
+            self.ready.end = self.builder.item_count();
+            self.unread = None;
+        }
+        true
+    }
+}
+
+impl Iterator for TimelineReader {
+    type Item = TimelineItem;
+
+    fn next(&mut self) -> Option<TimelineItem> {
+        while self.ready.is_empty() && self.read_more() {}
+        self.ready.next().map(|position| self.builder.take_item(position))
+    }
 }
 
 /// A builder that has read enough for the options, and the positions of the items that they choose.
@@ -39,31 +105,22 @@ pub(crate) fn read_page(
     session_id: &str,
     options: &SessionTimelineOptions,
 ) -> Result<(Builder, Range<usize>)> {
-    let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
-    let session = store.session(session_id)?;
-    let family = Family::read(&store, &session)?;
-    let mut problems = family.problems.clone();
-    let steps = in_order(&family, &session, options.view.unwrap_or_default(), &mut problems);
-    let spills = on(options.full_output).then(|| session.side_folder().join("tool-results"));
-    let reader = Reader { store: &store, session: &session, family: &family, spills };
+    let lines = LineReader::open(session_id, options)?;
+    let mut problems = Vec::new();
+    let steps = in_order(&lines, options.view.unwrap_or_default(), &mut problems);
     let wanted = TimelineOptions { limit: options.limit, before: options.before.clone() };
     let mut window = options.limit.map_or(usize::MAX, |limit| 4 * limit as usize + 16);
     loop {
         let start = window_start(&steps, window);
         let mut builder = Builder::default();
-        reader.feed(&lasting(&steps[..start]), &mut builder);
+        lines.feed(&lasting(&steps[..start]), &mut builder);
         // The window's first item may lack its beginning, so a page starts after it.
         let first_whole = if start == 0 { 0 } else { builder.item_count() + 1 };
-        reader.feed(&steps[start..], &mut builder);
+        lines.feed(&Vec::from_iter(steps[start..].iter().map(Location::from)), &mut builder);
         match builder.page(&wanted).filter(|page| page.start >= first_whole) {
             Some(page) => {
                 builder.problems.splice(..0, problems);
-                add_open_requests(&mut builder, &session);
-                builder.cost = match &store.checkout {
-                    Some(checkout) => checkout.cost(&session.id),
-                    None => recorded_cost(&family, &session),
-                };
-                builder.session_id = Some(session.id);
+                add_facts(&mut builder, &lines);
                 return Ok((builder, page));
             }
             None if start == 0 => return Err(no_such_item(&wanted)),
@@ -72,131 +129,11 @@ pub(crate) fn read_page(
     }
 }
 
-/// One line to read.
-#[derive(Clone, Copy)]
-struct Step<'a> {
-    /// The position of the subagent whose line it is.
-    agent: Option<usize>,
-    node: &'a Node,
-}
-
-/// The conversation's lines, with each subagent's after the call that started it.
-fn in_order<'a>(
-    family: &'a Family,
-    session: &StoredFile,
-    view: HistoryView,
-    problems: &mut Problems,
-) -> Vec<Step<'a>> {
-    let mut started_by = HashMap::<Key, Vec<usize>>::new();
-    for (position, agent) in family.agents.iter().enumerate() {
-        if let Some(call) = &agent.info.tool_use_id {
-            started_by.entry(Key::of(call)).or_default().push(position);
-        }
-    }
-    let mut reversed = |agent: Option<usize>| {
-        let nodes = agent.map_or(&family.nodes, |agent| &family.agents[agent].nodes);
-        let mut damage = Damage::default();
-        let chosen = choose(nodes.iter(), view, &mut damage);
-        if let Some(transcript) = file_of(family, session, agent).open_or_note(problems) {
-            problems.extend(transcript.report(damage));
-        }
-        chosen.into_iter().rev().map(move |node| Step { agent, node })
-    };
-    let mut pending: Vec<_> = reversed(None).collect();
-    let mut order = Vec::new();
-    while let Some(step) = pending.pop() {
-        if is_conversation(step.node.r#type) || step.node.r#type == Type::System {
-            order.push(step);
-        }
-        if step.node.r#type == Type::Assistant {
-            let agents = step.node.calls.iter().filter_map(|call| started_by.remove(call)).flatten();
-            for agent in agents.rev() {
-                pending.extend(reversed(Some(agent)));
-            }
-        }
-    }
-    order
-}
-
-fn file_of<'a>(family: &'a Family, session: &'a StoredFile, agent: Option<usize>) -> &'a StoredFile {
-    agent.and_then(|agent| family.agents[agent].file.as_ref()).unwrap_or(session)
-}
-
-/// Where a window of at least `length` lines begins: at the first line of one of the main conversation's replies.
-fn window_start(steps: &[Step<'_>], length: usize) -> usize {
-    let earlier = steps[..steps.len().saturating_sub(length)].iter().enumerate().rev();
-    let mut replies = earlier.filter(|(_, step)| step.agent.is_none() && step.node.r#type == Type::Assistant);
-    let Some((mut start, latest)) = replies.next() else { return 0 };
-    for (position, step) in replies {
-        if step.node.reply.is_none() || step.node.reply != latest.node.reply {
-            return start;
-        }
-        start = position;
-    }
-    0
-}
-
-/// The lines before a window that still matter: they change files or todos, or start or end tasks.
-fn lasting<'a>(steps: &[Step<'a>]) -> Vec<Step<'a>> {
-    let calls: HashSet<_> =
-        steps.iter().filter(|step| step.node.has_lasting_effect).flat_map(|step| &step.node.calls).collect();
-    let matters = |node: &Node| node.has_lasting_effect || node.calls.iter().any(|call| calls.contains(call));
-    steps.iter().copied().filter(|step| matters(step.node)).collect()
-}
-
-struct Reader<'a> {
-    store: &'a Store,
-    session: &'a StoredFile,
-    family: &'a Family,
-    /// The folder of spilled output, if that is wanted.
-    spills: Option<PathBuf>,
-}
-
-impl Reader<'_> {
-    fn feed(&self, steps: &[Step<'_>], builder: &mut Builder) {
-        let mut bytes = 0;
-        let is_same_share = |a: &Step<'_>, b: &Step<'_>| {
-            bytes += a.node.place.length;
-            let is_same = a.agent == b.agent && bytes < SHARE;
-            if !is_same {
-                bytes = 0;
-            }
-            is_same
-        };
-        let shares: Vec<_> = steps.chunk_by(is_same_share).collect();
-        for (lines, problems) in parallel::map(&shares, |share| self.read(share)) {
-            builder.problems.extend(problems);
-            for line in lines {
-                builder.add(line);
-            }
-        }
-    }
-
-    /// Reads lines that are all from one file.
-    fn read(&self, steps: &[Step<'_>]) -> (Vec<Line>, Problems) {
-        let mut lines = Vec::with_capacity(steps.len());
-        let mut problems = Problems::new();
-        let agent = steps[0].agent;
-        let file = file_of(self.family, self.session, agent);
-        let Some(transcript) = file.open_or_note(&mut problems) else { return (lines, problems) };
-        let mut rereader = Rereader::default();
-        for Step { node, .. } in steps {
-            let line = rereader.bytes(&transcript, node.place).and_then(Line::parse);
-            let Some(mut line) =
-                line.filter(|line| node.public_id.is_none_or(|id| id == Key::of(&line.uuid)))
-            else {
-                problems
-                    .push(unreadable(&file.path, "the file changed while it was read, so items are missing"));
-                break;
-            };
-            line.parent = agent.and_then(|agent| self.family.agents[agent].info.tool_use_id.clone());
-            if let Some(folder) = &self.spills {
-                line.fill_spilled_output(|path| read_spill(self.store, folder, path, &mut problems));
-            }
-            lines.push(line);
-        }
-        (lines, problems)
-    }
+/// Adds what the conversation's lines do not say: its id, its cost and its open requests.
+fn add_facts(builder: &mut Builder, lines: &LineReader) {
+    add_open_requests(builder, &lines.session);
+    builder.cost = stored_cost(&lines.store, &lines.family, &lines.session);
+    builder.session_id = Some(lines.session.id.clone());
 }
 
 fn add_open_requests(builder: &mut Builder, session: &StoredFile) {
@@ -213,8 +150,11 @@ fn add_open_requests(builder: &mut Builder, session: &StoredFile) {
     }
 }
 
-/// The total that the CLI wrote when it last exited, unless it had to guess a price.
-fn recorded_cost(family: &Family, session: &StoredFile) -> Option<f64> {
+/// The session store's total, or else the one that the CLI wrote when it last exited, unless it had to guess a price.
+fn stored_cost(store: &Store, family: &Family, session: &StoredFile) -> Option<f64> {
+    if let Some(checkout) = &store.checkout {
+        return checkout.cost(&session.id);
+    }
     let node = family.nodes.iter().rfind(|node| node.is_cost)?;
     let transcript = Transcript::open(&session.path).ok()?;
     let mut rereader = Rereader::default();

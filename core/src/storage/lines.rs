@@ -69,7 +69,8 @@ pub(super) fn whole_lines(file: &File, length: u64) -> io::Result<u64> {
 fn find_last(mut file: &File, part: Range<u64>, texts: &[impl AsRef<str>]) -> io::Result<Option<u64>> {
     let overlap = texts.iter().map(|text| text.as_ref().len() as u64).max().unwrap_or(0);
     let mut end = part.end;
-    let mut bytes = Vec::new();
+    // Without room reserved, each chunk would take ten reads.
+    let mut bytes = Vec::with_capacity((CHUNK + overlap) as usize);
     while end > part.start {
         let start = end.saturating_sub(CHUNK).max(part.start);
         bytes.clear();

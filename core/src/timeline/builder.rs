@@ -41,6 +41,8 @@ pub(crate) struct Builder {
     /// The ids of the calls that a request is about.
     waiting: HashSet<String>,
     tasks: HashMap<String, Task>,
+    /// The main conversation's latest prompt.
+    latest_prompt: Place,
     /// The command whose output may come next.
     open_command: Option<Place>,
     /// The latest compaction whose `/compact` command has printed its output.
@@ -87,7 +89,8 @@ impl Builder {
             Content::Prompt { text, attachments } => {
                 self.end_turn();
                 let id = self.items.unused_id(uuid);
-                self.add_item(None, TimelineItem::User(UserItem { id, text, attachments }));
+                self.latest_prompt =
+                    self.add_item(None, TimelineItem::User(UserItem { id, text, attachments }));
             }
             Content::Command(text) => self.add_command(uuid, text),
             Content::Control => self.open_command = None,
@@ -228,6 +231,13 @@ impl Builder {
         self.items.top().len()
     }
 
+    /// How many of them, from the first on, no later line of a transcript can change, unless it repeats a result.
+    pub fn final_item_count(&self) -> usize {
+        let first_unfinished = self.unfinished_calls().filter_map(|call| self.lineage(call).last()).min();
+        let first_open = first_unfinished.map_or(self.latest_prompt, |place| place.min(self.latest_prompt));
+        self.items.top().partition_point(|place| *place < first_open)
+    }
+
     /// The positions of the main conversation's items that the options choose. `None` if `before` names no such item.
     pub fn page(&self, options: &TimelineOptions) -> Option<std::ops::Range<usize>> {
         self.items.page(options)
@@ -242,10 +252,14 @@ impl Builder {
     /// The timeline with these items of the main conversation, which the builder gives up.
     pub fn take(&mut self, page: std::ops::Range<usize>) -> Timeline {
         let has_earlier = page.start > 0;
-        let places = self.items.top()[page].to_vec();
-        let items = places.into_iter().map(|place| self.items.take_tree(place)).collect();
+        let items = page.map(|position| self.take_item(position)).collect();
         let status = if self.requests.is_empty() { TimelineStatus::Idle } else { TimelineStatus::Waiting };
         Timeline { items, has_earlier, status, requests: self.requests.clone(), ..self.without_items() }
+    }
+
+    /// Gives up one item of the main conversation.
+    pub fn take_item(&mut self, position: usize) -> TimelineItem {
+        self.items.take_tree(self.items.top()[position])
     }
 
     pub(super) fn copy(&self, page: std::ops::Range<usize>) -> Timeline {

@@ -120,3 +120,24 @@ fn ids_differ_even_if_the_api_repeats_its_own() {
     assert_ne!(timeline.items[1].id(), timeline.items[3].id());
     assert_eq!(column(&timeline, "output"), json!([null, "c", null, "f"]));
 }
+
+/// A whole timeline gives out its items while it reads. A page is built first, so the two must agree.
+#[test]
+fn a_line_megabytes_later_still_changes_its_item() {
+    let launched = json!({"toolUseResult": {"status": "async_launched", "agentId": "t"}});
+    let notification = "<task-notification><task-id>t</task-id><status>completed</status>\
+        <result>late</result></task-notification>";
+    let late_result = result("z", "b", "late").with(json!({"parentUuid": "filler200"}));
+    let cases = [
+        ("Bash", reply("c", "b"), late_result.clone()),
+        ("Bash", result("c", "b", "early"), late_result),
+        ("Agent", result("c", "b", "Launched.").with(launched), user("z", "filler200", notification)),
+    ];
+    for (tool_name, early, late) in cases {
+        let start = vec![prompt("a", ""), call("b", "a", "1", tool_name, json!({})), early];
+        let home = Home::with(&[start, long_stretch("filler", "c", 200), vec![late]].concat());
+        let whole = timeline(&home);
+        assert_eq!(column(&whole, "output")[1], "late", "{tool_name}");
+        assert!(whole == history::get_timeline(ID, &reading(&home).limit(1000)).unwrap());
+    }
+}

@@ -82,6 +82,13 @@ impl Builder {
         self.close_call(place);
     }
 
+    /// The calls that can still change. A background subagent ends again if it is sent another message.
+    pub(super) fn unfinished_calls(&self) -> impl Iterator<Item = Place> {
+        let subagents = self.tasks.values().filter_map(|task| task.agent_call);
+        let calls = self.open_calls.iter().chain(&self.calls_without_result).copied().chain(subagents);
+        calls.filter(|call| !self.items.is_removed(*call))
+    }
+
     pub fn has_open_calls(&self) -> bool {
         !self.open_calls.is_empty()
     }
@@ -100,7 +107,7 @@ impl Builder {
     }
 
     /// A call, the call that started its subagent, and so on.
-    fn lineage(&self, place: Place) -> impl Iterator<Item = Place> {
+    pub(super) fn lineage(&self, place: Place) -> impl Iterator<Item = Place> {
         std::iter::successors(Some(place), |place| self.items.slot(*place).parent)
     }
 
