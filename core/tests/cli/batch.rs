@@ -141,3 +141,15 @@ fn a_results_file_of_the_first_release_resumes() {
     let results = json_lines(&stored(&lab));
     assert_eq!((results.len(), &results[4]["key"]), (5, &results[3]["key"]));
 }
+
+#[test]
+fn a_rerun_with_another_model_asks_again() {
+    let lab = Lab::new(json!([{"repeat": true, "text": "{model}"}]));
+    lab.write("prompts.jsonl", "\"a\"\n");
+    let rerun = |flags: &[&str]| run(&mut batch(&lab, flags), "").expect(0);
+    assert_eq!(counts(&rerun(&["--model=claude-haiku-4-5"])), [0, 1, 0, 0]);
+    assert_eq!(counts(&rerun(&["--model=claude-haiku-4-5", "--retries=2", "-j40"])), [1, 0, 0, 0]);
+    assert_eq!(counts(&rerun(&["--model=claude-opus-4-6"]).saying("have changed")), [0, 1, 0, 0]);
+    assert_eq!(counts(&rerun(&["--model=claude-opus-4-6"])), [1, 0, 0, 0]);
+    assert_eq!(texts(&lab), ["claude-haiku-4-5", "claude-opus-4-6"]);
+}

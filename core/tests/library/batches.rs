@@ -245,3 +245,62 @@ async fn a_results_file_of_the_command_serves_as_a_checkpoint() {
     assert_eq!((&*results[0].text, results[0].usage.input_tokens), ("echo: apple", 11));
     assert_ne!(results[0].session_id, results[1].session_id);
 }
+
+#[tokio::test]
+async fn a_checkpoint_does_not_serve_an_answer_whose_folder_files_or_options_have_changed() {
+    let lab = Lab::with(json!([always("ok")]), Options::new().spares(0));
+    let file = lab.model.home().join("done.jsonl");
+    let is_restored = async |given: &Options| {
+        let claude = Claude::new(lab.options.merged(given)).unwrap();
+        let restored = restored(&claude, &file, &["hi"]).await;
+        claude.close().await.unwrap();
+        restored[0]
+    };
+    let prompt_file = lab.write("prompt.txt", "Be a pirate.");
+    lab.write("other/file", "");
+    let mut given = Options::new().system_prompt_file(&prompt_file);
+    assert!(!is_restored(&given).await);
+    assert!(is_restored(&given.clone().max_turns(3).env_var("ANTHROPIC_API_KEY", "another")).await);
+
+    lab.write("prompt.txt", "Be a poet.");
+    assert!(!is_restored(&given).await);
+    assert_contains(lab.last_request().system, "poet");
+    let changes = [
+        Options::new().cwd(lab.path("other")),
+        Options::new().effort_level(Effort::Low),
+        Options::new().env_var("ANTHROPIC_MODEL", "haiku"),
+    ];
+    for change in changes {
+        given = given.merged(&change);
+        assert!(!is_restored(&given).await);
+        assert!(is_restored(&given).await);
+    }
+    std::fs::remove_file(prompt_file).unwrap();
+    assert!(is_restored(&given).await);
+    assert!(!is_restored(&given.effort_level(Effort::High)).await);
+}
+
+#[tokio::test]
+async fn a_checkpoint_moves_with_its_project() {
+    let folder = tempfile::tempdir().unwrap();
+    let before = folder.path().join("before");
+    let after = folder.path().join("after");
+    std::fs::create_dir(&before).unwrap();
+    let (claude, _) = pretending(Options::new().cwd(&before));
+    assert_eq!(restored(&claude, &before.join("done.jsonl"), &["0"]).await, [false]);
+    std::fs::rename(&before, &after).unwrap();
+    let (claude, _) = pretending(Options::new().cwd(&after));
+    assert_eq!(restored(&claude, &after.join("done.jsonl"), &["0"]).await, [true]);
+}
+
+#[tokio::test]
+async fn a_checkpoint_without_fingerprints_is_restored_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("done.jsonl");
+    let (claude, _) = pretending(Options::new().model("haiku"));
+    restored(&claude, &file, &["0"]).await;
+    let mut line: JsonObject = serde_json::from_str(&std::fs::read_to_string(&file).unwrap()).unwrap();
+    line.remove("fingerprint").unwrap();
+    std::fs::write(&file, json!(line).to_string()).unwrap();
+    assert_eq!(restored(&claude, &file, &["0"]).await, [true]);
+}

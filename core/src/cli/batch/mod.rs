@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     Claude,
-    client::{Checkpoint, Earlier, Jobs},
+    client::{Checkpoint, Earlier, Fingerprint, Jobs, Label},
     launch::{Ambient, Launch, validate},
     types::*,
 };
@@ -98,11 +98,17 @@ pub(super) async fn run(arguments: Arguments, json: bool) -> Outcome {
     let unusable = |cause| unusable(&output, &cause);
     let total = entries.len();
     let checkpoint = if dry_run {
-        skip_finished(&mut entries, &Earlier::inspect(&output).map_err(unusable)?, &output);
+        skip_finished(
+            &mut entries,
+            &Earlier::inspect(&output).map_err(unusable)?,
+            &output,
+            &options,
+            &ambient,
+        );
         None
     } else {
         let checkpoint = Checkpoint::open(&output).map_err(unusable)?;
-        skip_finished(&mut entries, checkpoint.earlier(), &output);
+        skip_finished(&mut entries, checkpoint.earlier(), &output, &options, &ambient);
         Some(checkpoint)
     };
     let mut summary = Summary {
@@ -134,12 +140,34 @@ fn unusable(output: &Path, cause: &io::Error) -> Exit {
     }
 }
 
-fn skip_finished(entries: &mut Vec<Entry>, earlier: &Earlier, output: &Path) {
+fn skip_finished(
+    entries: &mut Vec<Entry>,
+    earlier: &Earlier,
+    output: &Path,
+    options: &Options,
+    ambient: &Ambient,
+) {
     if earlier.cut_off_at.is_some() {
         let output = output.display();
         stdio::warn(&format!("the last result in {output} was cut off, so its prompt is run again"));
     }
-    entries.retain(|entry| !earlier.has_finished(entry.key));
+    let mut outdated = 0;
+    entries.retain(|entry| {
+        let label = entry.label();
+        if !earlier.has_answer(&label) {
+            return true;
+        }
+        let fingerprint = Some(Fingerprint::new(&options.merged(&entry.job().options), ambient, output));
+        let is_outdated = !earlier.has_answer(&Label { fingerprint, ..label });
+        outdated += usize::from(is_outdated);
+        is_outdated
+    });
+    if outdated > 0 {
+        let output = output.display();
+        stdio::warn(&format!(
+            "the options or files behind {outdated} of the results in {output} have changed, so those prompts are run again"
+        ));
+    }
 }
 
 async fn work(

@@ -86,7 +86,8 @@ impl Entry {
 
     pub fn label(&self) -> Label {
         let Fields { id, metadata, .. } = &self.fields;
-        Label { key: self.key, line: self.place.number() as u64, id: id.clone(), metadata: metadata.clone() }
+        let line = self.place.number() as u64;
+        Label { key: self.key, fingerprint: None, line, id: id.clone(), metadata: metadata.clone() }
     }
 
     pub fn name(&self) -> String {

@@ -12,6 +12,7 @@ use serde::{Deserialize, de::IgnoredAny};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::fingerprint::Fingerprint;
 use crate::{encoding::printable, system::files, types::*};
 
 /// How each line begins.
@@ -21,6 +22,8 @@ const OPENING: &[u8] = br#"{"key":""#;
 #[derive(Clone, Default)]
 pub(crate) struct Label {
     pub key: Uuid,
+    /// What the answer depends on besides the prompt.
+    pub fingerprint: Option<Fingerprint>,
     /// The prompt's place in the input, from 1.
     pub line: u64,
     pub id: Option<Value>,
@@ -39,8 +42,8 @@ pub(crate) struct Checkpoint {
 /// What the file held when it was opened.
 #[derive(Default)]
 pub(crate) struct Earlier {
-    /// Where the last success of each key begins. The answers stay on disk.
-    offsets: HashMap<Uuid, u64>,
+    /// The last success of each key. The answers stay on disk.
+    successes: HashMap<Uuid, Success>,
     /// Where a last line begins that a crash cut off.
     pub cut_off_at: Option<u64>,
     lacks_line_ending: bool,
@@ -48,9 +51,16 @@ pub(crate) struct Earlier {
     pub spent: f64,
 }
 
+struct Success {
+    /// Where its line begins.
+    offset: u64,
+    fingerprint: Option<Fingerprint>,
+}
+
 #[derive(Deserialize)]
 struct Stored {
     key: String,
+    fingerprint: Option<Fingerprint>,
     error: Option<IgnoredAny>,
     cost: Option<f64>,
 }
@@ -81,7 +91,7 @@ impl Earlier {
                 Some((key, stored)) => {
                     earlier.spent += stored.cost.unwrap_or_default();
                     if stored.error.is_none() {
-                        earlier.offsets.insert(key, offset);
+                        earlier.successes.insert(key, Success { offset, fingerprint: stored.fingerprint });
                     }
                 }
                 None if line.is_empty() => {}
@@ -100,8 +110,12 @@ impl Earlier {
         Ok(earlier)
     }
 
-    pub fn has_finished(&self, key: Uuid) -> bool {
-        self.offsets.contains_key(&key)
+    /// Whether the file has an answer to this prompt that is not known to be out of date.
+    pub fn has_answer(&self, label: &Label) -> bool {
+        let Some(success) = self.successes.get(&label.key) else { return false };
+        // Earlier releases wrote no fingerprint, and their answers are still used.
+        let fingerprints = success.fingerprint.as_ref().zip(label.fingerprint.as_ref());
+        fingerprints.is_none_or(|(stored, current)| stored.matches(current))
     }
 }
 
@@ -127,14 +141,18 @@ impl Checkpoint {
         Ok(checkpoint)
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn earlier(&self) -> &Earlier {
         &self.earlier
     }
 
     /// The answer that an earlier run stored, unless its line has been edited into something else.
     pub(super) fn restore(&self, key: Uuid) -> Result<Option<QueryResult>> {
-        let Some(offset) = self.earlier.offsets.get(&key) else { return Ok(None) };
-        let line = self.line_at(*offset).map_err(|cause| self.failure("read", &cause))?;
+        let Some(success) = self.earlier.successes.get(&key) else { return Ok(None) };
+        let line = self.line_at(success.offset).map_err(|cause| self.failure("read", &cause))?;
         Ok(serde_json::from_slice(content(&line)).ok())
     }
 
@@ -198,6 +216,7 @@ fn record(label: &Label, outcome: &Result<QueryResult>) -> Value {
         "durationMs": result.map(|result| result.duration_ms),
         "permissionDenials": denials.filter(|denials| !denials.is_empty()),
         "metadata": label.metadata,
+        "fingerprint": label.fingerprint,
     });
     if let Some(fields) = record.as_object_mut() {
         fields.retain(|_, value| !value.is_null());
@@ -246,7 +265,7 @@ mod tests {
             let length = cut.index(bytes.len() + 1);
             let earlier = Earlier::read(&bytes[..length]).unwrap();
             for (key, end) in ends {
-                prop_assert_eq!(earlier.has_finished(key), end <= length);
+                prop_assert_eq!(earlier.has_answer(&Label { key, ..Label::default() }), end <= length);
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Many prompts, a few at a time.
 
 mod checkpoint;
+mod fingerprint;
 mod jobs;
 mod keys;
 mod runner;
@@ -19,6 +20,7 @@ use self::runner::Runner;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
     checkpoint::{Checkpoint, Earlier, Label},
+    fingerprint::Fingerprint,
     keys::Keys,
 };
 use super::registry::Registry;

@@ -13,6 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     checkpoint::{Checkpoint, Label},
+    fingerprint::Fingerprint,
     jobs::{Jobs, Task},
     keys::Keys,
 };
@@ -25,7 +26,7 @@ use crate::{
     },
     feed::{Feed, HIGH_WATER},
     launch::Ambient,
-    system::runtime::off_thread,
+    system::runtime::{off_thread, read_files},
     types::*,
 };
 
@@ -179,9 +180,10 @@ impl Runner {
 
     /// An error here is the checkpoint's, and ends even a batch that settles.
     async fn run_one(&self, index: u64, job: Job, place: Option<(Arc<Checkpoint>, Label)>) -> Result<Ended> {
-        let Some((checkpoint, label)) = place else {
+        let Some((checkpoint, mut label)) = place else {
             return Ok(Ended { index, outcome: self.ask(job).await, restored: false });
         };
+        label.fingerprint = Some(self.fingerprint(&job, &checkpoint).await);
         if let Some(result) = self.restore(&job, &checkpoint, &label).await? {
             return Ok(Ended { index, outcome: Ok(result), restored: true });
         }
@@ -200,6 +202,14 @@ impl Runner {
         turn.result_or_cancel(&self.cancel).await
     }
 
+    async fn fingerprint(&self, job: &Job, checkpoint: &Checkpoint) -> Fingerprint {
+        // A control on the client may have changed the model since the batch began.
+        let options = self.registry.config().options.merged(&self.options).merged(&job.options);
+        let ambient = self.ambient.clone();
+        let path = checkpoint.path().to_owned();
+        read_files(move || Fingerprint::new(&options, &ambient, &path)).await
+    }
+
     async fn restore(
         &self,
         job: &Job,
@@ -207,7 +217,7 @@ impl Runner {
         label: &Label,
     ) -> Result<Option<QueryResult>> {
         let key = label.key;
-        if !checkpoint.earlier().has_finished(key) {
+        if !checkpoint.earlier().has_answer(label) {
             return Ok(None);
         }
         let checkpoint = checkpoint.clone();
