@@ -13,6 +13,7 @@ mod prompt;
 mod rules;
 mod schema;
 mod settings;
+mod spelling;
 mod tools;
 mod validate;
 mod version;

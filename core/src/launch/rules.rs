@@ -1,45 +1,12 @@
 //! Tool names in permission rules and hook matchers.
 //!
 //! The CLI knows the function `refund` only as `mcp__functions__refund`, and a guard that names no tool is silently
-//! useless. So a function's own name is translated, and a name that is wrong only in its letter case is refused.
+//! useless. So a function's own name is translated, and a misspelt name is refused.
 
 use serde_json::Value;
 
+use super::spelling::{BUILT_IN_TOOLS, intended_name};
 use crate::types::*;
-
-const BUILT_IN_TOOLS: &[&str] = &[
-    "Agent",
-    "AskUserQuestion",
-    "Bash",
-    "CronCreate",
-    "CronDelete",
-    "CronList",
-    "Edit",
-    "EnterPlanMode",
-    "EnterWorktree",
-    "ExitPlanMode",
-    "ExitWorktree",
-    "Glob",
-    "Grep",
-    "ListAgents",
-    "ListMcpResourcesTool",
-    "Monitor",
-    "NotebookEdit",
-    "PowerShell",
-    "Read",
-    "ReadMcpResourceTool",
-    "ScheduleWakeup",
-    "SendMessage",
-    "Skill",
-    "Task",
-    "TaskStop",
-    "TodoWrite",
-    "ToolSearch",
-    "WebFetch",
-    "WebSearch",
-    "Workflow",
-    "Write",
-];
 
 /// The hook events whose matcher is compared with a tool's name.
 const TOOL_EVENTS: &[&str] =
@@ -103,7 +70,10 @@ impl ToolNames {
         let mut resolved = Vec::new();
         for rule in rules {
             let tool = rule.split('(').next().unwrap_or(rule);
-            self.check_letter_case(field, tool)?;
+            // The CLI's flag also takes several names in one rule.
+            for name in tool.split([',', ' ']) {
+                self.check_spelling(field, name)?;
+            }
             let functions = self.full_names(|name| name == rule);
             if functions.is_empty() || BUILT_IN_TOOLS.contains(&tool) {
                 resolved.push(rule.clone());
@@ -120,11 +90,14 @@ impl ToolNames {
         }
         let names: Vec<_> =
             matcher.split(['|', ',']).map(|name| name.trim_matches([' ', '^', '$', '(', ')'])).collect();
-        for name in &names {
-            self.check_letter_case(field, name)?;
-        }
         // The CLI reads a matcher of plain names as a list, and any other as a regular expression.
         let is_list = matcher.chars().all(|c| c.is_ascii_alphanumeric() || "_-|, ".contains(c));
+        for name in &names {
+            // A regular expression may match a part of a name.
+            if is_list || !self.known_names().any(|known| known.contains(name)) {
+                self.check_spelling(field, name)?;
+            }
+        }
         let mut alternatives = vec![matcher.to_owned()];
         if is_list {
             alternatives.extend(self.full_names(|name| names.contains(&name)));
@@ -137,6 +110,7 @@ impl ToolNames {
 
     /// Does the same for the rules and the hooks in settings. What has the wrong type is left for the CLI to report.
     pub fn resolve_in_settings(&self, field: &str, settings: &mut JsonObject) -> Result<()> {
+        check_guard_keys(field, settings)?;
         for (kind, list) in
             settings.get_mut("permissions").and_then(Value::as_object_mut).into_iter().flatten()
         {
@@ -158,17 +132,43 @@ impl ToolNames {
         Ok(())
     }
 
-    fn check_letter_case(&self, field: &str, name: &str) -> Result<()> {
-        let functions =
-            self.functions.iter().flat_map(|function| [&*function.own_name, &*function.full_name]);
-        let known = functions.chain(BUILT_IN_TOOLS.iter().copied());
-        let similar: Vec<_> = known.filter(|known| known.eq_ignore_ascii_case(name)).collect();
-        match similar.first() {
-            Some(meant) if !similar.contains(&name) => Err(Error::invalid(
+    fn check_spelling(&self, field: &str, name: &str) -> Result<()> {
+        match intended_name(name, self.known_names()) {
+            Some(intended) => Err(Error::invalid(
                 field,
-                format!("{name:?} matches no tool, because the tool is spelled {meant:?}"),
+                format!("{name:?} matches no tool, because the tool is spelled {intended:?}"),
             )),
-            _ => Ok(()),
+            None => Ok(()),
         }
     }
+
+    fn known_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let functions =
+            self.functions.iter().flat_map(|function| [&*function.own_name, &*function.full_name]);
+        functions.chain(BUILT_IN_TOOLS.iter().copied())
+    }
+}
+
+/// The CLI ignores a key that it does not know, so the guards under a misspelt one would do nothing.
+fn check_guard_keys(field: &str, settings: &JsonObject) -> Result<()> {
+    let check = |object: &JsonObject, known: &[&str]| {
+        for key in object.keys() {
+            let plural = format!("{key}s");
+            let lacks_plural = known.iter().copied().find(|known| *known == plural);
+            if let Some(intended) = lacks_plural.or_else(|| intended_name(key, known.iter().copied())) {
+                let problem =
+                    format!("the CLI would ignore {key:?}, because the key is spelled {intended:?}");
+                return Err(Error::invalid(field, problem));
+            }
+        }
+        Ok(())
+    };
+    check(settings, &["permissions", "hooks", "sandbox"])?;
+    if let Some(Value::Object(permissions)) = settings.get("permissions") {
+        check(permissions, &["deny", "ask"])?;
+    }
+    if let Some(Value::Object(hooks)) = settings.get("hooks") {
+        check(hooks, TOOL_EVENTS)?;
+    }
+    Ok(())
 }

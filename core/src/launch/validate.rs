@@ -5,7 +5,7 @@ use std::{collections::HashSet, io::ErrorKind, path::Path, time::Duration};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Ambient;
+use super::{Ambient, ToolNames, read_settings_file};
 use crate::{telemetry::Traceparent, types::*};
 
 const EXCLUSIVE: &[(&str, &str)] = &[
@@ -329,8 +329,11 @@ fn paths(options: &Options, ambient: &Ambient) -> Result<()> {
     if let Some(path) = &options.project_config_root {
         check("project_config_root", path, Path::is_dir, "a directory")?;
     }
-    options
-        .settings_file
-        .as_ref()
-        .map_or(Ok(()), |path| check("settings_file", path, Path::is_file, "a file"))
+    if let Some(path) = &options.settings_file {
+        check("settings_file", path, Path::is_file, "a file")?;
+        // The CLI reads the file itself, so this only checks the spelling of its guards.
+        let mut settings = read_settings_file(&cwd.join(path));
+        ToolNames::of(options).resolve_in_settings("settings_file", &mut settings)?;
+    }
+    Ok(())
 }

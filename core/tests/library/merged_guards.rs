@@ -258,3 +258,38 @@ async fn the_clients_control_is_refused_if_any_conversation_refuses_it() {
     other.query("go").await.unwrap();
     assert!(lab.path("made").exists());
 }
+
+#[tokio::test]
+async fn a_misspelt_guard_is_refused_and_its_tool_is_named() {
+    let (lab, _) = refunding(false);
+    let cases = [
+        (Options::new().disallowed_tools(["Bsah"]), "Bash"),
+        (Options::new().disallowed_tools(["Read,Wrte"]), "Write"),
+        (Options::new().disallowed_tools(["refnud"]), "refund"),
+        (Options::new().disallowed_tools(["mcp__function__refund"]), "mcp__functions__refund"),
+        (options(json!({"settings": {"permissions": {"ask": ["WebFecth(domain:a.example)"]}}})), "WebFetch"),
+        (blocking_hook("Edit|Wirte"), "Write"),
+        (options(json!({"settings": {"permission": {"deny": ["Bash"]}}})), "permissions"),
+        (options(json!({"settings": {"permissions": {"denny": ["Bash"]}}})), "deny"),
+        (
+            Options::new().settings_file(lab.write("own.json", r#"{"permissions": {"deny": ["Raed"]}}"#)),
+            "Read",
+        ),
+    ];
+    for (guard, intended) in cases {
+        let error = lab.claude.query_with("go", guard).await.unwrap_err();
+        assert_eq!(error.kind(), "Validation");
+        assert_contains(error, &format!("is spelled {intended:?}"));
+    }
+    assert!(lab.model.requests().is_empty());
+}
+
+#[tokio::test]
+async fn a_guard_may_name_any_tool_that_the_cli_lists_or_a_part_of_one() {
+    let lab = Lab::new(json!([always("ok")]));
+    let mut turn = lab.claude.stream("hi");
+    let tools: Vec<String> = serde_json::from_value(next(&mut turn, "init").await["tools"].take()).unwrap();
+    assert!(tools.len() > 10);
+    let guards = blocking_hook("^Writ|^NotebookEdi").disallowed_tools(tools);
+    lab.claude.query_with("hi", guards).await.unwrap();
+}
