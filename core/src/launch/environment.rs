@@ -12,6 +12,10 @@ pub(crate) type Environment = BTreeMap<OsString, OsString>;
 /// Without this, a resume runs a deferred call by itself, if the rules of the moment allow it.
 pub(crate) const NO_DEFERRED_RESUME: &str = "CLAUDE_CODE_DISABLE_DEFERRED_TOOL_RESUME";
 
+/// Where the oldest and the newest CLI cut a tool's description by default.
+const OLDEST_DESCRIPTION_LIMIT: usize = 2048;
+const NEWEST_DESCRIPTION_LIMIT: usize = 4096;
+
 /// What a Claude Code that runs the host has told its children about itself.
 const PARENT_MARKERS: &[&str] = &[
     "AI_AGENT",
@@ -94,9 +98,18 @@ pub(super) fn changes(options: &Options) -> BTreeMap<String, Option<String>> {
         .into_iter()
         .chain(for_store.into_iter().filter(|_| options.session_store.is_some()))
         .chain(preview)
+        .chain(description_limit(options))
         .chain(super::hermetic::variables(options))
         .map(|(name, value)| (name.to_owned(), value));
     own.chain(options.env.clone().unwrap_or_default()).collect()
+}
+
+/// Raises the length at which the CLI cuts a tool's description, if one of the user's functions needs that.
+fn description_limit(options: &Options) -> Option<(&'static str, Option<String>)> {
+    // The CLI counts UTF-16 units, and no text has more of those than it has bytes.
+    let longest = options.host_tools().map(|(_, tool)| tool.description.len()).max()?;
+    let limit = longest.max(NEWEST_DESCRIPTION_LIMIT).to_string();
+    (longest > OLDEST_DESCRIPTION_LIMIT).then_some(("CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH", Some(limit)))
 }
 
 pub(super) fn build(

@@ -321,3 +321,12 @@ async fn haiku_stays_haiku_in_plan_mode() {
     assert_contains(session.query_with("hi", Options::new().model("haiku")).await.unwrap().text, "haiku");
     assert_eq!(session.query("hi").await.unwrap().text, usual);
 }
+
+#[tokio::test]
+async fn a_functions_long_description_reaches_the_model_whole() {
+    let description = format!("{}Never refund twice.", "Think first. ".repeat(800));
+    let refund = Tool::new("refund", &description, async |_: JsonObject, _| Ok("Refunded."));
+    let lab = Lab::with(json!([always("ok")]), Options::new().functions([refund]));
+    lab.claude.query("hi").await.unwrap();
+    assert_contains(&lab.last_request().body["tools"], &description);
+}
