@@ -25,6 +25,7 @@ mod start;
 mod subscribers;
 mod sync;
 mod task;
+mod thinking;
 mod tools;
 mod traceparent;
 mod verify;

@@ -14,6 +14,8 @@ pub(crate) struct Live {
     pub thinking: Option<Thinking>,
     pub mcp_servers: JsonObject,
     pub flag_settings: JsonObject,
+    /// In a running process: the thinking, the model and the model setting that were last found to work together.
+    pub checked_thinking: Option<(Thinking, Option<String>, Option<Value>)>,
 }
 
 impl Config {
@@ -27,6 +29,7 @@ impl Config {
             thinking: options.thinking.clone(),
             mcp_servers: JsonObject::new(),
             flag_settings: self.flag_settings.clone(),
+            checked_thinking: None,
         };
         for (name, server) in options.mcp_servers.iter().flatten() {
             if disabled.contains(name) {
@@ -185,7 +188,8 @@ impl Setting {
     pub fn changes(&self, part: Part) -> bool {
         match self {
             Self::Options(_) | Self::TurnOptions(_) => true,
-            Self::Model(_) => part == Part::Model,
+            // A model may be unable to think as the options say.
+            Self::Model(_) => part == Part::Model || part == Part::Thinking,
             Self::PermissionMode(_) => part == Part::PermissionMode,
             Self::Thinking(_) => part == Part::Thinking,
             Self::McpServers(_) => part == Part::McpServers,

@@ -72,7 +72,8 @@ pub enum ThinkingDisplay {
     Omitted,
 }
 
-/// Whether and how long the model thinks. What a model honours depends on the model.
+/// Whether and how long the model thinks. It is an error to turn thinking off, or to give it a budget, on a model that
+/// does not allow that.
 #[input]
 pub struct Thinking {
     /// Whether the model thinks.

@@ -242,3 +242,28 @@ async fn equal_keys_in_two_config_directories_are_rewound_apart() {
     lab.claude.rewind_files(&turn.turn_id.unwrap(), false).await.unwrap();
     assert!(lab.path("one/work/file").exists() && !lab.path("two/work/file").exists());
 }
+
+#[tokio::test]
+async fn thinking_that_the_model_cannot_follow_is_refused() {
+    let lab = Lab::with(json!([always("ok")]), Options::new().spares(1));
+    let off = Options::new().thinking(ThinkingMode::Disabled);
+    let budget = Options::new().thinking(Thinking::from(ThinkingMode::Enabled).budget_tokens(2000));
+    for given in [off.clone(), off.clone().model("claude-opus-5-5"), budget.model("claude-opus-4-6")] {
+        assert_invalid(lab.claude.query_with("hi", given.clone()).await, "thinking");
+        lab.claude.warm(given.clone()).await.unwrap();
+        assert_invalid(lab.claude.query_with("hi", given).await, "thinking");
+    }
+    assert!(lab.model.requests().is_empty());
+
+    let session = lab.claude.session();
+    session.query("hi").await.unwrap();
+    assert_invalid(session.set_thinking(ThinkingMode::Disabled).await, "thinking");
+    assert_invalid(session.query_with("hi", off).await, "thinking");
+    session.set_model(Some("claude-opus-4-6")).await.unwrap();
+    session.set_thinking(ThinkingMode::Disabled).await.unwrap();
+    assert_invalid(session.set_model(Some("opus")).await, "thinking");
+    session.query("hi").await.unwrap();
+    let request = lab.last_request();
+    assert_eq!(request.model, "claude-opus-4-6");
+    assert_eq!(request.body["thinking"]["type"], "disabled");
+}
