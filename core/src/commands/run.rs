@@ -11,7 +11,7 @@ use super::Commands;
 use crate::{
     Pending,
     launch::{Launch, validate},
-    process::Process,
+    process::{Process, Purpose},
     types::*,
 };
 
@@ -129,7 +129,7 @@ impl Commands {
         let Process { mut input, output, stderr, exit, owner, cleanup, .. } = tokio::select! {
             biased;
             error = &mut stop => return Err(error),
-            process = Process::start(&launch, args, &self.options, None) => process?,
+            process = Process::start(&launch, args, &self.options, None, Purpose::Subcommand) => process?,
         };
         let mut stdout = Vec::new();
         let has_exited = CancellationToken::new();

@@ -17,7 +17,7 @@ use super::{
 };
 use crate::{
     launch::{Launch, Live, check_version},
-    process::Process,
+    process::{Process, Purpose},
     system::runtime::{PerProcess, read_files},
     types::*,
 };
@@ -156,7 +156,7 @@ impl Start {
     ) -> Result<DriverHandle> {
         let options = &assignment.options;
         let limit = options.startup_limit();
-        let starting = tokio::time::timeout(limit, Process::start(&self.launch, args, options, file));
+        let starting = tokio::time::timeout(limit, Process::start(&self.launch, args, options, file, Purpose::Conversation));
         let process =
             starting.await.map_err(|_| Error::timed_out("Claude Code did not start within", limit))??;
         // The conversation hears nothing of a process that may yet fail to start.

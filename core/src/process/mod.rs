@@ -34,6 +34,9 @@ use crate::{
 pub(crate) type Input = Pin<Box<dyn AsyncWrite + Send>>;
 pub(crate) type Output = Pin<Box<dyn AsyncRead + Send>>;
 
+/// The shell script that finds and ends what a CLI started, here or behind a command prefix.
+const TREE_SCRIPT: &str = include_str!("unix/tree.sh");
+
 const STDERR_TAIL: usize = 8 << 10;
 
 /// A running CLI, however it was started.
@@ -50,6 +53,15 @@ pub(crate) struct Process {
     pub tree: Option<Arc<Tree>>,
 }
 
+/// What a process is started for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// Its input stays open for as long as the host needs it.
+    Conversation,
+    /// It goes on after the end of its input.
+    Subcommand,
+}
+
 impl Process {
     /// `private_file` is deleted when the process has ended.
     pub async fn start(
@@ -57,6 +69,7 @@ impl Process {
         args: Vec<String>,
         options: &Options,
         private_file: Option<tempfile::TempPath>,
+        purpose: Purpose,
     ) -> Result<Self> {
         match (&options.spawn, &launch.prefix) {
             #[cfg(unix)]
@@ -65,7 +78,7 @@ impl Process {
             (Some(_), _) => {
                 Err(Error::invalid("spawn", "is not supported on Windows. Use `command_prefix`."))
             }
-            (None, Some(prefix)) => prefixed::start(launch, args, prefix, options).await,
+            (None, Some(prefix)) => prefixed::start(launch, args, prefix, options, purpose).await,
             (None, None) => local::start(&launch.executable, &args, launch, private_file, Duration::ZERO),
         }
     }

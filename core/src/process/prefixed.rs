@@ -7,7 +7,7 @@ use std::{path::Path, time::Duration};
 
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 
-use super::{Process, local};
+use super::{Process, Purpose, TREE_SCRIPT, local};
 use crate::{
     launch::{Launch, Prefix},
     types::{Error, Options, Result},
@@ -16,14 +16,26 @@ use crate::{
 const READY: &str = "towline-ready";
 /// A signal would reach only the local command, so the CLI gets time to act on `end_session`.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// On Linux, puts a relay between the shell's input and the CLI, which ends the CLI and its commands if the host dies.
+/// If the named pipe for that cannot be made, the CLI reads the input itself.
+const START_RELAY: &str = r#"
+if [ "$(uname 2>/dev/null)" = Linux ] && command -v cat >/dev/null && towline_folder=$(mktemp -d 2>/dev/null); then
+  if mkfifo "$towline_folder/input" 2>/dev/null; then
+    exec 3<&0
+    ( RELAY $$ <&3 3<&- >"$towline_folder/input" 2>/dev/null & )
+    exec <"$towline_folder/input" 3<&-
+  fi
+  rm -r "$towline_folder"
+fi"#;
 
 pub(super) async fn start(
     launch: &Launch,
     args: Vec<String>,
     prefix: &Prefix,
     options: &Options,
+    purpose: Purpose,
 ) -> Result<Process> {
-    let script = script(launch, &args, prefix)?;
+    let script = script(launch, &args, prefix, purpose)?;
     let rest: Vec<_> = prefix.command[1..].iter().cloned().chain(["sh".into()]).collect();
     let mut process = local::start(Path::new(&prefix.command[0]), &rest, launch, None, PATIENCE)?;
     // A failed write shows as an exit below.
@@ -41,7 +53,7 @@ pub(super) async fn start(
     Ok(Process { output: Box::pin(output), tree: None, ..process })
 }
 
-fn script(launch: &Launch, args: &[String], prefix: &Prefix) -> Result<String> {
+fn script(launch: &Launch, args: &[String], prefix: &Prefix, purpose: Purpose) -> Result<String> {
     let command = |words: &[&str]| {
         shlex::try_join(words.iter().copied()).map_err(|cause| Error::invalid("command_prefix", cause))
     };
@@ -57,5 +69,13 @@ fn script(launch: &Launch, args: &[String], prefix: &Prefix) -> Result<String> {
     }
     let executable = launch.executable.to_string_lossy();
     let exec: Vec<_> = ["exec", &executable].into_iter().chain(args.iter().map(String::as_str)).collect();
-    Ok(format!("{} && echo {READY} && {}; exit 1\n", steps.join(" && "), command(&exec)?))
+    let start_cli = format!("{} && echo {READY} && {}; exit 1", steps.join(" && "), command(&exec)?);
+    if purpose == Purpose::Subcommand {
+        return Ok(format!("{start_cli}\n"));
+    }
+    let marker = format!("TOWLINE_OWNER_{}", uuid::Uuid::new_v4().simple());
+    let relay = command(&["sh", "-c", TREE_SCRIPT, "towline-watcher", "relay", "environment", &marker])?;
+    let start_relay = START_RELAY.replace("RELAY", &relay);
+    // The braces make the shell read all of it before it runs any.
+    Ok(format!("{{ {start_relay}\nexport {marker}=1; {start_cli}; }}\n"))
 }

@@ -12,6 +12,8 @@ mod faults;
 mod guards;
 mod hermetic;
 mod kept;
+#[cfg(target_os = "linux")]
+mod leftovers;
 mod limits;
 #[cfg(unix)]
 mod macos;

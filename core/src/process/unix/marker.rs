@@ -9,6 +9,7 @@ use std::{
 
 use tempfile::TempPath;
 
+use super::lock_limit;
 use crate::{launch::Launch, system::files};
 
 /// The CLI runs the script that this variable names before each Bash command.
@@ -24,6 +25,8 @@ pub(super) struct Marker {
     pub is_always_visible: bool,
     /// Where it does not: a script that each Bash command runs first, and then keeps open.
     pub file: Option<TempPath>,
+    /// On Linux: a number of its own for each CLI, which is set as its limit on file locks.
+    pub lock_limit: Option<u64>,
 }
 
 impl Marker {
@@ -39,7 +42,8 @@ impl Marker {
                 Err(cause) => tracing::warn!("A detached command may outlive Claude Code: {cause}"),
             }
         }
-        Self { name, is_always_visible, file }
+        let lock_limit = is_always_visible.then(lock_limit::unique);
+        Self { name, is_always_visible, file, lock_limit }
     }
 
     /// What to add to the CLI's environment.

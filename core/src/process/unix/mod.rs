@@ -1,6 +1,7 @@
 //! Processes on Linux and macOS.
 
 pub(super) mod custom;
+mod lock_limit;
 mod marker;
 #[cfg(feature = "terminal")]
 pub(crate) mod pty;

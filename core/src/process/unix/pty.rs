@@ -33,6 +33,8 @@ pub(crate) fn start(
             .kill_on_drop(true)
             .spawn(theirs)?;
         let tree = Tree::new(&child, marker, None)?;
+        // A person can run commands at any time, and nothing reports those.
+        tree.note_tool();
         Ok((pty, supervise(child, tree, Some(private), Duration::ZERO)?))
     };
     let executable = launch.executable.display().to_string();

@@ -16,7 +16,7 @@ use nix::{
 use parking_lot::Mutex;
 use tokio::process::{Child, Command};
 
-use super::marker::Marker;
+use super::{lock_limit, marker::Marker};
 use crate::system::{files::create_private, runtime::PerProcess};
 
 pub(crate) struct Tree {
@@ -33,6 +33,9 @@ impl Tree {
     /// `child` leads its own group, and has `marker` in its environment.
     pub(super) fn new(child: &Child, marker: Marker, input: Option<OwnedFd>) -> std::io::Result<Self> {
         let pid = child.id().ok_or_else(|| std::io::Error::other("the process has no id"))?;
+        if let Some(limit) = marker.lock_limit {
+            lock_limit::set(pid, limit);
+        }
         Ok(Self {
             group: Pid::from_raw(pid.cast_signed()),
             kept_file: std::env::temp_dir().join(format!("towline-kept-{}", uuid::Uuid::new_v4())),
@@ -74,7 +77,12 @@ impl Tree {
     /// It holds the CLI's input open. At the end of its input the CLI would deny an open request and call the model again.
     pub(in crate::process) fn watch(&self, private_file: Option<&Path>) -> std::io::Result<Option<Child>> {
         let input = self.input.lock().take().map_or_else(Stdio::null, Stdio::from);
-        self.script("watch").args(private_file).stdin(lifeline()?).stdout(input).spawn().map(Some)
+        let watcher = self.script("watch").args(private_file).stdin(lifeline()?).stdout(input).spawn()?;
+        // This host may be a command of another Towline. Its sweep must spare the watcher, which has its own to do.
+        if let Some(pid) = watcher.id() {
+            lock_limit::clear(pid);
+        }
+        Ok(Some(watcher))
     }
 
     /// Kills all that is left. Hooks and MCP servers can leave processes too, unannounced.
@@ -102,10 +110,14 @@ impl Tree {
 
     fn script(&self, action: &str) -> Command {
         let search = if self.marker.is_always_visible { "environment" } else { "relation" };
+        // The second search takes a few milliseconds, which a plain question should not pay for.
+        let searches_limits = action == "watch" || self.has_run_tools.load(Ordering::Relaxed);
+        let lock_limit = self.marker.lock_limit.filter(|_| searches_limits);
         let mut command = Command::new("/bin/sh");
         command
-            .args(["-c", include_str!("tree.sh"), "towline-watcher", action, search])
+            .args(["-c", crate::process::TREE_SCRIPT, "towline-watcher", action, search])
             .args([&self.marker.name, &self.group.to_string()])
+            .arg(lock_limit.map(|limit| limit.to_string()).unwrap_or_default())
             .arg(self.marker.file.as_deref().unwrap_or(Path::new("")))
             .arg(&self.kept_file)
             .current_dir("/")

@@ -1,5 +1,5 @@
 # Finds or ends what one CLI process started. Its descendants inherit a marker in their environment.
-action=$1 search=$2 marker=$3 group=$4 marker_file=$5 kept_file=$6 private_file=$7
+action=$1 search=$2 marker=$3 group=$4 lock_limit=$5 marker_file=$6 kept_file=$7 private_file=$8
 
 # Inside a Bash command of another Towline, this script must not count as that command.
 exec 8<&-
@@ -7,6 +7,15 @@ exec 8<&-
 # Linux shows the environment of every process.
 find_by_environment() {
   grep -lsaF "$marker=1" /proc/[0-9]*/environ | cut -d/ -f3
+}
+
+# A process can clear its environment, but it keeps the limit on file locks that it has inherited.
+find_by_lock_limit() {
+  [ -n "$lock_limit" ] || return 0
+  for pid in $(grep -lsF " $lock_limit " /proc/[0-9]*/limits | cut -d/ -f3); do
+    # A process that has ended shows its limits until it is reaped.
+    if grep -qs '^State:.[^ZX]' "/proc/$pid/status"; then echo "$pid"; fi
+  done
 }
 
 # macOS hides the environment of Apple's own programs, the shells among them. So Bash commands also keep the marker
@@ -39,7 +48,12 @@ find_by_relation() {
 }
 
 find_all() {
-  if [ "$search" = environment ]; then find_by_environment; else find_by_relation; fi
+  if [ "$search" = environment ]; then
+    find_by_environment
+    find_by_lock_limit
+  else
+    find_by_relation
+  fi
 }
 
 sweep() {
@@ -47,6 +61,14 @@ sweep() {
     found=$(find_all)
     [ -n "$found" ] || break
     kill -KILL $found
+  done
+}
+
+# Gives the CLI two seconds to end its commands and save its state.
+wait_for_exit() {
+  for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
+    kill -0 "$group" || break
+    sleep 0.1
   done
 }
 
@@ -64,13 +86,19 @@ case $action in
       rm -f "$kept_file"
     fi
     kill -TERM "-$group"
-    for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
-      kill -0 "$group" || break
-      sleep 0.1
-    done
+    wait_for_exit
     sweep
     kill -KILL "-$group"
     [ -z "$marker_file" ] || rm -f "$marker_file"
     [ -z "$private_file" ] || rm -rf "$private_file"
+    ;;
+  relay)
+    # Behind a command prefix, this passes the host's input on to the CLI, whose process id is in $group.
+    # The input ends when the host does. The CLI's stays open, or it would finish its turn first.
+    trap '' HUP PIPE TERM
+    cat
+    kill -TERM "$group"
+    wait_for_exit
+    sweep
     ;;
 esac
