@@ -4,6 +4,10 @@
 //! permission rule, and so would its `set_cwd` request. Only a `cd` in the CLI's own shell moves nothing else.
 //! A plugin's command can run one without a model call, and is then removed from the conversation again.
 
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_dir as symlink;
 use std::{path::Path, time::Duration};
 
 use serde_json::json;
@@ -20,11 +24,17 @@ pub(crate) fn write_plugin(cwd: &Path, directory: &Path) -> std::io::Result<Opti
     if dunce::canonicalize(cwd)? == dunce::canonicalize(directory)? {
         return Ok(None);
     }
-    // The command's template gives a meaning to these characters, and cannot escape them.
-    let path = directory.to_str().filter(|path| !path.contains(['`', '$', '\n', '\r']));
-    let path = path.ok_or_else(|| std::io::Error::other("its name has a character that cannot be quoted"))?;
-    let quoted = shlex::try_quote(path).map_err(std::io::Error::other)?;
     let plugin = tempfile::Builder::new().prefix("towline-").tempdir()?;
+    let quoted = match quote(directory) {
+        Some(quoted) => quoted,
+        None => {
+            // The CLI resolves the link after the `cd`, so the shell ends up with the directory's real name.
+            let link = plugin.path().join("directory");
+            symlink(directory, &link)?;
+            quote(&link)
+                .ok_or_else(|| std::io::Error::other("the temporary folder's name cannot be quoted"))?
+        }
+    };
     let manifest = json!({"name": PLUGIN}).to_string();
     let command =
         format!("---\nallowed-tools: Bash(cd *)\ndisable-model-invocation: true\n---\n!`cd {quoted}`\n");
@@ -34,6 +44,13 @@ pub(crate) fn write_plugin(cwd: &Path, directory: &Path) -> std::io::Result<Opti
         std::fs::write(plugin.path().join(folder).join(name), text)?;
     }
     Ok(Some(plugin))
+}
+
+/// A path as one word of a plugin's command. The command's template acts on some characters, and cannot escape them.
+fn quote(path: &Path) -> Option<String> {
+    let text =
+        path.to_str().filter(|text| !text.contains(|c: char| c == '`' || c == '$' || c.is_control()))?;
+    shlex::try_quote(text).ok().map(String::from)
 }
 
 /// Runs the plugin's command. Nothing may be listening to the process, and its hooks must be off.
