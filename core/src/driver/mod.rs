@@ -16,6 +16,7 @@ mod modes;
 mod offer;
 mod plan;
 mod readiness;
+mod recorded_prompt;
 mod replay;
 pub(crate) mod requests;
 pub(crate) mod running;

@@ -26,6 +26,9 @@ use crate::{
 const FIRST_STRICT_VERSION: Version = Version::new(2, 1, 358);
 /// The field of `initialize` that holds the schema of the answer.
 pub(super) const SCHEMA: &str = "jsonSchema";
+pub(super) const IGNORE_RECORDED_PROMPT: &str = "--system-prompt-snapshot=off";
+/// The flags that choose a stored conversation.
+const RESUME_FLAGS: [&str; 3] = ["--resume=", "--continue", "--from-pr="];
 const SETTINGS_ON_STDIN: &str = "--initialize-fields=settings";
 
 /// The CLIs that turned out not to take settings on stdin.
@@ -55,10 +58,13 @@ impl Start {
     }
 
     pub fn resumes(&self) -> bool {
-        let is_resume = |flag: &String| {
-            ["--resume=", "--continue", "--from-pr="].iter().any(|name| flag.starts_with(name))
-        };
-        self.origin.iter().any(is_resume)
+        self.origin.iter().any(|flag| is_resume_flag(flag))
+    }
+
+    /// The conversation that is resumed or forked, unless the CLI has to find it by its name or its age.
+    pub fn resumed_id(&self) -> Option<&str> {
+        let mut targets = self.origin.iter().filter_map(|flag| flag.strip_prefix("--resume="));
+        targets.find(|target| id::is_valid_session_id(target))
     }
 
     /// Opens the conversation by its id, in place of however it was picked.
@@ -70,14 +76,41 @@ impl Start {
     }
 
     /// The CLI records the first system prompt and uses it for every resume, whatever it is given then.
-    pub(super) fn ignore_recorded_prompt(&mut self, options: &Options) {
+    pub fn ignore_recorded_prompt(&mut self, options: &Options) {
         if options.system_prompt_snapshot.is_none() {
-            self.origin.push("--system-prompt-snapshot=off".into());
+            self.origin.push(IGNORE_RECORDED_PROMPT.into());
         }
     }
 
     /// Starts a process that is ready for a prompt.
     pub async fn run(&self, assignment: &Assignment, held: Held) -> Result<DriverHandle> {
+        if !self.may_need_recorded_prompt(&assignment.options) {
+            return self.run_as_given(assignment, held).await;
+        }
+        if let Some(id) = self.resumed_id() {
+            let restored = self.read_recorded_prompt(id, assignment).await;
+            return restored.as_ref().unwrap_or(self).run_as_given(assignment, held).await;
+        }
+        // Only the CLI can tell which conversation this is. If that has a prompt of its own, it takes a second start.
+        let driver = self.run_as_given(assignment, held.clone()).await?;
+        let Some(id) = driver.session_id() else { return Ok(driver) };
+        let Some(mut restored) = self.read_recorded_prompt(&id, assignment).await else { return Ok(driver) };
+        driver.stop().await;
+        restored.origin.retain(|flag| !is_resume_flag(flag));
+        restored.origin.push(format!("--resume={id}"));
+        let driver = restored.run_as_given(assignment, held).await?;
+        driver.name_session(Some(id));
+        Ok(driver)
+    }
+
+    async fn read_recorded_prompt(&self, id: &str, assignment: &Assignment) -> Option<Self> {
+        let start = self.clone();
+        let id = id.to_owned();
+        let options = assignment.options.clone();
+        read_files(move || start.with_recorded_prompt(&id, &options)).await
+    }
+
+    async fn run_as_given(&self, assignment: &Assignment, held: Held) -> Result<DriverHandle> {
         let driver = self.initialize(assignment, held, false).await?;
         if let Err(error) = self.prepare(&driver, &assignment.options).await {
             driver.stop().await;
@@ -156,7 +189,10 @@ impl Start {
     ) -> Result<DriverHandle> {
         let options = &assignment.options;
         let limit = options.startup_limit();
-        let starting = tokio::time::timeout(limit, Process::start(&self.launch, args, options, file, Purpose::Conversation));
+        let starting = tokio::time::timeout(
+            limit,
+            Process::start(&self.launch, args, options, file, Purpose::Conversation),
+        );
         let process =
             starting.await.map_err(|_| Error::timed_out("Claude Code did not start within", limit))??;
         // The conversation hears nothing of a process that may yet fail to start.
@@ -215,12 +251,15 @@ impl Start {
             driver.send(Command::StartingTotals(driver.totals().await?));
         }
         // A conversation that was picked by name or by age has to be locked before any prompt, which takes its id.
-        let is_by_id = |flag: &String| flag.strip_prefix("--resume=").is_some_and(id::is_valid_session_id);
-        if !self.origin.iter().any(is_by_id) {
+        if self.resumed_id().is_none() {
             driver.name_session(driver.status("Session ID").await?);
         }
         Ok(())
     }
+}
+
+fn is_resume_flag(flag: &str) -> bool {
+    RESUME_FLAGS.iter().any(|name| flag.starts_with(name))
 }
 
 /// The oldest releases do not name their version in the answer to `initialize`.

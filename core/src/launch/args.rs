@@ -36,6 +36,10 @@ pub(super) fn fixed_args(options: &Options) -> Result<Vec<String>> {
     let prompt_tool =
         options.can_use_tool.as_ref().map(|_| "stdio").or(options.permission_prompt_tool.as_deref());
 
+    // In its minimal mode, the CLI records the prompt for a resume only if it is told to.
+    let must_ask_for_record = on(options.bare) && options.has_system_prompt();
+    let records_prompt = options.system_prompt_snapshot.or(must_ask_for_record.then_some(true));
+
     let mut args = Args::default();
     args.values("output-format", ["stream-json"])
         .values("input-format", ["stream-json"])
@@ -51,10 +55,7 @@ pub(super) fn fixed_args(options: &Options) -> Result<Vec<String>> {
         .values("effort", options.effort_level.as_ref().map(word))
         .values("betas", options.betas.iter().flatten())
         .values("autocompact", options.autocompact)
-        .values(
-            "system-prompt-snapshot",
-            options.system_prompt_snapshot.map(|keep| if keep { "on" } else { "off" }),
-        )
+        .values("system-prompt-snapshot", records_prompt.map(|keep| if keep { "on" } else { "off" }))
         .switch("exclude-dynamic-system-prompt-sections", options.exclude_dynamic_sections)
         .values("tools", options.tools.as_ref().map(|tools| tools.join(",")))
         .values("allowedTools", ToolNames::of(options).allow_rules(options))

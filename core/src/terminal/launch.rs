@@ -58,8 +58,13 @@ pub(super) fn plan(options: &Options, terminal: &TerminalOptions, channel: &Hook
     }
 
     let text = |value: &Value| value.as_str().map(str::to_owned);
-    let request = json!(launch.initialize);
     let servers = (!live.mcp_servers.is_empty()).then(|| json!({"mcpServers": live.mcp_servers}).to_string());
+    let mut start = Start { launch, live, origin: origin_args(options), spending_cap: None };
+    if start.resumes() && options.has_system_prompt() {
+        start.ignore_recorded_prompt(options);
+    }
+    let start = start.resumed_id().and_then(|id| start.with_recorded_prompt(id, options)).unwrap_or(start);
+    let request = json!(start.launch.initialize);
     // These may be secret or large, so they stay out of argv.
     let files = [
         ("settings", Some(settings.to_string())),
@@ -67,7 +72,6 @@ pub(super) fn plan(options: &Options, terminal: &TerminalOptions, channel: &Hook
         ("system-prompt-file", text(&request["systemPrompt"][0])),
         ("append-system-prompt-file", text(&request["appendSystemPrompt"])),
     ];
-    let start = Start { launch, live, origin: origin_args(options), spending_cap: None };
     let mut args = start.args();
     for (flag, content) in files {
         let Some(content) = content else { continue };

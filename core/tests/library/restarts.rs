@@ -230,3 +230,66 @@ async fn a_failed_start_is_not_blamed_on_an_option_for_its_words() {
         assert_eq!(error.kind(), "CliExecution", "{error}");
     }
 }
+
+#[tokio::test]
+async fn a_compaction_does_not_lose_a_resumed_system_prompt() {
+    let lab = Lab::with(json!([always("ok")]), Options::new().expand(true).spares(0));
+    let pirate = Options::new().system_prompt("Be a pirate.");
+    let rhyming = Options::new().append_system_prompt("Rhyme.");
+    for given in [pirate.clone(), rhyming.clone(), pirate.merged(&rhyming)] {
+        let first = lab.claude.session_with(given);
+        let id = first.query("a").await.unwrap().session_id;
+        let original = lab.last_request().system;
+        first.query("/compact").await.unwrap();
+        first.close().await.unwrap();
+
+        for resume in [Options::new().resume(&id), Options::new().continue_session(true)] {
+            let session = lab.claude.session_with(resume);
+            assert_eq!(session.query("b").await.unwrap().session_id, id);
+            assert_eq!(ending(&lab.last_request().system), ending(&original));
+            session.query("/compact").await.unwrap();
+            session.query("c").await.unwrap();
+            assert_eq!(ending(&lab.last_request().system), ending(&original));
+            session.query("/compact").await.unwrap();
+            session.close().await.unwrap();
+        }
+        lab.claude.query_with("d", Options::new().resume(&id).fork(true)).await.unwrap();
+        assert_eq!(ending(&lab.last_request().system), ending(&original));
+    }
+}
+
+/// The end of a system prompt. Its first line differs from one request to the next.
+fn ending(system: &str) -> Vec<&str> {
+    system.lines().rev().take_while(|line| !line.contains("Claude Agent SDK")).collect()
+}
+
+#[tokio::test]
+async fn text_that_a_resume_appends_follows_the_conversations_own_prompt() {
+    let lab = Lab::with(json!([always("ok")]), Options::new().spares(0));
+    for mode in [Options::new(), Options::new().bare(true)] {
+        let first = mode.clone().system_prompt("Be a pirate.").append_system_prompt("Shout.");
+        let resume = mode.resume(lab.claude.query_with("a", first).await.unwrap().session_id);
+        lab.claude.query_with("b", resume.clone().append_system_prompt("Rhyme.")).await.unwrap();
+        assert_contains(lab.last_request().system, "Be a pirate.\n\nRhyme.");
+        lab.claude.query_with("c", resume.clone()).await.unwrap();
+        assert_contains(lab.last_request().system, "Be a pirate.\n\nShout.");
+        lab.claude.query_with("d", resume.system_prompt_snapshot(false)).await.unwrap();
+        assert!(!lab.last_request().system.contains("pirate"));
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn the_shell_returns_to_a_directory_of_any_name() {
+    let script = json!([bash("enter", "cd odd*"), bash("where", "pwd"), report()]);
+    for name in ["odd $ARGUMENTS $(touch ran) `touch ran`", "odd\nline's \"end\"!"] {
+        let lab = Lab::with(script.clone(), Options::new().spares(0));
+        lab.write(&format!("{name}/file"), "");
+        let allowing = Callback::blocking(|_, _| Ok(Decision::allow()));
+        let session = lab.claude.session_with(Options::new().can_use_tool(allowing));
+        session.query("enter").await.unwrap();
+        lab.kill_clis().await;
+        assert_eq!(session.query("where").await.unwrap().text, lab.path(name).to_str().unwrap());
+        assert!(!lab.path("ran").exists());
+    }
+}

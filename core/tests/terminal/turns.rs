@@ -154,3 +154,17 @@ async fn background_work_neither_blocks_nor_answers_a_prompt() {
     while terminal.next("result").await["text"] != "unprompted" {}
     assert!(rig.path("made").exists());
 }
+
+#[tokio::test]
+async fn a_resume_appends_to_the_conversations_own_system_prompt() {
+    let rig = Rig::new(json!([{"repeat": true, "text": "ok"}]));
+    let first = rig.start_with(Options::new().system_prompt("Be a pirate."), TerminalOptions::default());
+    let id = first.query("one").await.unwrap().session_id;
+    first.kill().await.unwrap();
+    let resume = Options::new().resume(id).append_system_prompt("Rhyme.");
+    let second = rig.start_with(resume, TerminalOptions::default());
+    second.query("two").await.unwrap();
+    let requests = rig.model.requests();
+    assert!(requests.iter().any(|request| request.system.contains("Be a pirate.\n\nRhyme.")));
+    second.kill().await.unwrap();
+}
