@@ -33,7 +33,7 @@ mod typed;
 mod ui_stream;
 
 #[cfg(feature = "cli")]
-pub(crate) use self::batch::{Checkpoint, Earlier, Fingerprint, Jobs, Keys, Label};
+pub(crate) use self::batch::{Checkpoint, CheckpointIndex, Fingerprint, JobInfo, Jobs, KeyGenerator};
 #[cfg(feature = "boundary")]
 pub(crate) use self::{attempt::Turn, controls::NamedArguments};
 pub use self::{

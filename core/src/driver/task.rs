@@ -36,7 +36,7 @@ use crate::{
     encoding::order::Ordered,
     feed::HIGH_WATER,
     launch::Launch,
-    process::{Input, Lines, Output as Stdout, Process, Relay, Tail},
+    process::{Input, Lines, Output as Stdout, Process, Relay, StderrTail},
     protocol::{Machine, Output, Totals},
     system::runtime::{shut, spawn, when},
     telemetry::{self, Spans},
@@ -240,7 +240,7 @@ impl Driver {
         }
     }
 
-    async fn explain_exit(&mut self, status: SpawnExit, stderr: Tail) -> Error {
+    async fn explain_exit(&mut self, status: SpawnExit, stderr: StderrTail) -> Error {
         let when = if self.machine.has_prompts() { "before it had answered" } else { "unexpectedly" };
         let exited = stderr.explain(status, when).await;
         let Some(refusal) = self.machine.refusal.take() else { return exited };

@@ -9,8 +9,11 @@ use crate::types::*;
 pub(super) struct Args(pub Vec<String>);
 
 impl Args {
+    /// Writes a flag that has no value, if it is on.
     pub fn switch(&mut self, flag: &str, enabled: Option<bool>) -> &mut Self {
-        self.0.extend(on(enabled).then(|| format!("--{flag}")));
+        if on(enabled) {
+            self.0.push(format!("--{flag}"));
+        }
         self
     }
 
@@ -30,6 +33,7 @@ pub(crate) fn deny_rules(options: &Options) -> Result<Vec<String>> {
     ToolNames::of(options).resolve_guard_rules("disallowed_tools", rules)
 }
 
+/// The flags that stay the same for every process of a conversation.
 pub(super) fn fixed_args(options: &Options) -> Result<Vec<String>> {
     let hermetic = options.hermetic_scope();
     let sources = options.setting_sources.clone().or(hermetic.map(hermetic::setting_sources));

@@ -15,7 +15,7 @@ pub(crate) struct Config {
     pub(super) granted_directories: Vec<String>,
     /// In plan mode: the mode that an approved plan returns to.
     pub(super) mode_before_plan: Option<PermissionMode>,
-    /// The files that a call's `settings_file` has replaced. Their guards must not be lost.
+    /// The files that a narrower `settings_file` has replaced. It is an error if one of them holds a guard.
     pub(crate) replaced_settings_files: Vec<PathBuf>,
     /// The client and the conversation can each enable only the servers that they disabled themselves.
     disabled_by_client: Vec<String>,
@@ -45,7 +45,7 @@ pub(crate) enum Setting {
 }
 
 impl Setting {
-    /// Whether only a running CLI can tell if the value is good.
+    /// Whether only a running CLI can tell if the value is valid.
     pub fn needs_cli_check(&self) -> bool {
         matches!(self, Self::Flags(_) | Self::McpServers(_))
     }
@@ -68,7 +68,7 @@ impl Config {
     pub fn apply(&mut self, setting: &Setting) {
         let previous_mode = self.options.mode();
         match setting {
-            Setting::Options(top) | Setting::TurnOptions(top) => self.merge(top),
+            Setting::Options(narrower) | Setting::TurnOptions(narrower) => self.merge(narrower),
             Setting::Model(model) => self.options.model.clone_from(model),
             Setting::PermissionMode(mode) => {
                 self.options.permission_mode = Some(*mode);
@@ -80,7 +80,9 @@ impl Config {
                 self.flag_settings.retain(|_, value| !value.is_null());
             }
             Setting::McpServers(servers) => self.options.mcp_servers = Some(servers.clone()),
-            Setting::McpEnabled { name, enabled, by_client } => self.toggle(name, *enabled, *by_client),
+            Setting::McpEnabled { name, enabled, by_client } => {
+                self.toggle_mcp_server(name, *enabled, *by_client)
+            }
             Setting::GrantedRule(rule) => self.granted_rules.add(&vec![rule.clone()]),
             Setting::GrantedDirectory(directory) => self.granted_directories.add(&vec![directory.clone()]),
         }
@@ -92,17 +94,17 @@ impl Config {
         }
     }
 
-    fn merge(&mut self, top: &Options) {
-        if top.settings_file.is_some() && top.settings_file != self.options.settings_file {
+    fn merge(&mut self, narrower: &Options) {
+        if narrower.settings_file.is_some() && narrower.settings_file != self.options.settings_file {
             self.replaced_settings_files.extend(self.options.settings_file.clone());
         }
-        if let Some(disabled) = &top.disabled_mcp_servers {
+        if let Some(disabled) = &narrower.disabled_mcp_servers {
             self.disabled_by_conversation.add(disabled);
         }
-        self.options = self.options.merged(top);
+        self.options = self.options.merged(narrower);
     }
 
-    fn toggle(&mut self, name: &str, enabled: bool, by_client: bool) {
+    fn toggle_mcp_server(&mut self, name: &str, enabled: bool, by_client: bool) {
         let own = if by_client { &mut self.disabled_by_client } else { &mut self.disabled_by_conversation };
         own.retain(|other| other != name);
         if !enabled {
@@ -142,7 +144,7 @@ impl Config {
         changed.validate()
     }
 
-    /// The checks that need no file, and no knowledge of which conversation it is.
+    /// Runs the checks that read no file. It skips the options that choose the conversation.
     pub fn validate(&self) -> Result<()> {
         self.live()?;
         validate(&self.options.clone().without(OptionScope::Origin), None)

@@ -5,7 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::Environment;
+use super::{Ambient, Environment, environment};
+use crate::Options;
 
 /// The directory of a CLI that starts in `cwd` with this environment.
 pub(super) fn of_process(env: &Environment, cwd: &Path) -> Option<PathBuf> {
@@ -16,12 +17,11 @@ pub(super) fn of_process(env: &Environment, cwd: &Path) -> Option<PathBuf> {
     }
 }
 
-/// The directory that these options lead to on this machine. The CLI need not be installed.
-pub(crate) fn of_options(options: &crate::Options, ambient: &super::Ambient) -> Option<PathBuf> {
-    use super::environment::{build, changes};
-
+/// The directory that a local CLI with these options would use. The CLI need not be installed.
+pub(crate) fn of_options(options: &Options, ambient: &Ambient) -> Option<PathBuf> {
     if let Some(named) = &options.config_dir {
         return Some(ambient.cwd.join(named));
     }
-    of_process(&build(options, ambient, &changes(options)), &ambient.directory(options))
+    let env = environment::build(options, ambient, &environment::overrides(options));
+    of_process(&env, &ambient.directory(options))
 }

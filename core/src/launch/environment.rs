@@ -1,3 +1,5 @@
+//! The CLI's environment variables.
+
 use std::{
     collections::BTreeMap,
     env::consts::OS,
@@ -16,8 +18,8 @@ pub(crate) const NO_DEFERRED_RESUME: &str = "CLAUDE_CODE_DISABLE_DEFERRED_TOOL_R
 const OLDEST_DESCRIPTION_LIMIT: usize = 2048;
 const NEWEST_DESCRIPTION_LIMIT: usize = 4096;
 
-/// What a Claude Code that runs the host has told its children about itself.
-const PARENT_MARKERS: &[&str] = &[
+/// The variables that the host inherits if it runs inside Claude Code. They describe that CLI, so they are removed.
+const PARENT_CLI_VARIABLES: &[&str] = &[
     "AI_AGENT",
     "CLAUDECODE",
     "CLAUDE_AGENT_SDK_VERSION",
@@ -37,8 +39,8 @@ const PARENT_MARKERS: &[&str] = &[
     "CLAUDE_PID",
 ];
 
-/// The variables that the CLI gets even without `inherit_env`, on the system of that name.
-fn essentials(system: &str) -> &'static [&'static str] {
+/// The variables that the CLI gets even without `inherit_env`, on the given operating system.
+fn required_variables(system: &str) -> &'static [&'static str] {
     match system {
         // A program cannot open a socket, start a program or make a temporary file without these.
         "windows" => &["COMSPEC", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "TMP", "WINDIR"],
@@ -78,8 +80,8 @@ impl Ambient {
     }
 }
 
-/// Towline's own variables, then the caller's.
-pub(super) fn changes(options: &Options) -> BTreeMap<String, Option<String>> {
+/// The variables to set on top of the inherited ones: Towline's own, and then the option `env`. `None` removes one.
+pub(super) fn overrides(options: &Options) -> BTreeMap<String, Option<String>> {
     let switch = |enabled: bool| enabled.then(|| "1".to_owned());
     let own = [
         ("CLAUDE_CODE_EMIT_SESSION_STATE_EVENTS", switch(true)),
@@ -112,14 +114,15 @@ fn description_limit(options: &Options) -> Option<(&'static str, Option<String>)
     (longest > OLDEST_DESCRIPTION_LIMIT).then_some(("CLAUDE_CODE_MAX_MCP_DESCRIPTION_LENGTH", Some(limit)))
 }
 
+/// The whole environment of a local CLI.
 pub(super) fn build(
     options: &Options,
     ambient: &Ambient,
-    changes: &BTreeMap<String, Option<String>>,
+    overrides: &BTreeMap<String, Option<String>>,
 ) -> Environment {
     let mut env = inherited(options, ambient, OS);
     env.insert("PWD".into(), ambient.directory(options).into());
-    for (name, value) in changes {
+    for (name, value) in overrides {
         match value {
             Some(value) => env.insert(key(name), value.into()),
             None => env.remove(&key(name)),
@@ -128,7 +131,7 @@ pub(super) fn build(
     env
 }
 
-/// A prefix such as `nice` hands its own environment on to the CLI. It needs PATH to be found at all.
+/// The environment of a prefix's command. One such as `nice` passes it on to the CLI. It always has PATH, to find the command.
 pub(super) fn for_prefix(options: &Options, ambient: &Ambient) -> Environment {
     let mut env = inherited(options, ambient, OS);
     env.extend(ambient.env.get(OsStr::new("PATH")).map(|path| ("PATH".into(), path.clone())));
@@ -138,10 +141,10 @@ pub(super) fn for_prefix(options: &Options, ambient: &Ambient) -> Environment {
 fn inherited(options: &Options, ambient: &Ambient, system: &str) -> Environment {
     let mut env = ambient.env.clone();
     if options.inherit_env == Some(false) {
-        env.retain(|name, _| essentials(system).iter().any(|essential| name == essential));
+        env.retain(|name, _| required_variables(system).iter().any(|required| name == required));
     }
-    for marker in PARENT_MARKERS {
-        env.remove(OsStr::new(marker));
+    for name in PARENT_CLI_VARIABLES {
+        env.remove(OsStr::new(name));
     }
     env
 }

@@ -4,11 +4,13 @@ use std::{io::ErrorKind, path::Path};
 
 use crate::types::*;
 
-/// These switch off what the CLI reads whichever settings it loads. Users' folders in one checkout would share both.
-const SWITCHES: &[&str] = &["CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS"];
+/// These turn off auto memory and git status, which `setting_sources` does not. Users whose folders lie in one
+/// checkout would otherwise share both.
+const VARIABLES_TO_SET: &[&str] =
+    &["CLAUDE_CODE_DISABLE_AUTO_MEMORY", "CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS"];
 
 /// With these, the host's environment would add plugins, instructions or a task list that all conversations share.
-const ADDITIONS: &[&str] =
+const VARIABLES_TO_REMOVE: &[&str] =
     &["CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD", "CLAUDE_CODE_PLUGIN_DIRS", "CLAUDE_CODE_TASK_LIST_ID"];
 
 impl Options {
@@ -27,13 +29,13 @@ pub(super) fn setting_sources(scope: HermeticScope) -> Vec<SettingSource> {
     }
 }
 
-/// The variables to set, and without a value those to remove.
+/// The variables to change. `None` removes one.
 pub(super) fn variables(options: &Options) -> Vec<(&'static str, Option<String>)> {
     let Some(scope) = options.hermetic_scope() else { return Vec::new() };
-    let mut variables: Vec<_> = SWITCHES.iter().map(|name| (*name, Some("1".to_owned()))).collect();
+    let mut variables: Vec<_> = VARIABLES_TO_SET.iter().map(|name| (*name, Some("1".to_owned()))).collect();
     // The environment is the user's own configuration, which `project` keeps.
     if scope != HermeticScope::Project {
-        variables.extend(ADDITIONS.iter().map(|name| (*name, None)));
+        variables.extend(VARIABLES_TO_REMOVE.iter().map(|name| (*name, None)));
     }
     variables
 }
@@ -47,19 +49,19 @@ pub(super) fn folder_instructions(options: &Options, cwd: &Path) -> Result<Optio
         return Ok(None);
     }
     let path = cwd.join("CLAUDE.md");
-    let refused =
+    let cannot_load =
         |cause: String| Error::invalid("hermetic", format!("cannot load {}: {cause}", path.display()));
     let target = match dunce::canonicalize(&path) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-        target => target.map_err(|cause| refused(cause.to_string()))?,
+        target => target.map_err(|cause| cannot_load(cause.to_string()))?,
     };
     if !dunce::canonicalize(cwd).is_ok_and(|folder| target.starts_with(folder)) {
-        return Err(refused("it is a link that leads out of the folder".into()));
+        return Err(cannot_load("it is a link that leads out of the folder".into()));
     }
     // Reading a pipe would never end.
     if !target.is_file() {
-        return Err(refused("it is not a file".into()));
+        return Err(cannot_load("it is not a file".into()));
     }
-    let text = super::initialize::read_prompt(&target).map_err(|cause| refused(cause.to_string()))?;
+    let text = super::initialize::read_prompt(&target).map_err(|cause| cannot_load(cause.to_string()))?;
     Ok(Some(format!("Instructions from CLAUDE.md in the working directory:\n\n{text}")))
 }

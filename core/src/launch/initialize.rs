@@ -1,4 +1,4 @@
-//! What travels on stdin rather than in argv, because it may be secret or large.
+//! The `initialize` request. It carries the options that may be too secret or too large for the command line.
 
 use std::{
     collections::BTreeMap,
@@ -15,15 +15,19 @@ pub(super) fn request(
     cwd: &Path,
     tools: &BTreeMap<String, Vec<Value>>,
 ) -> Result<JsonObject> {
-    let text = |inline: &Option<String>, field: &str, file: &Option<PathBuf>| match file {
+    let inline_or_file = |inline: &Option<String>, field: &str, file: &Option<PathBuf>| match file {
         None => Ok(inline.clone()),
         Some(file) => read_prompt(&cwd.join(file))
             .map(Some)
             .map_err(|cause| Error::invalid(field, format!("cannot read {}: {cause}", file.display()))),
     };
-    let system_prompt = text(&options.system_prompt, "system_prompt_file", &options.system_prompt_file)?;
-    let appended =
-        text(&options.append_system_prompt, "append_system_prompt_file", &options.append_system_prompt_file)?;
+    let system_prompt =
+        inline_or_file(&options.system_prompt, "system_prompt_file", &options.system_prompt_file)?;
+    let appended = inline_or_file(
+        &options.append_system_prompt,
+        "append_system_prompt_file",
+        &options.append_system_prompt_file,
+    )?;
     let appended = match (appended, hermetic::folder_instructions(options, cwd)?) {
         (Some(given), Some(instructions)) => Some(format!("{given}\n\n{instructions}")),
         (given, instructions) => given.or(instructions),
@@ -75,20 +79,20 @@ pub(super) fn read_prompt(file: &Path) -> std::io::Result<String> {
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
-/// A callback's id is its place in `hook_callbacks`.
+/// The hook callbacks by event, as the CLI takes them. A callback's id is its index in `hook_callbacks`.
 pub(super) fn hook_registrations(options: &Options) -> Result<BTreeMap<String, Vec<Value>>> {
     let names = ToolNames::of(options);
     let mut registrations = BTreeMap::<_, Vec<_>>::new();
     if options.session_store.is_some() {
-        // It asks the host before every tool, even one that a rule allows. `driver/gate.rs` answers it.
+        // This hook asks the host before every tool, even one that a rule allows. `driver/gate.rs` answers it.
         let gate = json!({"hookCallbackIds": ["store"], "timeout": 1_000_000, "onFailure": "block"});
         registrations.insert(word(&HookEvent::PreToolUse), vec![gate]);
     }
     for (index, hook) in options.hook_callbacks.iter().flatten().enumerate() {
         let event = word(&hook.event);
-        // Towline enforces the limit itself, so that a timeout ends the turn as any other failure does.
-        let backstop = hook.limit().as_secs().min(1_000_000) + 10;
-        let mut entry = json!({"hookCallbackIds": [index.to_string()], "timeout": backstop});
+        // The CLI's timeout is a little longer than Towline's, so that a slow hook ends the turn like any other failure.
+        let cli_timeout = hook.limit().as_secs().min(1_000_000) + 10;
+        let mut entry = json!({"hookCallbackIds": [index.to_string()], "timeout": cli_timeout});
         if let Some(matcher) = &hook.matcher {
             entry["matcher"] = names.resolve_matcher("hook_callbacks", &event, matcher)?.into();
         }

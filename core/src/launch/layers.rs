@@ -1,4 +1,4 @@
-//! A configuration with changes on top of it that can still be taken back.
+//! A configuration with changes on top of it that can still be undone.
 //!
 //! A turn's options and a control that has not been confirmed are such changes. Removing one gives exactly the
 //! configuration that there would have been without it, whatever came after it.
@@ -21,7 +21,7 @@ impl LayerId {
 #[derive(Clone, Default)]
 pub(crate) struct Layers {
     committed: Config,
-    /// Oldest first. One without an id is permanent, but has to be applied after those before it.
+    /// Oldest first. A change without an id is permanent, but stays here while an earlier one can still be removed.
     changes: Vec<(Option<LayerId>, Setting)>,
 }
 
@@ -65,6 +65,7 @@ impl Layers {
         config
     }
 
+    /// Moves the permanent changes at the start of the list into `committed`.
     fn commit_oldest(&mut self) {
         let count = self.changes.iter().take_while(|(owner, _)| owner.is_none()).count();
         for (_, setting) in self.changes.drain(..count) {

@@ -76,6 +76,7 @@ impl Live {
         }
     }
 
+    /// The flags for the part that `at_launch` keeps.
     pub fn args(&self) -> Vec<String> {
         let mut args = Args::default();
         args.values("model", &self.model);
@@ -99,16 +100,16 @@ impl Live {
         }
     }
 
-    /// The modes to switch to, in order, to reach that of `wanted`. `default` stands in for a mode that is not set.
+    /// The modes to switch to, in order, to reach that of `wanted`. `default` is used if it sets none.
     pub fn mode_steps(&self, wanted: &Self, default: Option<PermissionMode>) -> Vec<PermissionMode> {
         let Some(target) = wanted.permission_mode.or(default) else { return Vec::new() };
         let mut steps = vec![target];
         if target == PermissionMode::Plan {
             let fallback = default.filter(|mode| *mode != target).unwrap_or(PermissionMode::Default);
             let before = wanted.mode_before_plan.unwrap_or(fallback);
-            let is_there =
+            let is_already_planning =
                 self.permission_mode == Some(target) && self.mode_before_plan.unwrap_or(fallback) == before;
-            if !is_there {
+            if !is_already_planning {
                 steps.insert(0, before);
             }
         }
@@ -118,7 +119,7 @@ impl Live {
         steps
     }
 
-    /// The request that brings one part in line with `wanted`, unless it already is. The mode has `mode_steps`.
+    /// The control request that changes one part to that of `wanted`, if they differ. For the mode, use `mode_steps`.
     pub fn request<'a>(
         &self,
         part: Part,
@@ -141,9 +142,9 @@ impl Live {
             }
             Part::McpServers if self.mcp_servers != wanted.mcp_servers => {
                 // The request replaces the in-process servers too, unless it lists them again.
-                let kept =
+                let in_process =
                     in_process_servers.map(|name| (name.clone(), json!({"type": "sdk", "name": name})));
-                let servers: JsonObject = kept.chain(wanted.mcp_servers.clone()).collect();
+                let servers: JsonObject = in_process.chain(wanted.mcp_servers.clone()).collect();
                 json!({"subtype": "mcp_set_servers", "servers": servers})
             }
             _ => return None,
@@ -185,6 +186,7 @@ impl Part {
 }
 
 impl Setting {
+    /// Whether a refusal of this part may be the fault of this setting.
     pub fn changes(&self, part: Part) -> bool {
         match self {
             Self::Options(_) | Self::TurnOptions(_) => true,

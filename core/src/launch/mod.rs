@@ -44,7 +44,7 @@ pub(crate) use self::{
 };
 use crate::types::{JsonObject, Options, Result, on};
 
-/// All that is fixed when a process starts, apart from which conversation it opens.
+/// Everything that is fixed when a process starts, apart from which conversation it opens.
 /// Two turns can share a process only if their launches are equal.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Launch {
@@ -62,7 +62,9 @@ pub(crate) struct Launch {
     pub tools: BTreeMap<String, Vec<Value>>,
 }
 
-/// A command that reaches another place. `Launch::env` and `Launch::cwd` are then for that command.
+/// A `command_prefix`, with the directory and the variables for its far side.
+///
+/// With a prefix, `Launch::env` and `Launch::cwd` apply to the local command and not to the CLI.
 #[derive(Clone, PartialEq)]
 pub(crate) struct Prefix {
     pub command: Vec<String>,
@@ -73,19 +75,19 @@ pub(crate) struct Prefix {
 impl Launch {
     /// `options` must have passed `validate`. It reads files.
     pub fn new(options: &Options, ambient: &Ambient) -> Result<Self> {
-        let mut changes = environment::changes(options);
+        let mut overrides = environment::overrides(options);
         if let Some(directory) = &options.config_dir {
             // The CLI would resolve it against `cwd`, and history functions against the host's directory.
             let directory =
                 if options.runs_elsewhere() { directory.clone() } else { ambient.cwd.join(directory) };
-            changes.insert("CLAUDE_CONFIG_DIR".into(), Some(directory.to_string_lossy().into_owned()));
+            overrides.insert("CLAUDE_CONFIG_DIR".into(), Some(directory.to_string_lossy().into_owned()));
         }
         let (cwd, mut env, prefix) = match options.command_prefix.clone() {
             Some(command) => {
-                let prefix = Prefix { command, cwd: options.cwd.clone(), env: changes };
+                let prefix = Prefix { command, cwd: options.cwd.clone(), env: overrides };
                 (ambient.cwd.clone(), environment::for_prefix(options, ambient), Some(prefix))
             }
-            None => (ambient.directory(options), environment::build(options, ambient, &changes), None),
+            None => (ambient.directory(options), environment::build(options, ambient, &overrides), None),
         };
         let executable = if options.runs_elsewhere() || options.executor.is_some() {
             options.executable.clone().unwrap_or_else(|| "claude".into())
@@ -105,11 +107,11 @@ impl Launch {
             prefix,
             tools,
         };
-        settings::make_env_win(&mut launch, options);
+        settings::give_env_precedence(&mut launch, options);
         Ok(launch)
     }
 
-    /// Whether a process from this launch can stand in for one from `wanted`.
+    /// Whether a process from this launch can be used in place of one from `wanted`.
     ///
     /// It may have been started with more hook callbacks, a permission callback, or the right to bypass permissions.
     /// None of those does anything unless the options in force use it.

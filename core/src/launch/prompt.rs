@@ -12,7 +12,7 @@ pub(crate) const ATTACHMENT_LIMIT: u64 = 32 << 20;
 #[derive(Clone)]
 pub(crate) struct Prompt {
     content: Value,
-    /// Whether the CLI must be told not to act on the text.
+    /// Whether the CLI must be told to ignore `/command` and `@path` in the text.
     literal: bool,
     origin: Option<PromptOrigin>,
 }
@@ -27,7 +27,7 @@ impl Prompt {
         let attachments = options.attachments.iter().flatten().enumerate();
         let mut blocks = attachments
             .map(|(index, attachment)| {
-                block(attachment, cwd)
+                attachment_block(attachment, cwd)
                     .map_err(|problem| Error::invalid(format!("attachments[{index}]"), problem))
             })
             .collect::<Result<Vec<_>>>()?;
@@ -43,7 +43,7 @@ impl Prompt {
         Ok(Self { content: blocks.into(), literal, origin: options.origin })
     }
 
-    /// Text of Towline's that may quote anything.
+    /// A prompt that Towline has written. It may quote untrusted text, so the CLI must not act on it.
     pub fn literal(text: String) -> Self {
         Self { literal: could_be_acted_on(&text), content: text.into(), origin: None }
     }
@@ -80,19 +80,21 @@ impl Prompt {
     }
 }
 
-/// The mark that stops commands and mentions also drops the skill list, so an e-mail address does not earn it.
+/// Whether the CLI could take the text for a `/command` or an `@path`.
+///
+/// Marking a prompt as literal also drops its skill list, so an e-mail address alone does not count.
 fn could_be_acted_on(text: &str) -> bool {
     text.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}').starts_with('/')
         || mention_marks(text).next().is_some()
 }
 
-/// Where each `@` is that does not stand inside a word.
+/// The offset of each `@` that is not inside a word.
 pub(crate) fn mention_marks(text: &str) -> impl Iterator<Item = usize> {
     let marks = text.match_indices('@').map(|(at, _)| at);
     marks.filter(|at| !text[..*at].ends_with(|before: char| before.is_ascii_alphanumeric()))
 }
 
-fn block(attachment: &Attachment, cwd: &Path) -> Result<Value, String> {
+fn attachment_block(attachment: &Attachment, cwd: &Path) -> Result<Value, String> {
     let bytes = match (&attachment.path, &attachment.data) {
         (Some(path), None) => read_attachment(&cwd.join(path))
             .map_err(|cause| format!("cannot read {}: {cause}", path.display()))?,

@@ -56,7 +56,7 @@ impl ToolNames {
         rules
     }
 
-    /// Here a function's name means only the function, so that it cannot allow a built-in tool of that name.
+    /// Replaces each function's own name with its full name, so that the rule cannot allow a built-in tool of that name.
     pub fn resolve_allow_rules(&self, rules: &[String]) -> Vec<String> {
         let resolve = |rule: &String| {
             let functions = self.full_names(|name| name == rule);
@@ -108,7 +108,7 @@ impl ToolNames {
         Ok(alternatives.join("|"))
     }
 
-    /// Does the same for the rules and the hooks in settings. What has the wrong type is left for the CLI to report.
+    /// Resolves the rules and the hook matchers in settings. A value of the wrong type is left for the CLI to report.
     pub fn resolve_in_settings(&self, field: &str, settings: &mut JsonObject) -> Result<()> {
         check_guard_keys(field, settings)?;
         for (kind, list) in

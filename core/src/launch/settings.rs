@@ -40,38 +40,38 @@ pub(crate) fn settings_files(launch: &Launch) -> Vec<PathBuf> {
     files
 }
 
-/// A file that is missing or is no JSON object has no settings.
+/// A file that is missing or is not a JSON object has no settings.
 pub(crate) fn read_settings_file(path: &Path) -> JsonObject {
     let text = std::fs::read_to_string(path).unwrap_or_default();
     serde_json::from_str(text.trim_start_matches('\u{feff}')).unwrap_or_default()
 }
 
-/// The CLI lays the `env` of its settings over its real environment. To win, the option `env` must be a setting too.
+/// Makes the option `env` outrank the `env` of settings files, which the CLI applies over its real environment.
 ///
-/// All its variables become flag settings once the process runs. Those that a file sets today cannot wait that long,
-/// because hooks, MCP servers and the first connection to the API come earlier.
-pub(super) fn make_env_win(launch: &mut Launch, options: &Options) {
+/// All the option's variables become flag settings once the process runs. Those that a file also sets go into the
+/// starting settings as well, because hooks, MCP servers and the first connection to the API come before that.
+pub(super) fn give_env_precedence(launch: &mut Launch, options: &Options) {
     let Some(env) = options.env.as_ref().filter(|env| !env.is_empty()) else { return };
     let mut files = Vec::new();
     if !options.runs_elsewhere() {
         files = settings_files(launch);
         files.extend(options.settings_file.as_ref().map(|file| launch.cwd.join(file)));
     }
-    let mut rivals: Vec<_> = files.iter().map(|file| read_settings_file(file)).collect();
-    rivals.extend(launch.settings.clone());
+    let mut other_settings: Vec<_> = files.iter().map(|file| read_settings_file(file)).collect();
+    other_settings.extend(launch.settings.clone());
     for (name, value) in env.iter().filter(|(name, _)| *name != "CLAUDE_CONFIG_DIR") {
-        let is_contested =
-            rivals.iter().any(|rival| rival.get("env").and_then(|env| env.get(name)).is_some());
-        // Settings cannot remove a variable, so one that must go is made empty.
+        let is_set_in_settings =
+            other_settings.iter().any(|settings| settings.get("env").and_then(|env| env.get(name)).is_some());
+        // Settings cannot remove a variable, so one that should be removed is made empty.
         let setting = Value::from(value.as_deref().unwrap_or_default());
-        if is_contested && options.settings_file.is_none() {
-            let early = launch.settings.get_or_insert_default().entry("env").or_insert(json!({}));
-            if let Some(early) = early.as_object_mut() {
-                early.insert(name.clone(), setting.clone());
+        if is_set_in_settings && options.settings_file.is_none() {
+            let env_at_start = launch.settings.get_or_insert_default().entry("env").or_insert(json!({}));
+            if let Some(env_at_start) = env_at_start.as_object_mut() {
+                env_at_start.insert(name.clone(), setting.clone());
             }
         }
         // On macOS, `process` wraps the env file in one of its own, which a setting would undo.
-        if is_contested || (value.is_some() && name != "CLAUDE_ENV_FILE") {
+        if is_set_in_settings || (value.is_some() && name != "CLAUDE_ENV_FILE") {
             launch.env_settings.insert(name.clone(), setting);
         }
     }

@@ -10,6 +10,7 @@ use crate::types::*;
 /// The API's limit on `mcp__<server>__<name>`.
 const MAX_NAME_LENGTH: usize = 128;
 
+/// The `tools/list` entries of each in-process server.
 pub(super) fn listings(options: &Options) -> Result<BTreeMap<String, Vec<Value>>> {
     let mut servers = BTreeMap::<_, Vec<_>>::new();
     for (server, tool) in options.host_tools() {
@@ -39,10 +40,11 @@ impl Tool {
 }
 
 impl Options {
-    /// Gives a call's input the keys that the tool declared, for a guard to read. `tool_name` is the CLI's.
+    /// Renames the keys of a call's input from the model's to the tool's own, for a guard to read.
+    /// `tool_name` is the full name that the CLI uses.
     pub(crate) fn input_for_host(&self, tool_name: &str, input: &mut Value) {
         if let Some(schema) = self.tool_schema(tool_name) {
-            // A key that is given in both spellings stays so, and the call is refused before the tool runs.
+            // This fails if a key is given in both spellings. Such a call is refused later, before the tool runs.
             _ = schema.restore_keys(input);
         }
     }

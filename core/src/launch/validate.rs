@@ -1,4 +1,4 @@
-//! An option applies or raises. These are the checks that need no process.
+//! The checks of options that need no process. An option that could not take effect is an error.
 
 use std::{collections::HashSet, io::ErrorKind, path::Path, time::Duration};
 
@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{Ambient, ToolNames, read_settings_file};
 use crate::{telemetry::Traceparent, types::*};
 
-const EXCLUSIVE: &[(&str, &str)] = &[
+const EXCLUSIVE_PAIRS: &[(&str, &str)] = &[
     ("system_prompt", "system_prompt_file"),
     ("append_system_prompt", "append_system_prompt_file"),
     ("settings", "settings_file"),
@@ -36,7 +36,7 @@ const RESERVED_FLAGS: &[&str] = &[
     "initialize-fields",
 ];
 
-fn refuse(condition: bool, field: &str, problem: impl std::fmt::Display) -> Result<()> {
+fn refuse_if(condition: bool, field: &str, problem: impl std::fmt::Display) -> Result<()> {
     if condition { Err(Error::invalid(field, problem)) } else { Ok(()) }
 }
 
@@ -48,7 +48,7 @@ fn refuse_scopes(options: &Options, scopes: &[OptionScope], problem: &str) -> Re
     }
 }
 
-/// For the options of anything but the client.
+/// For the options of a call, a session or a chat.
 pub(crate) fn validate_call(options: &Options) -> Result<()> {
     refuse_scopes(options, &[OptionScope::Client], "is shared by all calls, so set it on the client")
 }
@@ -67,16 +67,18 @@ pub(crate) fn validate_steering(options: &Options) -> Result<()> {
 
 /// For merged options. With `ambient`, paths are checked too.
 pub(crate) fn validate(options: &Options, ambient: Option<&Ambient>) -> Result<()> {
-    values(options)?;
-    contradictions(options)?;
-    extensions(options)?;
+    check_values(options)?;
+    check_contradictions(options)?;
+    check_extensions(options)?;
     match ambient {
-        Some(ambient) if !options.runs_elsewhere() && options.executor.is_none() => paths(options, ambient),
+        Some(ambient) if !options.runs_elsewhere() && options.executor.is_none() => {
+            check_paths(options, ambient)
+        }
         _ => Ok(()),
     }
 }
 
-fn values(options: &Options) -> Result<()> {
+fn check_values(options: &Options) -> Result<()> {
     if options.traceparent.as_deref().is_some_and(|text| Traceparent::parse(text).is_none()) {
         let problem = "expected a W3C trace context: `00-`, 32 and 16 hexadecimal digits, and the flags, as in \
                        00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01";
@@ -92,10 +94,10 @@ fn values(options: &Options) -> Result<()> {
         ("permission_prompt_tool", &options.permission_prompt_tool),
     ];
     for (field, name) in names {
-        refuse(name.as_ref().is_some_and(|name| name.trim().is_empty()), field, "is empty")?;
-        refuse(name.as_ref().is_some_and(|name| name.contains('\0')), field, "holds a NUL character")?;
+        refuse_if(name.as_ref().is_some_and(|name| name.trim().is_empty()), field, "is empty")?;
+        refuse_if(name.as_ref().is_some_and(|name| name.contains('\0')), field, "holds a NUL character")?;
     }
-    refuse(options.session_key.as_ref().is_some_and(String::is_empty), "session_key", "is empty")?;
+    refuse_if(options.session_key.as_ref().is_some_and(String::is_empty), "session_key", "is empty")?;
     let amounts = [
         ("max_turns", options.max_turns.map(f64::from)),
         ("task_budget", options.task_budget.map(f64::from)),
@@ -108,13 +110,13 @@ fn values(options: &Options) -> Result<()> {
         ("stall_timeout", options.stall_timeout.as_ref().map(Duration::as_secs_f64)),
     ];
     for (field, amount) in amounts {
-        refuse(
+        refuse_if(
             amount.is_some_and(|amount| !amount.is_finite() || amount <= 0.0),
             field,
             "must be more than zero",
         )?;
     }
-    refuse(
+    refuse_if(
         options.autocompact.is_some_and(|tokens| tokens < 100_000),
         "autocompact",
         "must be at least 100000",
@@ -125,56 +127,60 @@ fn values(options: &Options) -> Result<()> {
         ("resume_drops_turn", &options.resume_drops_turn),
     ];
     for (field, id) in ids {
-        refuse(id.as_ref().is_some_and(|id| !id::is_valid_session_id(id)), field, "is not a UUID")?;
+        refuse_if(id.as_ref().is_some_and(|id| !id::is_valid_session_id(id)), field, "is not a UUID")?;
     }
-    refuse(options.command_prefix.as_ref().is_some_and(Vec::is_empty), "command_prefix", "is empty")?;
+    refuse_if(options.command_prefix.as_ref().is_some_and(Vec::is_empty), "command_prefix", "is empty")?;
     for (name, value) in options.env.iter().flatten() {
-        let unusable =
+        let is_invalid =
             name.is_empty() || name.contains(['=', '\0']) || value.as_ref().is_some_and(|v| v.contains('\0'));
-        refuse(unusable, "env", format!("{name:?} cannot be an environment variable"))?;
+        refuse_if(is_invalid, "env", format!("{name:?} cannot be an environment variable"))?;
     }
     for flag in options.extra_args.iter().flatten().map(|(flag, _)| flag.trim_start_matches('-')) {
-        refuse(
+        refuse_if(
             flag.is_empty() || flag.contains([' ', '=']),
             "extra_args",
             format!("{flag:?} is not a flag's name"),
         )?;
-        refuse(RESERVED_FLAGS.contains(&flag), "extra_args", format!("Towline sets --{flag} itself"))?;
+        refuse_if(RESERVED_FLAGS.contains(&flag), "extra_args", format!("Towline sets --{flag} itself"))?;
     }
     for (field, rules) in
         [("allowed_tools", &options.allowed_tools), ("disallowed_tools", &options.disallowed_tools)]
     {
         for rule in rules.iter().flatten() {
-            let broken =
+            let is_malformed =
                 rule.trim().is_empty() || rule.contains('(') != rule.ends_with(')') || rule.starts_with('(');
-            refuse(broken, field, format!("{rule:?} is not a rule such as \"Read\" or \"Bash(npm test)\""))?;
+            refuse_if(
+                is_malformed,
+                field,
+                format!("{rule:?} is not a rule such as \"Read\" or \"Bash(npm test)\""),
+            )?;
         }
     }
     Ok(())
 }
 
-fn contradictions(options: &Options) -> Result<()> {
+fn check_contradictions(options: &Options) -> Result<()> {
     let set = options.set_fields();
-    for (first, second) in EXCLUSIVE {
-        refuse(
+    for (first, second) in EXCLUSIVE_PAIRS {
+        refuse_if(
             set.contains(first) && set.contains(second),
             first,
             format!("cannot be used with `{second}`"),
         )?;
     }
-    let named = options.resume.is_some() || options.from_pr.is_some();
+    let names_conversation = options.resume.is_some() || options.from_pr.is_some();
     let resumes = options.resumes();
     let bypasses = options.bypasses();
     let never_asks = bypasses || options.mode() == Some(PermissionMode::DontAsk);
     let hermetic = options.hermetic_scope().is_some();
-    let own_prompt = options.system_prompt.is_some() || options.system_prompt_file.is_some();
+    let replaces_prompt = options.system_prompt.is_some() || options.system_prompt_file.is_some();
     let in_settings =
         |key: &str| options.settings.as_ref().is_some_and(|settings| settings.contains_key(key));
     let thinking_budget =
         options.thinking.as_ref().and_then(|thinking| Some((thinking.budget_tokens?, thinking.r#type)));
     let hooks = options.command_hooks_option();
     let is_stored = options.session_store.is_some();
-    let by_name = options.resume.is_some() && options.resumed_id().is_none();
+    let resumes_by_name = options.resume.is_some() && options.resumed_id().is_none();
     let needs_own_conversation =
         on(options.continue_session) || on(options.fork) || on(options.no_session_persistence);
     let conflicts = [
@@ -194,9 +200,9 @@ fn contradictions(options: &Options) -> Result<()> {
             "knows only this machine; use `resume` with `session_store`",
         ),
         (!is_stored && options.turn_key.is_some(), "turn_key", "needs a `session_store`"),
-        (is_stored && by_name, "resume", "must be an id when there is a `session_store`"),
+        (is_stored && resumes_by_name, "resume", "must be an id when there is a `session_store`"),
         (
-            named && on(options.continue_session),
+            names_conversation && on(options.continue_session),
             "continue_session",
             "cannot be used with `resume` or `from_pr`",
         ),
@@ -235,7 +241,7 @@ fn contradictions(options: &Options) -> Result<()> {
             "\"folder\" reads CLAUDE.md on this machine, so it cannot be used with `command_prefix` or a custom spawn",
         ),
         (
-            own_prompt && on(options.exclude_dynamic_sections),
+            replaces_prompt && on(options.exclude_dynamic_sections),
             "exclude_dynamic_sections",
             "needs the default system prompt",
         ),
@@ -257,12 +263,15 @@ fn contradictions(options: &Options) -> Result<()> {
             "a budget needs the type \"enabled\" and at least 1024 tokens",
         ),
     ];
-    conflicts.into_iter().try_for_each(|(found, field, problem)| refuse(found, field, problem))
+    for (is_found, field, problem) in conflicts {
+        refuse_if(is_found, field, problem)?;
+    }
+    Ok(())
 }
 
-fn extensions(options: &Options) -> Result<()> {
+fn check_extensions(options: &Options) -> Result<()> {
     for event in options.hooks.iter().flatten().map(|(event, _)| event) {
-        refuse(
+        refuse_if(
             HookEvent::deserialize(json!(event)).is_err(),
             "hooks",
             format!("{event:?} is not a hook event"),
@@ -273,15 +282,15 @@ fn extensions(options: &Options) -> Result<()> {
     }
     for plugin in options.plugins.iter().flatten() {
         let source = if plugin.url.is_some() { PluginSource::Url } else { PluginSource::Local };
-        let unclear =
+        let is_ambiguous =
             plugin.path.is_some() == plugin.url.is_some() || plugin.r#type.is_some_and(|kind| kind != source);
-        refuse(unclear, "plugins", "each needs either a path or a url")?;
+        refuse_if(is_ambiguous, "plugins", "each needs either a path or a url")?;
     }
     let is_name = |name: &str| {
         (1..=64).contains(&name.len())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == '-')
     };
-    // Building these is what checks the tool names in them.
+    // These fail on a misspelt tool name. Their results are not needed yet.
     super::settings::from_options(options)?;
     super::initialize::hook_registrations(options)?;
     super::args::deny_rules(options)?;
@@ -289,18 +298,22 @@ fn extensions(options: &Options) -> Result<()> {
     for (server, tool) in options.host_tools() {
         let name = &tool.name;
         let rule = "must be 1 to 64 letters, digits, dashes or underscores";
-        refuse(!is_name(name), "functions", format!("the name {name:?} {rule}"))?;
-        refuse(!is_name(server), "mcp_servers", format!("the name {server:?} {rule}"))?;
-        refuse(!seen.insert((server, name)), "functions", format!("two tools are called {name:?}"))?;
+        refuse_if(!is_name(name), "functions", format!("the name {name:?} {rule}"))?;
+        refuse_if(!is_name(server), "mcp_servers", format!("the name {server:?} {rule}"))?;
+        refuse_if(!seen.insert((server, name)), "functions", format!("two tools are called {name:?}"))?;
         let takes_object = tool.input_schema.get("type").is_none_or(|kind| kind == "object");
-        refuse(!takes_object, "functions", format!("the arguments of {name:?} must be an object"))?;
-        let taken = options.mcp_servers.as_ref().is_some_and(|servers| servers.contains_key(server));
-        refuse(taken, "mcp_servers", format!("{server:?} is also the name of an in-process server"))?;
+        refuse_if(!takes_object, "functions", format!("the arguments of {name:?} must be an object"))?;
+        let is_name_taken = options.mcp_servers.as_ref().is_some_and(|servers| servers.contains_key(server));
+        refuse_if(
+            is_name_taken,
+            "mcp_servers",
+            format!("{server:?} is also the name of an in-process server"),
+        )?;
     }
     Ok(())
 }
 
-fn paths(options: &Options, ambient: &Ambient) -> Result<()> {
+fn check_paths(options: &Options, ambient: &Ambient) -> Result<()> {
     let cwd = ambient.directory(options);
     let check = |field: &str, path: &Path, exists: fn(&Path) -> bool, kind: &str| {
         let whole = cwd.join(path);

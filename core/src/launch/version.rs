@@ -1,3 +1,5 @@
+//! The oldest supported CLI, and the check of a CLI's version.
+
 use std::{process::Stdio, time::Duration};
 
 use semver::Version;
@@ -29,7 +31,7 @@ pub(crate) fn check_version(reported: Option<&str>, launch: &Launch) -> Result<(
     Err(Error::CliVersion(Failure::new(message)).with(|failure| failure.executable = Some(executable)))
 }
 
-/// Asks a local CLI that has failed to start. One that does start tells its version on the way.
+/// Runs `claude --version`. Only a failed start needs this, because a running CLI reports its version.
 pub(crate) async fn installed_version(launch: &Launch) -> Option<String> {
     let mut command = tokio::process::Command::new(&launch.executable);
     command.arg("--version").env_clear().envs(&launch.env).stdin(Stdio::null()).kill_on_drop(true);

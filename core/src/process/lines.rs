@@ -18,7 +18,7 @@ pub(crate) struct Lines {
 }
 
 impl Lines {
-    /// Reads once, and tells whether the stream goes on. It is safe to cancel.
+    /// Reads once, and returns false at the end of the stream. It is safe to cancel.
     pub async fn fill(&mut self, source: &mut (impl AsyncRead + Unpin)) -> bool {
         // One huge line must not pin its memory for the life of the process.
         if self.buffer.is_empty() && self.buffer.try_reclaim(16 * CHUNK) {
@@ -45,7 +45,8 @@ impl Lines {
             self.searched = self.buffer.len();
             return Ok(None);
         };
-        (self.searched, self.taken) = (0, end + 1);
+        self.searched = 0;
+        self.taken = end + 1;
         Ok(Some(self.buffer[..end].trim_ascii()))
     }
 }
@@ -58,26 +59,28 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
+            #![proptest_config(crate::seeded())]
 
-        #[test]
-        fn any_chunking_gives_the_same_lines(
-            expected in prop::collection::vec("([!-~é€😀\u{2028}]([ -~é😀]{0,40}[!-~])?)?", 0..20),
-            ending in "\r?\n",
-            sizes in prop::collection::vec(1..30_usize, 1..10),
-        ) {
-            let stream: String = expected.iter().map(|line| format!("{line}{ending}")).collect();
-            let (mut rest, mut lines, mut found) = (stream.as_bytes(), Lines::default(), Vec::new());
-            for size in sizes.iter().cycle() {
-                let mut chunk = rest.split_off(..rest.len().min(*size)).unwrap();
-                if !lines.fill(&mut chunk).now_or_never().unwrap() {
-                    break;
+            #[test]
+            fn any_chunking_gives_the_same_lines(
+                expected in prop::collection::vec("([!-~é€😀\u{2028}]([ -~é😀]{0,40}[!-~])?)?", 0..20),
+                ending in "\r?\n",
+                sizes in prop::collection::vec(1..30_usize, 1..10),
+            ) {
+                let stream: String = expected.iter().map(|line| format!("{line}{ending}")).collect();
+                let mut rest = stream.as_bytes();
+    let mut lines = Lines::default();
+    let mut found = Vec::new();
+                for size in sizes.iter().cycle() {
+                    let mut chunk = rest.split_off(..rest.len().min(*size)).unwrap();
+                    if !lines.fill(&mut chunk).now_or_never().unwrap() {
+                        break;
+                    }
+                    while let Some(line) = lines.next().unwrap() {
+                        found.push(String::from_utf8(line.to_vec()).unwrap());
+                    }
                 }
-                while let Some(line) = lines.next().unwrap() {
-                    found.push(String::from_utf8(line.to_vec()).unwrap());
-                }
+                prop_assert_eq!(found, expected);
             }
-            prop_assert_eq!(found, expected);
         }
-    }
 }

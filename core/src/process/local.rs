@@ -15,7 +15,7 @@ use tokio::{
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Process, Tail, Tree, system};
+use super::{Process, StderrTail, Tree, system};
 use crate::{
     launch::Launch,
     types::{Error, Failure, Result, SpawnExit},
@@ -24,15 +24,15 @@ use crate::{
 /// The CLI takes up to 1.5 s to end a command that ignores SIGTERM.
 const TERMINATION_GRACE: Duration = Duration::from_millis(2500);
 
-/// `patience` is how long the process gets to end by itself, once it is no longer wanted.
+/// `exit_grace` is how long the process gets to exit by itself before it is sent a signal.
 pub(super) fn start(
     program: &Path,
     args: &[String],
     launch: &Launch,
     private_file: Option<tempfile::TempPath>,
-    patience: Duration,
+    exit_grace: Duration,
 ) -> Result<Process> {
-    spawn(program, args, launch, private_file, patience).map_err(|cause| {
+    spawn(program, args, launch, private_file, exit_grace).map_err(|cause| {
         let failure = Failure::new(format!("cannot start {}: {cause}", program.display()));
         let error = match cause.kind() {
             std::io::ErrorKind::NotFound => Error::CliNotFound(failure),
@@ -47,7 +47,7 @@ fn spawn(
     args: &[String],
     launch: &Launch,
     private_file: Option<tempfile::TempPath>,
-    patience: Duration,
+    exit_grace: Duration,
 ) -> std::io::Result<Process> {
     let mut command = Command::new(program);
     command
@@ -62,8 +62,9 @@ fn spawn(
     let (Some(output), Some(stderr)) = (child.stdout.take(), child.stderr.take()) else {
         return Err(std::io::Error::other("the process has no pipes"));
     };
-    let Supervised { exit, owner, cleanup, tree } = supervise(child, tree, private_file, patience)?;
-    let (output, stderr) = (Box::pin(output), Tail::follow(stderr));
+    let Supervised { exit, owner, cleanup, tree } = supervise(child, tree, private_file, exit_grace)?;
+    let output = Box::pin(output);
+    let stderr = StderrTail::follow(stderr);
     Ok(Process { input, output, stderr, exit, owner, cleanup, tree: Some(tree) })
 }
 
@@ -75,24 +76,28 @@ pub(crate) struct Supervised {
     pub tree: Arc<Tree>,
 }
 
-/// Takes charge of the child at the root of `tree`. `private` is a file or a directory that goes when it has ended.
+/// Waits for the child, ends it on request, and then kills what is left of its `tree`.
+///
+/// `private` is a temporary file or directory, which is deleted afterwards.
 pub(super) fn supervise(
     mut child: Child,
     tree: Tree,
     private: Option<impl AsRef<Path> + Send + 'static>,
-    patience: Duration,
+    exit_grace: Duration,
 ) -> std::io::Result<Supervised> {
     let tree = Arc::new(tree);
     let watcher = tree.watch(private.as_ref().map(AsRef::as_ref))?;
-    let (unwanted, (exited, exit)) = (CancellationToken::new(), oneshot::channel());
-    let (owner, supervised) = (unwanted.clone().drop_guard(), tree.clone());
+    let stop = CancellationToken::new();
+    let owner = stop.clone().drop_guard();
+    let (exit_sender, exit) = oneshot::channel();
+    let supervised_tree = tree.clone();
     let cleanup = crate::system::runtime::spawn(crate::system::runtime::reaping(async move {
-        let status = match unwanted.run_until_cancelled(child.wait()).await {
+        let status = match stop.run_until_cancelled(child.wait()).await {
             Some(status) => status.ok(),
-            None => end(&mut child, &supervised, patience).await,
+            None => end(&mut child, &supervised_tree, exit_grace).await,
         };
-        let _ = exited.send(status.map(SpawnExit::from).unwrap_or_default());
-        supervised.sweep().await;
+        let _ = exit_sender.send(status.map(SpawnExit::from).unwrap_or_default());
+        supervised_tree.sweep().await;
         drop(private);
         if let Some(mut watcher) = watcher {
             let _ = watcher.kill().await;
@@ -101,9 +106,10 @@ pub(super) fn supervise(
     Ok(Supervised { exit, owner, cleanup, tree })
 }
 
-async fn end(child: &mut Child, tree: &Tree, patience: Duration) -> Option<ExitStatus> {
-    if !patience.is_zero()
-        && let Ok(status) = timeout(patience, child.wait()).await
+/// Waits for `exit_grace`, then asks the process to end, and finally kills it.
+async fn end(child: &mut Child, tree: &Tree, exit_grace: Duration) -> Option<ExitStatus> {
+    if !exit_grace.is_zero()
+        && let Ok(status) = timeout(exit_grace, child.wait()).await
     {
         return status.ok();
     }

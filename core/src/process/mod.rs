@@ -37,19 +37,20 @@ pub(crate) type Output = Pin<Box<dyn AsyncRead + Send>>;
 /// The shell script that finds and ends what a CLI started, here or behind a command prefix.
 const TREE_SCRIPT: &str = include_str!("unix/tree.sh");
 
+/// How many bytes of standard error are kept for an error message.
 const STDERR_TAIL: usize = 8 << 10;
 
 /// A running CLI, however it was started.
 pub(crate) struct Process {
     pub input: Input,
     pub output: Output,
-    pub stderr: Tail,
+    pub stderr: StderrTail,
     pub exit: oneshot::Receiver<SpawnExit>,
     /// Dropping this ends the process.
     pub owner: DropGuard,
-    /// Done once the process and what it started are gone.
+    /// Finishes once the process and all its descendants have ended.
     pub cleanup: JoinHandle<()>,
-    /// Absent when the CLI runs out of reach of signals.
+    /// Absent if signals cannot reach the CLI, as behind a command prefix or a custom spawn.
     pub tree: Option<Arc<Tree>>,
 }
 
@@ -85,13 +86,13 @@ impl Process {
 }
 
 /// The end of a process's standard error, which is drained all the time so that the process never blocks on it.
-pub(crate) struct Tail {
+pub(crate) struct StderrTail {
     bytes: Arc<Mutex<VecDeque<u8>>>,
     reader: AbortOnDropHandle<()>,
     pub relay: Relay,
 }
 
-impl Tail {
+impl StderrTail {
     fn follow(mut source: impl AsyncRead + Send + Unpin + 'static) -> Self {
         let bytes = Arc::new(Mutex::new(VecDeque::new()));
         let kept = bytes.clone();
@@ -111,7 +112,7 @@ impl Tail {
         Self { bytes, reader: AbortOnDropHandle::new(reader), relay }
     }
 
-    /// For a process that has exited.
+    /// The kept text. Call it after the process has exited.
     pub async fn text(self) -> String {
         // A grandchild may hold the pipe open.
         let _ = tokio::time::timeout(Duration::from_millis(200), self.reader).await;
@@ -126,7 +127,7 @@ impl Tail {
 }
 
 impl SpawnExit {
-    /// The error for this exit. `stderr` is what the process said last.
+    /// The error for this exit. `stderr` is the end of the process's standard error.
     pub(crate) fn error(self, stderr: String, when: &str) -> Error {
         let how = match (&self.signal, self.exit_code) {
             (Some(signal), _) => format!("was killed by {signal}"),
@@ -134,10 +135,12 @@ impl SpawnExit {
             (None, None) => "ended with no exit status".to_owned(),
         };
         let lines: Vec<_> = stderr.lines().collect();
-        let last_words = lines[lines.len().saturating_sub(5)..].join("\n");
-        let separator = if last_words.is_empty() { "" } else { ": " };
-        Error::execution(format!("Claude Code {how} {when}{separator}{last_words}")).with(|failure| {
-            (failure.exit_code, failure.signal, failure.stderr) = (self.exit_code, self.signal, Some(stderr));
+        let last_lines = lines[lines.len().saturating_sub(5)..].join("\n");
+        let separator = if last_lines.is_empty() { "" } else { ": " };
+        Error::execution(format!("Claude Code {how} {when}{separator}{last_lines}")).with(|failure| {
+            failure.exit_code = self.exit_code;
+            failure.signal = self.signal;
+            failure.stderr = Some(stderr);
         })
     }
 }

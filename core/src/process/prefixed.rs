@@ -1,7 +1,7 @@
 //! A CLI behind a command such as `docker exec -i` or `ssh`.
 //!
-//! One passes arguments on as they are and the other has a shell split them again. So the command gets the single
-//! word `sh`, and the real command line and the environment follow on its input, where `ps` cannot see them.
+//! `docker` passes arguments on unchanged, while `ssh` has a shell split them again. So the prefix gets only the word
+//! `sh`. The real command line and the environment follow on its input, where `ps` cannot see them.
 
 use std::{path::Path, time::Duration};
 
@@ -13,9 +13,10 @@ use crate::{
     types::{Error, Options, Result},
 };
 
+/// The remote shell prints this just before it starts the CLI.
 const READY: &str = "towline-ready";
 /// A signal would reach only the local command, so the CLI gets time to act on `end_session`.
-const PATIENCE: Duration = Duration::from_secs(2);
+const EXIT_GRACE: Duration = Duration::from_secs(2);
 /// On Linux, puts a relay between the shell's input and the CLI, which ends the CLI and its commands if the host dies.
 /// If the named pipe for that cannot be made, the CLI reads the input itself.
 const START_RELAY: &str = r#"
@@ -37,11 +38,12 @@ pub(super) async fn start(
 ) -> Result<Process> {
     let script = script(launch, &args, prefix, purpose)?;
     let rest: Vec<_> = prefix.command[1..].iter().cloned().chain(["sh".into()]).collect();
-    let mut process = local::start(Path::new(&prefix.command[0]), &rest, launch, None, PATIENCE)?;
-    // A failed write shows as an exit below.
+    let mut process = local::start(Path::new(&prefix.command[0]), &rest, launch, None, EXIT_GRACE)?;
+    // If the write fails, the process has exited, which the loop below reports.
     let _ = process.input.write_all(script.as_bytes()).await;
-    // The shell reads ahead, so nothing more may be sent until it has taken in the script.
-    let (mut output, mut line) = (BufReader::new(process.output), Vec::new());
+    // The shell reads ahead, so nothing more may be sent until it has read the whole script.
+    let mut output = BufReader::new(process.output);
+    let mut line = Vec::new();
     while !line.trim_ascii().ends_with(READY.as_bytes()) {
         line.clear();
         if !matches!(output.read_until(b'\n', &mut line).await, Ok(1..)) {
@@ -53,6 +55,7 @@ pub(super) async fn start(
     Ok(Process { output: Box::pin(output), tree: None, ..process })
 }
 
+/// The shell script that enters the directory, sets the variables and starts the CLI.
 fn script(launch: &Launch, args: &[String], prefix: &Prefix, purpose: Purpose) -> Result<String> {
     let command = |words: &[&str]| {
         shlex::try_join(words.iter().copied()).map_err(|cause| Error::invalid("command_prefix", cause))

@@ -14,7 +14,7 @@ use crate::{
 const LONGEST_LINE: usize = 64 << 10;
 /// How many bytes may wait for a slow callback.
 const QUEUE_BYTES: usize = 4 << 20;
-/// What a waiting line costs besides its text.
+/// The bytes that a queued line takes besides its text.
 const LINE_OVERHEAD: usize = 64;
 /// How long a process that has ended waits for its last lines to be handled.
 const FLUSH_LIMIT: Duration = Duration::from_secs(2);
@@ -28,9 +28,10 @@ pub(crate) struct Relay {
 
 #[derive(Default)]
 struct State {
-    /// Until a conversation has the process, what it writes is kept for that conversation.
+    /// Whether a conversation has the process yet. Until then, the output is kept for that conversation.
     is_assigned: bool,
     callback: Option<Callback<String, ()>>,
+    /// The bytes that have not been queued as lines yet.
     unfinished: Vec<u8>,
     /// Each line keeps the callback that was in force when it was written.
     queue: VecDeque<(Callback<String, ()>, String)>,
@@ -55,10 +56,10 @@ impl Relay {
         self.queue_lines(&mut state);
     }
 
-    /// The last line may have no line break.
+    /// Marks the end of the stream, and queues a last line that has no line break.
     pub(super) fn end(&self) {
-        let has_rest = self.state.lock().unfinished.last().is_some_and(|last| *last != b'\n');
-        if has_rest {
+        let has_partial_line = self.state.lock().unfinished.last().is_some_and(|last| *last != b'\n');
+        if has_partial_line {
             self.push(b"\n");
         }
     }

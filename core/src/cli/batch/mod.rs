@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     Claude,
-    client::{Checkpoint, Earlier, Fingerprint, Jobs, Label},
+    client::{Checkpoint, CheckpointIndex, Fingerprint, JobInfo, Jobs},
     launch::{Ambient, Launch, validate},
     types::*,
 };
@@ -71,20 +71,21 @@ struct Summary {
     succeeded: usize,
     failed: usize,
     not_run: usize,
-    /// Of this run.
+    /// The dollars spent in this run.
     cost: f64,
     output: String,
 }
 
 pub(super) async fn run(arguments: Arguments, json: bool) -> Outcome {
     let Arguments { file, output, concurrency, budget, retries, dry_run, claude } = arguments;
-    let own = Options {
+    let batch_options = Options {
         budget,
         retries,
-        max_processes: concurrency.filter(|many| *many > Options::USUAL_PROCESSES),
+        max_processes: concurrency.filter(|count| *count > Options::USUAL_PROCESSES),
         ..Options::new()
     };
-    let (options, ambient) = (claude.into_options()?.merged(&own), Ambient::capture());
+    let options = claude.into_options()?.merged(&batch_options);
+    let ambient = Ambient::capture();
     validate(&options, Some(&ambient))?;
     let mut entries = stdio::with_spinner("Checking prompts", || prompts::read(&file, &options, &ambient))?;
     if !dry_run {
@@ -95,12 +96,12 @@ pub(super) async fn run(arguments: Arguments, json: bool) -> Outcome {
     if output == Path::new("-") {
         return Err(Exit::usage("--output must be a file, so that a rerun can read it"));
     }
-    let unusable = |cause| unusable(&output, &cause);
+    let unusable = |cause| output_error(&output, &cause);
     let total = entries.len();
     let checkpoint = if dry_run {
         skip_finished(
             &mut entries,
-            &Earlier::inspect(&output).map_err(unusable)?,
+            &CheckpointIndex::inspect(&output).map_err(unusable)?,
             &output,
             &options,
             &ambient,
@@ -108,7 +109,7 @@ pub(super) async fn run(arguments: Arguments, json: bool) -> Outcome {
         None
     } else {
         let checkpoint = Checkpoint::open(&output).map_err(unusable)?;
-        skip_finished(&mut entries, checkpoint.earlier(), &output, &options, &ambient);
+        skip_finished(&mut entries, checkpoint.index(), &output, &options, &ambient);
         Some(checkpoint)
     };
     let mut summary = Summary {
@@ -118,18 +119,21 @@ pub(super) async fn run(arguments: Arguments, json: bool) -> Outcome {
         ..Summary::default()
     };
 
-    let ending = match checkpoint {
+    let outcome = match checkpoint {
         Some(checkpoint) if !entries.is_empty() => {
-            work(entries.into(), options, concurrency, checkpoint, &mut summary).await
+            run_entries(entries.into(), options, concurrency, checkpoint, &mut summary).await
         }
         _ => Ok(()),
     };
     summary.not_run = total - summary.skipped - summary.succeeded - summary.failed;
-    let printed = stdio::print([if json { text::json(&summary) } else { summary.sentence() }]);
-    ending.and(printed).and(if summary.failed > 0 { Err(Exit::silent(FAILURE)) } else { Ok(()) })
+    let report = if json { text::json(&summary) } else { summary.sentence() };
+    let printed = stdio::print([report]);
+    outcome?;
+    printed?;
+    if summary.failed > 0 { Err(Exit::silent(FAILURE)) } else { Ok(()) }
 }
 
-fn unusable(output: &Path, cause: &io::Error) -> Exit {
+fn output_error(output: &Path, cause: &io::Error) -> Exit {
     let output = output.display();
     match cause.kind() {
         io::ErrorKind::WouldBlock => Exit::failure(format!("another batch is writing to {output}")),
@@ -140,25 +144,26 @@ fn unusable(output: &Path, cause: &io::Error) -> Exit {
     }
 }
 
+/// Removes the entries that have an up-to-date result in the output file.
 fn skip_finished(
     entries: &mut Vec<Entry>,
-    earlier: &Earlier,
+    index: &CheckpointIndex,
     output: &Path,
     options: &Options,
     ambient: &Ambient,
 ) {
-    if earlier.cut_off_at.is_some() {
+    if index.cut_off_at.is_some() {
         let output = output.display();
         stdio::warn(&format!("the last result in {output} was cut off, so its prompt is run again"));
     }
     let mut outdated = 0;
     entries.retain(|entry| {
-        let label = entry.label();
-        if !earlier.has_answer(&label) {
+        let info = entry.info();
+        if !index.has_answer(&info) {
             return true;
         }
         let fingerprint = Some(Fingerprint::new(&options.merged(&entry.job().options), ambient, output));
-        let is_outdated = !earlier.has_answer(&Label { fingerprint, ..label });
+        let is_outdated = !index.has_answer(&JobInfo { fingerprint, ..info });
         outdated += usize::from(is_outdated);
         is_outdated
     });
@@ -170,37 +175,34 @@ fn skip_finished(
     }
 }
 
-async fn work(
+async fn run_entries(
     entries: Arc<[Entry]>,
     mut options: Options,
     concurrency: Option<u32>,
     checkpoint: Checkpoint,
     summary: &mut Summary,
 ) -> Outcome {
-    let limit = options.budget;
-    let spent_earlier = checkpoint.earlier().spent;
-    let out_of_money = |spent: f64| {
-        let (limit, spent) = (text::dollars(limit), text::dollars(Some(spent)));
-        Exit::failure(format!("the budget of {limit} is used up: {spent} spent. Raise --budget to go on."))
-    };
-    options.budget = limit.map(|limit| limit - spent_earlier);
+    let budget = options.budget;
+    let spent_earlier = checkpoint.index().spent;
+    options.budget = budget.map(|budget| budget - spent_earlier);
     if options.budget.is_some_and(|left| left <= 0.0) {
-        return Err(out_of_money(spent_earlier));
+        return Err(budget_error(budget, spent_earlier));
     }
-    let (claude, signals, stop) = (Claude::new(options)?, Signals::catch(), CancellationToken::new());
-    let (queue, is_stopped) = (entries.clone(), stop.clone());
-    let places = (0..queue.len()).take_while(move |_| !is_stopped.is_cancelled());
-    let jobs = places.map(move |at| (queue[at].job(), queue[at].label()));
+    let claude = Claude::new(options)?;
+    let signals = Signals::catch();
+    let no_more_jobs = CancellationToken::new();
+    let jobs = jobs(entries.clone(), checkpoint, no_more_jobs.clone());
     let settings = BatchOptions { concurrency, settle: Some(true), checkpoint: None };
-    let mut batch = claude.batch(Jobs::labelled(jobs, Arc::new(checkpoint)), &settings, Options::new());
+    let mut batch = claude.batch(jobs, &settings, Options::new());
     let progress = Progress::new(summary);
-    let (mut ending, mut is_out_of_money) = (None, false);
+    let mut early_exit = None;
+    let mut is_over_budget = false;
     loop {
         let next = tokio::select! {
             biased;
-            // What has finished by then is still in the stream.
+            // The loop goes on after a signal, to count the outcomes that are already in the stream.
             exit = signals.caught(), if !claude.closed().is_cancelled() => {
-                ending = Some(exit);
+                early_exit = Some(exit);
                 claude.closed().cancel();
                 continue;
             }
@@ -209,37 +211,50 @@ async fn work(
         let outcome = match next {
             Some(Ok(outcome)) => outcome,
             Some(Err(error)) => {
-                ending.get_or_insert(Exit::failure(error));
+                early_exit.get_or_insert(Exit::failure(error));
                 break;
             }
             None => break,
         };
-        let entry = &entries[outcome.index as usize];
         match &outcome.error {
             Some(error @ Error::Limit(_)) if error.field.as_deref() == Some("budget") => {
-                is_out_of_money = true;
-                stop.cancel();
+                is_over_budget = true;
+                no_more_jobs.cancel();
                 continue;
             }
-            Some(error) if dooms_the_rest(error) => {
-                ending.get_or_insert(Exit::failure(format!(
-                    "stopped, because the rest would fail too: {error}"
-                )));
-                stop.cancel();
+            Some(error) if would_fail_every_job(error) => {
+                let message = format!("stopped, because the rest would fail too: {error}");
+                early_exit.get_or_insert(Exit::failure(message));
+                no_more_jobs.cancel();
             }
             _ => {}
         }
-        let failure_cost = outcome.error.as_ref().and_then(|error| error.cost);
-        summary.cost += outcome.result.map_or(failure_cost, |result| result.cost).unwrap_or_default();
-        *(if outcome.error.is_some() { &mut summary.failed } else { &mut summary.succeeded }) += 1;
-        progress.advance(entry, outcome.error.as_ref(), summary);
+        summary.count(&outcome);
+        progress.advance(&entries[outcome.index as usize], outcome.error.as_ref(), summary);
     }
     claude.close().await?;
     progress.0.finish_and_clear();
-    ending.or_else(|| is_out_of_money.then(|| out_of_money(spent_earlier + summary.cost))).map_or(Ok(()), Err)
+    match early_exit {
+        Some(exit) => Err(exit),
+        None if is_over_budget => Err(budget_error(budget, spent_earlier + summary.cost)),
+        None => Ok(()),
+    }
 }
 
-fn dooms_the_rest(error: &Error) -> bool {
+/// The entries as jobs, until `stop` is cancelled.
+fn jobs(entries: Arc<[Entry]>, checkpoint: Checkpoint, stop: CancellationToken) -> Jobs {
+    let indices = (0..entries.len()).take_while(move |_| !stop.is_cancelled());
+    let jobs = indices.map(move |index| (entries[index].job(), entries[index].info()));
+    Jobs::with_info(jobs, Arc::new(checkpoint))
+}
+
+fn budget_error(budget: Option<f64>, spent: f64) -> Exit {
+    let budget = text::dollars(budget);
+    let spent = text::dollars(Some(spent));
+    Exit::failure(format!("the budget of {budget} is used up: {spent} spent. Raise --budget to go on."))
+}
+
+fn would_fail_every_job(error: &Error) -> bool {
     matches!(error, Error::Auth(_) | Error::CliVersion(_) | Error::RateLimit(_))
 }
 
@@ -248,9 +263,10 @@ struct Progress(ProgressBar);
 
 impl Progress {
     fn new(summary: &Summary) -> Self {
-        let look = ProgressStyle::with_template("{spinner} {bar:20.cyan/dim} {pos}/{len}  {elapsed}  {msg}");
+        let template =
+            ProgressStyle::with_template("{spinner} {bar:20.cyan/dim} {pos}/{len}  {elapsed}  {msg}");
         let bar = ProgressBar::new(summary.total as u64)
-            .with_style(look.unwrap_or_else(|_| ProgressStyle::default_bar()))
+            .with_style(template.unwrap_or_else(|_| ProgressStyle::default_bar()))
             .with_position(summary.skipped as u64);
         bar.enable_steady_tick(Duration::from_millis(100));
         Self(bar)
@@ -260,29 +276,43 @@ impl Progress {
         let Self(bar) = self;
         bar.inc(1);
         let left = summary.total as u64 - bar.position();
-        let pace = bar.elapsed().div_f64((summary.succeeded + summary.failed) as f64);
-        let wait = indicatif::HumanDuration(pace.mul_f64(left as f64));
+        let time_per_job = bar.elapsed().div_f64((summary.succeeded + summary.failed) as f64);
+        let wait = indicatif::HumanDuration(time_per_job.mul_f64(left as f64));
         bar.set_message(format!(
             "{}, {} failed, about {wait} left",
             text::dollars(Some(summary.cost)),
             summary.failed
         ));
-        let place = format!("[{}/{}] {}", bar.position(), summary.total, entry.name());
+        let prefix = format!("[{}/{}] {}", bar.position(), summary.total, entry.name());
         match error {
             Some(error) => bar.suspend(|| {
                 stdio::note(format!(
-                    "{place} {} {}",
+                    "{prefix} {} {}",
                     style("failed:").for_stderr().red(),
                     text::line(&error.message)
                 ));
             }),
-            None if bar.is_hidden() => stdio::note(format!("{place} done")),
+            None if bar.is_hidden() => stdio::note(format!("{prefix} done")),
             None => {}
         }
     }
 }
 
 impl Summary {
+    fn count(&mut self, outcome: &BatchOutcome) {
+        let cost = match &outcome.error {
+            Some(error) => {
+                self.failed += 1;
+                error.cost
+            }
+            None => {
+                self.succeeded += 1;
+                outcome.result.as_ref().and_then(|result| result.cost)
+            }
+        };
+        self.cost += cost.unwrap_or_default();
+    }
+
     fn sentence(&self) -> String {
         let others = [(self.skipped, "done earlier"), (self.failed, "failed"), (self.not_run, "left to run")];
         let others: String = others
@@ -290,7 +320,8 @@ impl Summary {
             .filter(|(count, _)| *count > 0)
             .map(|(count, what)| format!(", {count} {what}"))
             .collect();
-        let (cost, output) = (text::dollars(Some(self.cost)), text::line(&self.output));
+        let cost = text::dollars(Some(self.cost));
+        let output = text::line(&self.output);
         format!("{} succeeded{others}. Spent {cost}. Results: {output}", self.succeeded)
     }
 }

@@ -11,21 +11,22 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use uuid::Uuid;
 
-use super::source::{self, Place};
+use super::source::{self, Position};
 use crate::cli::mismatch;
 use crate::{
     cli::{
         exit::{Exit, Outcome},
         stdio, text,
     },
-    client::{Keys, Label},
+    client::{JobInfo, KeyGenerator},
     launch::{Ambient, Prompt, validate, validate_call},
     types::*,
 };
 
 /// How many faulty lines one error lists.
-const SHOWN: usize = 10;
+const MOST_PROBLEMS_SHOWN: usize = 10;
 
+/// One line of the file.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Fields {
@@ -37,10 +38,11 @@ pub(super) struct Fields {
     pub metadata: Option<Value>,
 }
 
+/// A line that has been checked.
 pub(super) struct Entry {
-    /// The same in each run for as long as the line asks the same, wherever it moves to.
+    /// It stays the same from run to run unless the line is edited. Moving the line does not change it.
     pub key: Uuid,
-    place: Place,
+    position: Position,
     pub fields: Fields,
 }
 
@@ -84,40 +86,41 @@ impl Entry {
         Job::new(&self.fields.prompt, self.fields.options().expect("the options were read once before"))
     }
 
-    pub fn label(&self) -> Label {
+    pub fn info(&self) -> JobInfo {
         let Fields { id, metadata, .. } = &self.fields;
-        let line = self.place.number() as u64;
-        Label { key: self.key, fingerprint: None, line, id: id.clone(), metadata: metadata.clone() }
+        let line = self.position.number() as u64;
+        JobInfo { key: self.key, fingerprint: None, line, id: id.clone(), metadata: metadata.clone() }
     }
 
+    /// What messages call this entry.
     pub fn name(&self) -> String {
-        self.fields.id.as_ref().map_or_else(|| self.place.to_string(), |id| format!("id {}", text::json(id)))
+        self.fields
+            .id
+            .as_ref()
+            .map_or_else(|| self.position.to_string(), |id| format!("id {}", text::json(id)))
     }
 }
 
 pub(super) fn read(path: &Path, defaults: &Options, ambient: &Ambient) -> Outcome<Vec<Entry>> {
-    let read = if path == Path::new("-") {
+    let entries = if path == Path::new("-") {
         parse(BufReader::new(stdio::input()), defaults, ambient)
     } else {
-        parse(
-            BufReader::new(File::open(path).map_err(|cause| Exit::unreadable(path, cause))?),
-            defaults,
-            ambient,
-        )
+        let file = File::open(path).map_err(|cause| Exit::unreadable(path, cause))?;
+        parse(BufReader::new(file), defaults, ambient)
     };
-    read.map_err(|faults| Exit::unreadable(path, faults))
+    entries.map_err(|problems| Exit::unreadable(path, problems))
 }
 
 fn parse(source: impl BufRead, defaults: &Options, ambient: &Ambient) -> Result<Vec<Entry>, String> {
     let mut entries = Vec::new();
-    let mut faults = Vec::new();
-    let mut places_by_id = HashMap::new();
-    let mut keys = Keys::default();
+    let mut problems = Vec::new();
+    let mut positions_by_id = HashMap::new();
+    let mut keys = KeyGenerator::default();
     for item in source::values(source)? {
-        let (place, value) = item?;
+        let (position, value) = item?;
         let checked = value.and_then(Fields::parse).and_then(|fields| {
             fields.check(defaults, ambient)?;
-            match fields.id.as_ref().and_then(|id| places_by_id.insert(id.to_string(), place)) {
+            match fields.id.as_ref().and_then(|id| positions_by_id.insert(id.to_string(), position)) {
                 Some(earlier) => Err(format!("{earlier} has the same `id`")),
                 None => Ok(fields),
             }
@@ -126,20 +129,20 @@ fn parse(source: impl BufRead, defaults: &Options, ambient: &Ambient) -> Result<
             Ok(fields) => {
                 let Fields { id, prompt, input, options, .. } = &fields;
                 let key = keys.next(id.as_ref(), prompt, input.as_deref(), options.as_ref());
-                entries.push(Entry { key, place, fields });
+                entries.push(Entry { key, position, fields });
             }
-            Err(_) if faults.len() == SHOWN => {
-                faults.push("and more".into());
+            Err(_) if problems.len() == MOST_PROBLEMS_SHOWN => {
+                problems.push("and more".into());
                 break;
             }
-            Err(fault) => faults.push(format!("{place}: {fault}")),
+            Err(problem) => problems.push(format!("{position}: {problem}")),
         }
     }
-    match faults.len() {
+    match problems.len() {
         0 if entries.is_empty() => Err("it holds no prompt".into()),
         0 => Ok(entries),
-        1 => Err(faults.concat()),
-        _ => Err(format!("several prompts are wrong\n  {}", faults.join("\n  "))),
+        1 => Err(problems.concat()),
+        _ => Err(format!("several prompts are wrong\n  {}", problems.join("\n  "))),
     }
 }
 

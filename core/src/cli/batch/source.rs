@@ -6,24 +6,24 @@ use serde_json::Value;
 
 use crate::cli::{stdio, text};
 
-const CSV: &str = "it looks like CSV, and prompts must be JSON Lines or a JSON array. \
+const CSV_ERROR: &str = "it looks like CSV, and prompts must be JSON Lines or a JSON array. \
     Write each row as a line such as {\"id\": 1, \"prompt\": \"...\"}";
 
-/// Where a value stands, counted from 1.
+/// Where a value is in the file, counted from 1.
 #[derive(Clone, Copy)]
-pub(super) enum Place {
+pub(super) enum Position {
     Line(usize),
     Item(usize),
 }
 
-impl Place {
+impl Position {
     pub fn number(self) -> usize {
         let (Self::Line(number) | Self::Item(number)) = self;
         number
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Position {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Line(number) => write!(f, "line {number}"),
@@ -32,12 +32,12 @@ impl fmt::Display for Place {
     }
 }
 
-/// The outer error ends the reading. The inner one is the fault of this value alone.
-type Found = Result<(Place, Result<Value, String>), String>;
+/// The outer error means that the file cannot be read any further. The inner one concerns only this value.
+type ParsedValue = Result<(Position, Result<Value, String>), String>;
 
 pub(super) fn values<'a>(
     mut source: impl BufRead + 'a,
-) -> Result<Box<dyn Iterator<Item = Found> + 'a>, String> {
+) -> Result<Box<dyn Iterator<Item = ParsedValue> + 'a>, String> {
     let mut lines = (1..)
         .map_while(move |number| match stdio::read_line(&mut source) {
             Ok(content) => Some(Ok((number, content?))),
@@ -47,10 +47,10 @@ pub(super) fn values<'a>(
         .peekable();
     if let Some(Ok((_, first))) = lines.peek() {
         if first.trim_start().starts_with('[') {
-            return Ok(Box::new(items(lines)?));
+            return Ok(Box::new(array_items(lines)?));
         }
         if is_csv_header(first) {
-            return Err(CSV.into());
+            return Err(CSV_ERROR.into());
         }
     }
     Ok(Box::new(lines.map(|line| {
@@ -59,13 +59,13 @@ pub(super) fn values<'a>(
             let reason = cause.to_string().replace("at line 1 column", "at column");
             format!("it is not one whole JSON value: {reason}")
         });
-        Ok((Place::Line(number), value))
+        Ok((Position::Line(number), value))
     })))
 }
 
-fn items(
+fn array_items(
     lines: impl Iterator<Item = Result<(usize, String), String>>,
-) -> Result<impl Iterator<Item = Found>, String> {
+) -> Result<impl Iterator<Item = ParsedValue>, String> {
     let mut whole = String::new();
     let mut current = 1;
     for line in lines {
@@ -78,10 +78,10 @@ fn items(
     let items: Vec<Value> = text::parse(&whole)
         .and_then(serde_json::from_value)
         .map_err(|cause| format!("it begins with [, and is not one whole JSON array: {cause}"))?;
-    Ok((1..).zip(items).map(|(number, item)| Ok((Place::Item(number), Ok(item)))))
+    Ok((1..).zip(items).map(|(number, item)| Ok((Position::Item(number), Ok(item)))))
 }
 
-/// A row of several cells that are each a word or two, or the one column `prompt`. A sentence with a comma has longer parts.
+/// Whether the line is several cells of a word or two each, or just `prompt`. A sentence with a comma has longer parts.
 fn is_csv_header(line: &str) -> bool {
     let cells: Vec<&str> = line.split([',', ';', '\t']).collect();
     let is_heading = |cell: &&str| cell.split_whitespace().count() <= 2;

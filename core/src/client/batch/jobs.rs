@@ -8,20 +8,20 @@ use futures_util::{
 };
 use tokio::sync::mpsc;
 
-use super::checkpoint::{Checkpoint, Label};
+use super::checkpoint::{Checkpoint, JobInfo};
 use crate::{
     system::runtime::{panic_message, runtime},
     types::*,
 };
 
-/// A job, with its label if that was chosen outside the batch.
-pub(super) type Task = (Job, Option<Label>);
+/// A job, with its `JobInfo` if the caller has supplied that.
+pub(super) type Task = (Job, Option<JobInfo>);
 
 pub(crate) struct Jobs {
     /// Polling it never blocks or panics.
     pub(super) tasks: BoxStream<'static, Result<Task>>,
     pub(super) total: Option<u64>,
-    /// A checkpoint that is open already, which the tasks' labels are for.
+    /// A checkpoint that is open already, for tasks that come with their `JobInfo`.
     pub(super) checkpoint: Option<Arc<Checkpoint>>,
 }
 
@@ -29,14 +29,14 @@ impl Jobs {
     /// From a stream that does not block.
     pub fn from_stream<J: IntoJob + 'static>(jobs: impl Stream<Item = J> + Send + 'static) -> Self {
         let total = exact_length(jobs.size_hint());
-        let tasks = AssertUnwindSafe(jobs.map(IntoJob::into_job)).catch_unwind().map(|taken| {
-            let job = taken.unwrap_or_else(|panic| Err(panic_message(&*panic).into()));
+        let tasks = AssertUnwindSafe(jobs.map(IntoJob::into_job)).catch_unwind().map(|next| {
+            let job = next.unwrap_or_else(|panic| Err(panic_message(&*panic).into()));
             job.map(|job| (job, None)).map_err(|cause| Error::callback("The iterator of jobs", cause))
         });
         Self { tasks: tasks.boxed(), total, checkpoint: None }
     }
 
-    /// From the caller's iterator. Any but a `Vec`'s may block, so it runs on a thread of its own.
+    /// From the caller's iterator. It may block, so it runs on a thread of its own unless it is a `Vec`'s.
     pub fn from_iterator<J, I>(jobs: I, batch: &BatchOptions) -> Self
     where
         J: IntoJob + 'static,
@@ -47,13 +47,13 @@ impl Jobs {
         if may_block { jobs.on_own_thread(batch.most_at_once().clamp(1, 64)) } else { jobs }
     }
 
-    /// For the command, which labels its jobs itself and has left out those that are finished.
+    /// For `towline batch`, which works out the keys itself and has left out the finished jobs.
     #[cfg(feature = "cli")]
-    pub fn labelled(
-        jobs: impl Iterator<Item = (Job, Label)> + Send + 'static,
+    pub fn with_info(
+        jobs: impl Iterator<Item = (Job, JobInfo)> + Send + 'static,
         checkpoint: Arc<Checkpoint>,
     ) -> Self {
-        let tasks = stream::iter(jobs.map(|(job, label)| Ok((job, Some(label)))));
+        let tasks = stream::iter(jobs.map(|(job, info)| Ok((job, Some(info)))));
         Self { tasks: tasks.boxed(), total: None, checkpoint: Some(checkpoint) }
     }
 
@@ -61,11 +61,11 @@ impl Jobs {
         let (sender, mut receiver) = mpsc::channel(read_ahead);
         let mut tasks = self.tasks;
         runtime().spawn_blocking(move || {
-            while let Ok(place) = runtime().block_on(sender.reserve()) {
+            while let Ok(permit) = runtime().block_on(sender.reserve()) {
                 // The iterator runs outside `block_on`, so that it may call that itself.
                 let Some(Some(task)) = tasks.next().now_or_never() else { break };
                 let has_failed = task.is_err();
-                place.send(task);
+                permit.send(task);
                 if has_failed {
                     break;
                 }
@@ -75,6 +75,6 @@ impl Jobs {
     }
 }
 
-fn exact_length((fewest, most): (usize, Option<usize>)) -> Option<u64> {
-    (most == Some(fewest)).then_some(fewest as u64)
+fn exact_length((lower, upper): (usize, Option<usize>)) -> Option<u64> {
+    (upper == Some(lower)).then_some(lower as u64)
 }

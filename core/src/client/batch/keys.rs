@@ -1,4 +1,4 @@
-//! The keys by which a checkpoint knows its prompts. Files on users' disks hold them, so they must not change.
+//! The keys that identify prompts in a checkpoint. Files on users' disks hold them, so they must not change.
 
 use std::collections::{HashMap, HashSet};
 
@@ -7,17 +7,18 @@ use uuid::Uuid;
 
 use crate::{encoding::order::Ordered, types::*};
 
-/// Gives a request the same key in each run, wherever it moves to.
+/// Gives a request the same key in each run, wherever it stands in the list.
 ///
 /// A request that is made three times gets three keys, so that it is run three times.
 #[derive(Default)]
-pub(crate) struct Keys {
-    /// Half of each request's digest, since there may be millions.
+pub(crate) struct KeyGenerator {
+    /// The digests of the requests so far. Only 64 bits of each are kept, because there may be millions.
     seen: HashSet<u64>,
+    /// How often each request has been repeated, if it has been.
     repeats: HashMap<u64, u64>,
 }
 
-impl Keys {
+impl KeyGenerator {
     pub fn next(
         &mut self,
         id: Option<&Value>,
@@ -29,17 +30,17 @@ impl Keys {
         let mut request = json!((id, prompt, input, options.map(Ordered::new)));
         request.sort_all_objects();
         let digest = Uuid::new_v5(&Uuid::NAMESPACE_OID, request.to_string().as_bytes());
-        let (half, _) = digest.as_u64_pair();
+        let (short_digest, _) = digest.as_u64_pair();
         let mut repeat = 0;
-        if !self.seen.insert(half) {
-            let count = self.repeats.entry(half).or_default();
+        if !self.seen.insert(short_digest) {
+            let count = self.repeats.entry(short_digest).or_default();
             *count += 1;
             repeat = *count;
         }
         Uuid::new_v5(&digest, &repeat.to_le_bytes())
     }
 
-    /// All of a job's own options count, and those of `shared` that change what is asked.
+    /// The key covers all of the job's own options, and a fixed few of `shared`. The fingerprint covers the rest.
     pub(super) fn next_for_job(&mut self, job: &Job, shared: &Options) -> Result<Uuid> {
         let question = Options {
             input: shared.input.clone(),

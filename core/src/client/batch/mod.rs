@@ -19,9 +19,9 @@ pub(crate) use self::jobs::Jobs;
 use self::runner::Runner;
 #[cfg(feature = "cli")]
 pub(crate) use self::{
-    checkpoint::{Checkpoint, Earlier, Label},
+    checkpoint::{Checkpoint, CheckpointIndex, JobInfo},
     fingerprint::Fingerprint,
-    keys::Keys,
+    keys::KeyGenerator,
 };
 use super::registry::Registry;
 use crate::{

@@ -12,10 +12,10 @@ use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    checkpoint::{Checkpoint, Label},
+    checkpoint::{Checkpoint, JobInfo},
     fingerprint::Fingerprint,
     jobs::{Jobs, Task},
-    keys::Keys,
+    keys::KeyGenerator,
 };
 use crate::{
     client::{
@@ -31,26 +31,27 @@ use crate::{
 };
 
 /// How long to wait for a checkpoint's lock. A batch that was just cancelled holds it until its turns have stopped.
-const LOCK_PATIENCE: Duration = Duration::from_secs(5);
+const LOCK_WAIT: Duration = Duration::from_secs(5);
 
 pub(super) struct Runner {
     registry: Arc<Registry>,
-    /// The batch's options, which lie between the client's and each job's.
+    /// The batch's options. They override the client's, and a job's override them.
     options: Options,
-    /// The client's and the batch's options at the start.
+    /// The client's options merged with the batch's, as they were when the batch began.
     shared: Options,
     concurrency: usize,
-    settles: bool,
+    continues_after_failure: bool,
     checkpoint_path: Option<PathBuf>,
     ambient: Arc<Ambient>,
+    /// The callback that started the batch, if one did.
     caller: Option<u64>,
     used_processes: Arc<WarmPool>,
     feed: Feed<BatchOutcome>,
     cancel: CancellationToken,
 }
 
-/// How one job ended.
-struct Ended {
+/// The outcome of one job.
+struct FinishedJob {
     index: u64,
     outcome: Result<QueryResult>,
     restored: bool,
@@ -74,7 +75,7 @@ impl Runner {
                 cancel.clone(),
             ),
             shared: registry.config().options.merged(&options),
-            settles: on(batch.settle),
+            continues_after_failure: on(batch.settle),
             checkpoint_path: batch.checkpoint.as_ref().map(absolute),
             ambient: Arc::new(Ambient::capture()),
             caller: CALLER.try_with(|caller| *caller).ok(),
@@ -100,10 +101,10 @@ impl Runner {
         if let Some(path) = &self.checkpoint_path {
             checkpoint = Some(self.open_checkpoint(path).await?);
         }
-        let mut keys = checkpoint.is_some().then(Keys::default);
+        let mut keys = checkpoint.is_some().then(KeyGenerator::default);
         let mut running = FuturesUnordered::new();
         let mut has_more = true;
-        let mut taken = 0;
+        let mut started = 0;
         let mut completed = 0;
         let mut failure = None;
         loop {
@@ -113,10 +114,10 @@ impl Runner {
             };
             tokio::select! {
                 biased;
-                Some(ended) = running.next() => match self.unless_fatal(ended) {
-                    Ok(ended) => {
+                Some(finished) = running.next() => match self.check_for_fatal_error(finished) {
+                    Ok(finished) => {
                         completed += 1;
-                        self.report(ended, completed, total);
+                        self.report(finished, completed, total);
                     }
                     Err(error) => {
                         failure.get_or_insert(error);
@@ -125,12 +126,12 @@ impl Runner {
                 },
                 () = self.cancel.cancelled(), if has_more => has_more = false,
                 task = next_task, if has_more && running.len() < self.concurrency => {
-                    match task.map(|task| self.label(task?, taken, keys.as_mut())) {
-                        Some(Ok((job, label))) => {
-                            running.push(self.run_one(taken, job, checkpoint.clone().zip(label)));
-                            taken += 1;
+                    match task.map(|task| self.add_info(task?, started, keys.as_mut())) {
+                        Some(Ok((job, info))) => {
+                            running.push(self.run_one(started, job, checkpoint.clone().zip(info)));
+                            started += 1;
                         }
-                        // The jobs that came before it are sound, so they may finish.
+                        // The source of jobs has failed. The jobs that are already running may finish.
                         Some(Err(error)) => {
                             failure = Some(error);
                             has_more = false;
@@ -148,7 +149,7 @@ impl Runner {
     }
 
     async fn open_checkpoint(&self, path: &Path) -> Result<Arc<Checkpoint>> {
-        let deadline = Instant::now() + LOCK_PATIENCE;
+        let deadline = Instant::now() + LOCK_WAIT;
         loop {
             let owned = path.to_owned();
             match off_thread(move || Checkpoint::open(&owned)).await {
@@ -167,34 +168,39 @@ impl Runner {
         }
     }
 
-    /// Gives a task the label that a checkpoint needs, unless it has one.
-    fn label(&self, task: Task, index: u64, keys: Option<&mut Keys>) -> Result<Task> {
+    /// Gives a task the key and the line number that a checkpoint needs, unless it has them.
+    fn add_info(&self, task: Task, index: u64, keys: Option<&mut KeyGenerator>) -> Result<Task> {
         match (task, keys) {
             ((job, None), Some(keys)) => {
                 let key = keys.next_for_job(&job, &self.shared)?;
-                Ok((job, Some(Label { key, line: index + 1, ..Label::default() })))
+                Ok((job, Some(JobInfo { key, line: index + 1, ..JobInfo::default() })))
             }
             (task, _) => Ok(task),
         }
     }
 
-    /// An error here is the checkpoint's, and ends even a batch that settles.
-    async fn run_one(&self, index: u64, job: Job, place: Option<(Arc<Checkpoint>, Label)>) -> Result<Ended> {
-        let Some((checkpoint, mut label)) = place else {
-            return Ok(Ended { index, outcome: self.ask(job).await, restored: false });
+    /// Restores or runs one job. An `Err` means that the checkpoint failed, which ends the batch even with `settle`.
+    async fn run_one(
+        &self,
+        index: u64,
+        job: Job,
+        recording: Option<(Arc<Checkpoint>, JobInfo)>,
+    ) -> Result<FinishedJob> {
+        let Some((checkpoint, mut info)) = recording else {
+            return Ok(FinishedJob { index, outcome: self.query(job).await, restored: false });
         };
-        label.fingerprint = Some(self.fingerprint(&job, &checkpoint).await);
-        if let Some(result) = self.restore(&job, &checkpoint, &label).await? {
-            return Ok(Ended { index, outcome: Ok(result), restored: true });
+        info.fingerprint = Some(self.fingerprint(&job, &checkpoint).await);
+        if let Some(result) = self.restore(&job, &checkpoint, &info).await? {
+            return Ok(FinishedJob { index, outcome: Ok(result), restored: true });
         }
-        let mut outcome = self.ask(job).await;
-        if self.is_worth_recording(&outcome) {
-            outcome = off_thread(move || checkpoint.append(&label, &outcome).map(|()| outcome)).await?;
+        let mut outcome = self.query(job).await;
+        if self.should_record(&outcome) {
+            outcome = off_thread(move || checkpoint.append(&info, &outcome).map(|()| outcome)).await?;
         }
-        Ok(Ended { index, outcome, restored: false })
+        Ok(FinishedJob { index, outcome, restored: false })
     }
 
-    async fn ask(&self, job: Job) -> Result<QueryResult> {
+    async fn query(&self, job: Job) -> Result<QueryResult> {
         let kind = Kind::Query { batch: Some(self.used_processes.clone()) };
         let conversation = self.registry.open(kind, self.options.merged(&job.options), self.ambient.clone());
         let request = Request { prompt: Some(job.prompt), ..Request::default() };
@@ -210,14 +216,15 @@ impl Runner {
         read_files(move || Fingerprint::new(&options, &ambient, &path)).await
     }
 
+    /// The stored answer, if there is one and it is still valid.
     async fn restore(
         &self,
         job: &Job,
         checkpoint: &Arc<Checkpoint>,
-        label: &Label,
+        info: &JobInfo,
     ) -> Result<Option<QueryResult>> {
-        let key = label.key;
-        if !checkpoint.earlier().has_answer(label) {
+        let key = info.key;
+        if !checkpoint.index().has_answer(info) {
             return Ok(None);
         }
         let checkpoint = checkpoint.clone();
@@ -236,8 +243,8 @@ impl Runner {
         Ok(Some(result))
     }
 
-    /// A job that was cancelled, interrupted or kept out by the budget has not had its chance.
-    fn is_worth_recording(&self, outcome: &Result<QueryResult>) -> bool {
+    /// A job that was cancelled, interrupted or stopped by the budget is left out, so that the next run starts it afresh.
+    fn should_record(&self, outcome: &Result<QueryResult>) -> bool {
         match outcome {
             Ok(result) => !result.interrupted,
             Err(error @ Error::Limit(_)) if error.field.as_deref() == Some("budget") => false,
@@ -245,19 +252,25 @@ impl Runner {
         }
     }
 
-    fn unless_fatal(&self, ended: Result<Ended>) -> Result<Ended> {
-        match ended? {
-            Ended { outcome: Err(error), .. } if !self.settles || self.cancel.is_cancelled() => Err(error),
-            ended => Ok(ended),
+    /// Returns the error that ends the batch, if this job has one.
+    fn check_for_fatal_error(&self, finished: Result<FinishedJob>) -> Result<FinishedJob> {
+        match finished? {
+            FinishedJob { outcome: Err(error), .. }
+                if !self.continues_after_failure || self.cancel.is_cancelled() =>
+            {
+                Err(error)
+            }
+            finished => Ok(finished),
         }
     }
 
-    fn report(&self, ended: Ended, completed: u64, total: Option<u64>) {
-        let Ended { index, outcome, restored } = ended;
+    fn report(&self, finished: FinishedJob, completed: u64, total: Option<u64>) {
+        let FinishedJob { index, outcome, restored } = finished;
         let (result, error) = match outcome {
             Ok(result) => (Some(result), None),
             Err(error) => (None, Some(error)),
         };
+        // An estimate of the outcome's memory, by which a slow reader pauses the batch.
         let weight = 8192 + result.as_ref().map_or(0, |result| 3 * result.text.len());
         self.feed.push(BatchOutcome { index, result, error, completed, total, restored }, weight);
     }

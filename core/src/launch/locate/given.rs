@@ -25,8 +25,8 @@ pub(super) fn resolve(
     Some((program, added))
 }
 
-/// The end of the sentence that says that `program` cannot be run, where a permission is the cause.
-pub(super) fn why_not(program: &Path) -> &'static str {
+/// If a permission keeps `program` from running: the words that add this to the error message.
+pub(super) fn permission_problem(program: &Path) -> &'static str {
     match program.metadata() {
         Ok(found) if found.is_file() && cfg!(unix) => ": permission to execute it is denied",
         Err(cause) if cause.kind() == ErrorKind::PermissionDenied => ": permission to reach it is denied",
@@ -34,6 +34,7 @@ pub(super) fn why_not(program: &Path) -> &'static str {
     }
 }
 
+/// The directories that a search would have added to PATH if it had found `program`.
 fn directories_for(
     program: &Path,
     path: &OsStr,
@@ -53,7 +54,7 @@ fn directories_for(
     if usual.iter().any(offers_program) {
         return usual;
     }
-    // Only a script needs PATH in order to start, so a binary is spared the wait for the login shell.
+    // Only a script needs PATH in order to start, so the slow login shell is not asked about a binary.
     if !is_script(program) {
         return Vec::new();
     }

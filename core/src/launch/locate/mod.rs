@@ -15,7 +15,7 @@ use super::{Ambient, Environment};
 use crate::types::{Error, Failure, Options, Result};
 
 #[cfg(unix)]
-const UNDER_HOME: &[&str] = &[
+const DIRECTORIES_UNDER_HOME: &[&str] = &[
     ".local/bin",
     ".claude/local",
     ".npm-global/bin",
@@ -31,7 +31,7 @@ const UNDER_HOME: &[&str] = &[
     "Library/Application Support/fnm/node-versions/*/installation/bin",
 ];
 #[cfg(windows)]
-const UNDER_HOME: &[&str] = &[
+const DIRECTORIES_UNDER_HOME: &[&str] = &[
     r".local\bin",
     r"AppData\Roaming\npm",
     r"AppData\Local\Microsoft\WinGet\Links",
@@ -40,15 +40,15 @@ const UNDER_HOME: &[&str] = &[
     r"scoop\shims",
 ];
 #[cfg(windows)]
-const SYSTEM_WIDE: &[&str] = &[];
+const SYSTEM_DIRECTORIES: &[&str] = &[];
 #[cfg(unix)]
-const SYSTEM_WIDE: &[&str] =
+const SYSTEM_DIRECTORIES: &[&str] =
     &["/opt/homebrew/bin", "/usr/local/bin", "/home/linuxbrew/.linuxbrew/bin", "/usr/bin"];
 const LOGIN_SHELL_LIMIT: Duration = Duration::from_secs(3);
 
-/// The CLI's path. If it lies off PATH, `env` gets a PATH on which its neighbours, such as `node`, are found too.
+/// The CLI's path. If it is not on PATH, the PATH in `env` is extended so that the programs beside it, such as `node`, are found.
 pub(super) fn locate(options: &Options, ambient: &Ambient, env: &mut Environment) -> Result<PathBuf> {
-    let found = locate_noting(options, ambient, env, &mut Vec::new())?;
+    let found = locate_and_list_places(options, ambient, env, &mut Vec::new())?;
     if cfg!(unix) {
         return Ok(found);
     }
@@ -65,11 +65,11 @@ pub(super) fn locate(options: &Options, ambient: &Ambient, env: &mut Environment
 #[cfg(feature = "cli")]
 pub(crate) fn places_tried(options: &Options, ambient: &Ambient) -> Vec<String> {
     let mut tried = Vec::new();
-    let _ = locate_noting(options, ambient, &mut Environment::new(), &mut tried);
+    let _ = locate_and_list_places(options, ambient, &mut Environment::new(), &mut tried);
     tried
 }
 
-fn locate_noting(
+fn locate_and_list_places(
     options: &Options,
     ambient: &Ambient,
     env: &mut Environment,
@@ -80,14 +80,14 @@ fn locate_noting(
     let chosen = options.executable.clone().map(|path| (path, "`executable`")).or_else(|| {
         variable("CLAUDE_CLI").filter(|path| !path.is_empty()).map(|path| (path.into(), "CLAUDE_CLI"))
     });
-    let usual = || usual_directories(ambient.home().as_deref(), SYSTEM_WIDE);
+    let usual = || usual_directories(ambient.home().as_deref(), SYSTEM_DIRECTORIES);
     let login = || login_path(ambient);
     let (found, added) = match chosen {
         Some((chosen, source)) => {
             tried.push(source.into());
             given::resolve(&chosen, &path, &ambient.cwd, usual, login).ok_or_else(|| {
                 let name = chosen.display();
-                let problem = given::why_not(&ambient.cwd.join(&chosen));
+                let problem = given::permission_problem(&ambient.cwd.join(&chosen));
                 not_found(
                     &chosen,
                     format!("{source} names {name}, which is not a program that can be run{problem}"),
@@ -118,8 +118,10 @@ fn search(
     let on_path = || std::env::split_paths(path).filter(|directory| directory.is_absolute()).collect();
     let stages: [&dyn Fn() -> Vec<PathBuf>; 3] = [&on_path, &usual, &login];
     for (stage, directories) in stages.iter().map(|stage| stage()).enumerate() {
-        let mut noted = directories.iter().inspect(|directory| tried.push(directory.display().to_string()));
-        if let Some(found) = noted.find_map(|directory| which::which(directory.join(name)).ok()) {
+        for directory in &directories {
+            tried.push(directory.display().to_string());
+            let Ok(found) = which::which(directory.join(name)) else { continue };
+            // The first stage's directories are on PATH already.
             let added = directories.into_iter().filter(|directory| stage > 0 && directory.is_dir()).collect();
             return Some((found, added));
         }
@@ -136,9 +138,10 @@ fn not_installed(tried: &[String]) -> Error {
     )
 }
 
+/// Where installers put the CLI. Of several versions of Node, the most recently installed comes first.
 fn usual_directories(home: Option<&Path>, system_wide: &[&str]) -> Vec<PathBuf> {
     let personal = home.into_iter().flat_map(|home| {
-        UNDER_HOME.iter().flat_map(move |place| {
+        DIRECTORIES_UNDER_HOME.iter().flat_map(move |place| {
             if !place.contains('*') {
                 return vec![home.join(place)];
             }
@@ -194,8 +197,9 @@ mod tests {
     #[test]
     fn looks_on_path_then_in_the_usual_places_then_asks_the_shell() {
         let root = tempfile::tempdir().unwrap();
-        let (bin, home, login) =
-            (root.path().join("bin"), root.path().join("h[o]me"), root.path().join("login"));
+        let bin = root.path().join("bin");
+        let home = root.path().join("h[o]me");
+        let login = root.path().join("login");
         let find = || {
             let usual = || usual_directories(Some(&home), &[]);
             let mut tried = Vec::new();

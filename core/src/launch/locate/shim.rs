@@ -13,8 +13,10 @@ pub(super) fn executable_behind(program: &Path) -> Option<PathBuf> {
     // A path from the file's own directory, followed by all the arguments and nothing else.
     let call = Regex::new(r#"(?im)^@?"%(?:dp0%|~dp0)\\?([^"%]+\.exe)"\s+%\*\s*$"#).ok()?;
     let text = std::fs::read_to_string(program).ok()?;
-    let steps = call.captures(&text)?.get(1)?.as_str().split('\\');
-    Some(steps.fold(program.parent()?.to_owned(), |path, step| path.join(step))).filter(|path| path.is_file())
+    let relative_path = call.captures(&text)?.get(1)?.as_str();
+    let mut executable = program.parent()?.to_owned();
+    executable.extend(relative_path.split('\\'));
+    executable.is_file().then_some(executable)
 }
 
 #[cfg(test)]
@@ -24,7 +26,8 @@ mod tests {
     #[test]
     fn a_shim_gives_its_executable_and_any_other_batch_file_gives_nothing() {
         let root = tempfile::tempdir().unwrap();
-        let (shim, real) = (root.path().join("claude.CMD"), root.path().join("@scope").join("claude.exe"));
+        let shim = root.path().join("claude.CMD");
+        let real = root.path().join("@scope").join("claude.exe");
         std::fs::create_dir(real.parent().unwrap()).unwrap();
         std::fs::write(&real, "").unwrap();
         let behind = |call: &str| {

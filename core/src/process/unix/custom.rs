@@ -1,4 +1,4 @@
-//! A CLI that the host starts, and joins to two private sockets.
+//! A CLI that the user's `spawn` callback starts, and connects to two private sockets.
 
 use std::{os::unix::fs::PermissionsExt, time::Duration};
 
@@ -7,13 +7,13 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     launch::Launch,
-    process::{Process, Tail},
+    process::{Process, StderrTail},
     types::{CallContext, Callback, Error, Options, Result, SpawnExit, SpawnRequest},
 };
 
-/// How long the CLI gets to act on `end_session`, and then the host to kill it.
-const PATIENCE: Duration = Duration::from_secs(2);
-const LATE_CONNECTION: Duration = Duration::from_millis(200);
+/// How long the CLI gets to act on `end_session`, and then how long the host gets to kill it.
+const EXIT_GRACE: Duration = Duration::from_secs(2);
+const LATE_CONNECTION_WAIT: Duration = Duration::from_millis(200);
 
 pub(in crate::process) async fn start(
     launch: &Launch,
@@ -22,15 +22,16 @@ pub(in crate::process) async fn start(
     options: &Options,
 ) -> Result<Process> {
     let context = CallContext::under(options);
-    let unusable = |cause: std::io::Error| {
+    let setup_failed = |cause: std::io::Error| {
         Error::execution(format!("cannot set up sockets for the custom spawn: {cause}"))
     };
     let private = PermissionsExt::from_mode(0o700);
     let directory =
-        tempfile::Builder::new().prefix("towline-").permissions(private).tempdir().map_err(unusable)?;
-    let [stdio_socket, stderr_socket] = ["stdio", "stderr"].map(|name| directory.path().join(name));
-    let stdio = UnixListener::bind(&stdio_socket).map_err(unusable)?;
-    let stderr = UnixListener::bind(&stderr_socket).map_err(unusable)?;
+        tempfile::Builder::new().prefix("towline-").permissions(private).tempdir().map_err(setup_failed)?;
+    let stdio_socket = directory.path().join("stdio");
+    let stderr_socket = directory.path().join("stderr");
+    let stdio = UnixListener::bind(&stdio_socket).map_err(setup_failed)?;
+    let stderr = UnixListener::bind(&stderr_socket).map_err(setup_failed)?;
     let text = |value: &std::ffi::OsString| value.to_string_lossy().into_owned();
     let request = SpawnRequest {
         command: launch.executable.display().to_string(),
@@ -40,36 +41,38 @@ pub(in crate::process) async fn start(
         stdio_socket,
         stderr_socket,
     };
+    // Dropping this cancels the callback, which tells the host to kill the process.
     let kill = context.cancellation.clone().drop_guard();
     let mut running = spawn.call(request, context);
     let ((stdio, _), (stderr, _)) = tokio::select! {
         biased;
-        connected = async { tokio::try_join!(stdio.accept(), stderr.accept()) } => connected.map_err(unusable)?,
+        connected = async { tokio::try_join!(stdio.accept(), stderr.accept()) } => connected.map_err(setup_failed)?,
         ended = &mut running => {
             let exit = ended.map_err(|cause| Error::callback("The custom spawn", cause))?;
             // A process that ends at once may have connected without this task having seen it yet.
-            let Ok(Ok((stderr, _))) = timeout(LATE_CONNECTION, stderr.accept()).await else {
+            let Ok(Ok((stderr, _))) = timeout(LATE_CONNECTION_WAIT, stderr.accept()).await else {
                 return Err(exit.error(String::new(), "before it was connected"));
             };
-            let stderr = Tail::follow(stderr);
+            let stderr = StderrTail::follow(stderr);
             stderr.relay.assign(options);
             return Err(stderr.explain(exit, "as it started").await);
         }
     };
-    let (unwanted, (exited, exit)) = (CancellationToken::new(), oneshot::channel());
-    let owner = unwanted.clone().drop_guard();
+    let stop = CancellationToken::new();
+    let (exit_sender, exit) = oneshot::channel();
+    let owner = stop.clone().drop_guard();
     let cleanup = crate::system::runtime::spawn(async move {
-        let mut ended = unwanted.run_until_cancelled(&mut running).await;
+        let mut ended = stop.run_until_cancelled(&mut running).await;
         if ended.is_none() {
-            ended = timeout(PATIENCE, &mut running).await.ok();
+            ended = timeout(EXIT_GRACE, &mut running).await.ok();
         }
         if ended.is_none() {
             drop(kill);
-            ended = timeout(PATIENCE, &mut running).await.ok();
+            ended = timeout(EXIT_GRACE, &mut running).await.ok();
         }
-        let _ = exited.send(ended.and_then(Result::ok).unwrap_or_default());
+        let _ = exit_sender.send(ended.and_then(Result::ok).unwrap_or_default());
     });
     let (output, input) = stdio.into_split();
-    let stderr = Tail::follow(stderr);
+    let stderr = StderrTail::follow(stderr);
     Ok(Process { input: Box::pin(input), output: Box::pin(output), stderr, exit, owner, cleanup, tree: None })
 }

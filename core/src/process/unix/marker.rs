@@ -19,11 +19,11 @@ const ENV_FILE: &str = "CLAUDE_ENV_FILE";
 const AS_ON_MACOS: &str = "TOWLINE_SWEEP_AS_ON_MACOS";
 
 pub(super) struct Marker {
-    /// A variable of its own for each CLI, so that a Towline inside a Bash command inherits the outer one.
+    /// The variable's name is unique to the CLI, so a CLI that is nested in a Bash command keeps the outer marker too.
     pub name: String,
     /// Whether the system shows the environment of every process.
     pub is_always_visible: bool,
-    /// Where it does not: a script that each Bash command runs first, and then keeps open.
+    /// If the environment can be hidden: a script that each Bash command runs first, and then keeps open.
     pub file: Option<TempPath>,
     /// On Linux: a number of its own for each CLI, which is set as its limit on file locks.
     pub lock_limit: Option<u64>,
@@ -54,15 +54,15 @@ impl Marker {
     }
 }
 
-/// The file goes with the CLI's own scripts of this kind. In a temporary folder, a sandboxed command could change it.
+/// Writes the script beside the CLI's own env files. In a temporary folder, a sandboxed command could change it.
 fn write_file(name: &str, launch: &Launch) -> io::Result<TempPath> {
     let config_dir = launch.config_dir().ok_or_else(|| io::Error::other("there is no home directory"))?;
     let folder = config_dir.join("session-env");
     files::private_folders().create(&folder)?;
     let (mut file, path) =
         tempfile::Builder::new().prefix(name).suffix(".sh").tempfile_in(folder)?.into_parts();
-    if let Some(replaced) = launch.env.get(OsStr::new(ENV_FILE)).filter(|path| !path.is_empty()) {
-        file.write_all(&if_readable(". ", &launch.cwd.join(replaced))?)?;
+    if let Some(users_file) = launch.env.get(OsStr::new(ENV_FILE)).filter(|path| !path.is_empty()) {
+        file.write_all(&if_readable(". ", &launch.cwd.join(users_file))?)?;
     }
     file.write_all(&if_readable("exec 8<", &path)?)?;
     Ok(path)

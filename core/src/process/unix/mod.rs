@@ -24,28 +24,28 @@ pub(crate) use self::tree::Tree;
 use super::Input;
 use crate::launch::Launch;
 
-/// Starts `command` at the head of a new group, and gives its standard input.
+/// Starts `command` as the leader of a new process group. Returns its standard input too.
 pub(super) fn spawn(mut command: Command, launch: &Launch) -> io::Result<(Child, Input, Tree)> {
     // A write to a dead child's pipe would kill a host that does not ignore SIGPIPE. A socket reports an error.
-    let (input, theirs) = UnixStream::pair()?;
+    let (input, child_end) = UnixStream::pair()?;
     #[cfg(target_vendor = "apple")]
     socket2::SockRef::from(&input).set_nosigpipe(true)?;
     input.set_nonblocking(true)?;
     let for_watcher = input.try_clone()?.into();
     // Dropping this half ends the CLI's input, even though the watcher has the socket open too.
     let (_, input) = tokio::net::UnixStream::from_std(input)?.into_split();
-    // Only when needed, because it costs a `fork` of the host.
+    // `pre_exec` forces a slow `fork` of the host, so it is used only if a signal is blocked.
     if SigSet::thread_get_mask()?.iter().next().is_some() {
         // SAFETY: setting the mask is safe between `fork` and `exec`.
         unsafe { command.pre_exec(unblock_signals) };
     }
     let marker = Marker::new(launch);
-    let child = command.envs(marker.variables()).stdin(OwnedFd::from(theirs)).process_group(0).spawn()?;
+    let child = command.envs(marker.variables()).stdin(OwnedFd::from(child_end)).process_group(0).spawn()?;
     let tree = Tree::new(&child, marker, Some(for_watcher))?;
     Ok((child, Box::pin(input), tree))
 }
 
-/// A child inherits blocked signals. Swift's threads block SIGTERM, without which the CLI cannot end in good order.
+/// A child inherits blocked signals. Swift's threads block SIGTERM, which the CLI needs for a clean shutdown.
 fn unblock_signals() -> io::Result<()> {
     Ok(SigSet::empty().thread_set_mask()?)
 }

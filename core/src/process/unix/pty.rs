@@ -20,7 +20,7 @@ pub(crate) fn start(
     private: impl AsRef<Path> + Send + 'static,
 ) -> Result<(Pty, Supervised)> {
     let spawn = || -> pty_process::Result<_> {
-        let (pty, theirs) = pty_process::open()?;
+        let (pty, child_end) = pty_process::open()?;
         let marker = Marker::new(launch);
         pty.resize(size)?;
         // SAFETY: setting the mask is safe between `fork` and `exec`.
@@ -31,7 +31,7 @@ pub(crate) fn start(
             .envs(&launch.env)
             .envs(marker.variables())
             .kill_on_drop(true)
-            .spawn(theirs)?;
+            .spawn(child_end)?;
         let tree = Tree::new(&child, marker, None)?;
         // A person can run commands at any time, and nothing reports those.
         tree.note_tool();

@@ -1,4 +1,4 @@
-//! The processes that a CLI started. Its Bash commands run in sessions of their own, out of reach of its group.
+//! The processes that a CLI started. Its Bash commands run in sessions of their own, so signals to its group miss them.
 
 use std::{
     io::{PipeReader, Write},
@@ -49,6 +49,7 @@ impl Tree {
         self.group.as_raw()
     }
 
+    /// Records that a tool has been called, and so may have left a process behind.
     pub fn note_tool(&self) {
         self.has_run_tools.store(true, Ordering::Relaxed);
     }
@@ -58,6 +59,7 @@ impl Tree {
         create_private(&self.kept_file)?.write_all(transcript.as_os_str().as_encoded_bytes())
     }
 
+    /// Undoes `note_kept`.
     pub fn note_in_use(&self) {
         let _ = std::fs::remove_file(&self.kept_file);
     }
@@ -77,15 +79,15 @@ impl Tree {
     /// It holds the CLI's input open. At the end of its input the CLI would deny an open request and call the model again.
     pub(in crate::process) fn watch(&self, private_file: Option<&Path>) -> std::io::Result<Option<Child>> {
         let input = self.input.lock().take().map_or_else(Stdio::null, Stdio::from);
-        let watcher = self.script("watch").args(private_file).stdin(lifeline()?).stdout(input).spawn()?;
-        // This host may be a command of another Towline. Its sweep must spare the watcher, which has its own to do.
+        let watcher = self.script("watch").args(private_file).stdin(host_pipe()?).stdout(input).spawn()?;
+        // This host may be a command of another Towline. That one's sweep must not kill the watcher, which still has work to do.
         if let Some(pid) = watcher.id() {
             lock_limit::clear(pid);
         }
         Ok(Some(watcher))
     }
 
-    /// Kills all that is left. Hooks and MCP servers can leave processes too, unannounced.
+    /// Kills every remaining process. It runs even if no tool has, because hooks and MCP servers can leave processes too.
     pub(in crate::process) async fn sweep(&self) {
         // The search comes first, because it follows the links to parents that are still alive.
         let _ = self.script("sweep").output().await;
@@ -108,6 +110,7 @@ impl Tree {
         groups.any(|group| group != self.group)
     }
 
+    /// The command that runs one action of `tree.sh`.
     fn script(&self, action: &str) -> Command {
         let search = if self.marker.is_always_visible { "environment" } else { "relation" };
         // The second search takes a few milliseconds, which a plain question should not pay for.
@@ -130,26 +133,26 @@ impl Tree {
     }
 }
 
-static LIFELINE: PerProcess<Mutex<Option<PipeReader>>> = PerProcess::new(Mutex::default);
-static HELD_END: AtomicI32 = AtomicI32::new(-1);
+static HOST_PIPE: PerProcess<Mutex<Option<PipeReader>>> = PerProcess::new(Mutex::default);
+static WRITING_END: AtomicI32 = AtomicI32::new(-1);
 
-/// The reading end of a pipe that only this process holds open.
-fn lifeline() -> std::io::Result<PipeReader> {
-    extern "C" fn let_go() {
-        let held = HELD_END.swap(-1, Ordering::Relaxed);
-        if held >= 0 {
-            // SAFETY: the descriptor is owned by `HELD_END` alone, and `close` may be called after `fork`.
-            unsafe { libc::close(held) };
+/// The reading end of a pipe whose writing end only the host holds. A watcher learns of the host's death when it closes.
+fn host_pipe() -> std::io::Result<PipeReader> {
+    extern "C" fn close_writing_end() {
+        let descriptor = WRITING_END.swap(-1, Ordering::Relaxed);
+        if descriptor >= 0 {
+            // SAFETY: the descriptor is owned by `WRITING_END` alone, and `close` may be called after `fork`.
+            unsafe { libc::close(descriptor) };
         }
     }
 
-    let mut lifeline = LIFELINE.get().lock();
-    if let Some(reader) = &*lifeline {
+    let mut host_pipe = HOST_PIPE.get().lock();
+    if let Some(reader) = &*host_pipe {
         return reader.try_clone();
     }
     let (reader, writer) = std::io::pipe()?;
-    HELD_END.store(writer.into_raw_fd(), Ordering::Relaxed);
+    WRITING_END.store(writer.into_raw_fd(), Ordering::Relaxed);
     // SAFETY: the handler does nothing that is forbidden after `fork`. Without it a forked child would hide the host's death.
-    unsafe { libc::pthread_atfork(None, None, Some(let_go)) };
-    lifeline.insert(reader).try_clone()
+    unsafe { libc::pthread_atfork(None, None, Some(close_writing_end)) };
+    host_pipe.insert(reader).try_clone()
 }
