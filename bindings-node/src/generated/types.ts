@@ -273,7 +273,10 @@ export type Effort =
   | 'xhigh'
   | 'max'
 
-/** Whether and how long the model thinks. What a model honours depends on the model. */
+/**
+ * Whether and how long the model thinks. It is an error to turn thinking off, or to give it a budget, on a model that
+ * does not allow that.
+ */
 export interface Thinking {
   /** Whether the model thinks. */
   type: ThinkingMode

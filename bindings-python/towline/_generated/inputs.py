@@ -330,7 +330,9 @@ class Attachment(TypedDict, total=False):
 
 
 class Thinking(TypedDict, total=False):
-    """Whether and how long the model thinks. What a model honours depends on the model."""
+    """Whether and how long the model thinks. It is an error to turn thinking off, or to give it a budget, on a model that
+    does not allow that.
+    """
 
     type: Required[ThinkingMode]
     """Whether the model thinks."""

@@ -1754,7 +1754,8 @@ public struct Attachment: Codable, Sendable, Hashable {
     }
 }
 
-/// Whether and how long the model thinks. What a model honours depends on the model.
+/// Whether and how long the model thinks. It is an error to turn thinking off, or to give it a budget, on a model that
+/// does not allow that.
 public struct Thinking: Codable, Sendable, Hashable {
     /// Whether the model thinks.
     public var type: ThinkingMode
