@@ -2,6 +2,7 @@
 
 use std::{
     io,
+    os::windows::io::RawHandle,
     path::Path,
     process::{ExitStatus, Stdio},
     sync::OnceLock,
@@ -10,7 +11,10 @@ use std::{
 
 use tokio::process::{Child, Command};
 use win32job::{ExtendedLimitInfo, Job};
-use windows_sys::Win32::System::{JobObjects::TerminateJobObject, Threading::CREATE_NO_WINDOW};
+use windows_sys::Win32::System::{
+    JobObjects::TerminateJobObject,
+    Threading::{CREATE_NO_WINDOW, CREATE_SUSPENDED},
+};
 
 use super::Input;
 use crate::launch::Launch;
@@ -18,20 +22,28 @@ use crate::launch::Launch;
 /// Termination is asynchronous, and a dying process still holds its files and its directory.
 const TERMINATION_LIMIT: Duration = Duration::from_secs(2);
 
+// `ResumeThread` needs the handle of the first thread, which the standard library does not give out.
+#[link(name = "ntdll")]
+unsafe extern "system" {
+    fn NtResumeProcess(process: RawHandle) -> i32;
+}
+
 /// Starts `command` in a new job, and gives its standard input.
 pub(super) fn spawn(mut command: Command, _: &Launch) -> io::Result<(Child, Input, Tree)> {
     let job = Job::create_with_limit_info(ExtendedLimitInfo::new().limit_kill_on_job_close())
         .map_err(io::Error::other)?;
     // A hidden console of its own: a desktop app shows no window, and the host's Ctrl-C does not reach it.
-    let mut child = command.stdin(Stdio::piped()).creation_flags(CREATE_NO_WINDOW).spawn()?;
+    // It waits until it is in the job, because a process that it started before then would stay outside.
+    let mut child =
+        command.stdin(Stdio::piped()).creation_flags(CREATE_NO_WINDOW | CREATE_SUSPENDED).spawn()?;
     let (Some(input), Some(handle), Some(pid)) = (child.stdin.take(), child.raw_handle(), child.id()) else {
         return Err(io::Error::other("the process has no handle"));
     };
-    // A process that has already exited cannot join, and its exit explains more than this error would.
-    if let Err(cause) = job.assign_process(handle as isize)
-        && child.try_wait()?.is_none()
-    {
-        return Err(io::Error::other(cause));
+    job.assign_process(handle as isize).map_err(io::Error::other)?;
+    // SAFETY: the handle is open for as long as `child` lives.
+    let status = unsafe { NtResumeProcess(handle) };
+    if status < 0 {
+        return Err(io::Error::other(format!("the process cannot be resumed: status {status:#x}")));
     }
     Ok((child, Box::pin(input), Tree { job, pid, before_tools: OnceLock::new() }))
 }
