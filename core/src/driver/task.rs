@@ -122,6 +122,7 @@ pub(super) fn drive(
     is_new_conversation: bool,
     held: impl Send + 'static,
 ) -> DriverHandle {
+    let config_dir = launch.config_dir();
     let shared = Shared::new(launch, process.tree.clone());
     let (commands, inbox) = mpsc::unbounded_channel();
     let (report, activity) = watch::channel(Activity::default());
@@ -129,6 +130,7 @@ pub(super) fn drive(
     let control_limit = assignment.options.startup_limit();
     let mut driver = Driver::new(shared.clone(), writes);
     driver.machine.totals = if is_new_conversation { Totals::zero() } else { Totals::default() };
+    driver.spans.config_dir = config_dir;
     driver.stderr = process.stderr.relay.clone();
     driver.handle(Command::Assign(assignment));
     let registration = Registration::new(&shared);

@@ -45,7 +45,7 @@ pub use import_messages::*;
 pub use messages::*;
 pub(crate) use prices::{has_price, price_reply};
 pub use reader::MessageReader;
-pub(crate) use scope::{expected_transcript, find_stored, folder_name, transcript_path};
+pub(crate) use scope::{expected_transcript, find_stored, folder_name, subagent_transcript, transcript_path};
 pub use search::*;
 pub use sessions::*;
 pub use subagents::list_subagents;

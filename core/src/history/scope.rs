@@ -106,6 +106,12 @@ pub(crate) fn find_stored(config_dir: &Path, session_id: &str) -> Option<(String
     Some((file.id.clone(), summary::cwd(&file)))
 }
 
+pub(crate) fn subagent_transcript(config_dir: &Path, session_id: &str, agent_id: &str) -> Option<PathBuf> {
+    let store = Store::unchecked(Some(config_dir), None).ok()?;
+    let agents = store.nested_agents(&store.session(session_id).ok()?, &mut Vec::new());
+    agents.into_iter().find(|agent| agent.id == agent_id).map(|agent| agent.path)
+}
+
 fn is_named_after(folder: &Path, directory: &str) -> bool {
     let name = folder.file_name().unwrap_or_default().as_encoded_bytes();
     let name = &name[..name.len().min(MAX_NAME_LENGTH)];

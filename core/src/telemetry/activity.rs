@@ -18,6 +18,7 @@ type Owner = Option<u64>;
 pub(crate) struct Spans {
     /// The options in force.
     pub options: Arc<Options>,
+    pub config_dir: Option<std::path::PathBuf>,
     prompts: HashMap<u64, Span>,
     unprompted: Option<TurnSpan>,
     session_id: Option<String>,
@@ -271,7 +272,7 @@ impl Spans {
     fn end_subagent(&mut self, task: &TaskNotificationEvent) {
         let has_transcript = !self.options.runs_elsewhere() && !on(self.options.no_session_persistence);
         for (_, subagent) in self.subagents.extract_if(|_, subagent| subagent.task_id == task.task_id) {
-            subagent.end(task, has_transcript);
+            subagent.end(task, has_transcript, self.config_dir.clone());
         }
     }
 }

@@ -19,6 +19,7 @@ use super::{
 };
 use crate::{
     encoding::json::{Text, member, text_member},
+    history::subagent_transcript,
     system::runtime::{read_files, spawn},
     types::*,
 };
@@ -73,7 +74,7 @@ impl Subagent {
         call_for(&mut self.calls, message, new).add(message, Timestamp::now());
     }
 
-    pub fn end(mut self, task: &TaskNotificationEvent, has_transcript: bool) {
+    pub fn end(mut self, task: &TaskNotificationEvent, has_transcript: bool, config_dir: Option<PathBuf>) {
         let ended = Timestamp::now();
         let error_type = (task.status != "completed").then(|| task.status.clone());
         let reason = error_type.as_deref().unwrap_or("stop");
@@ -86,7 +87,7 @@ impl Subagent {
         let tracker = self.span.trace().ending_subagents.clone();
         spawn(tracker.track_future(async move {
             let reads = if error_type.is_some() { READS_AFTER_STOP } else { MAX_READS };
-            let stored = self.stored_calls(path, reads).await;
+            let stored = self.stored_calls(path, config_dir, reads).await;
             if stored.len() >= self.calls.len() {
                 self.calls = stored;
             }
@@ -95,12 +96,12 @@ impl Subagent {
     }
 
     /// Reads the transcript up to `reads` times, until it contains the subagent's last reply.
-    async fn stored_calls(&self, path: PathBuf, reads: usize) -> Vec<ModelCall> {
+    async fn stored_calls(&self, path: PathBuf, config_dir: Option<PathBuf>, reads: usize) -> Vec<ModelCall> {
         let records_content = self.span.trace().records_content;
         let mut calls = Vec::new();
         for _ in 0..reads {
             tokio::time::sleep(WRITE_DELAY).await;
-            let path = path.clone();
+            let path = self.transcript(path.clone(), config_dir.clone()).await;
             calls = read_files(move || read_calls(&path, records_content)).await;
             calls.retain(|call| self.is_of_this_run(call));
             let last_reason = calls.last().and_then(|call| call.stop_reason.as_deref());
@@ -109,6 +110,19 @@ impl Subagent {
             }
         }
         calls
+    }
+
+    /// The output file is a link to the transcript, except where the CLI may not make links, as is usual on Windows.
+    async fn transcript(&self, output_file: PathBuf, config_dir: Option<PathBuf>) -> PathBuf {
+        let session_id = self.session_id.clone();
+        let agent_id = self.task_id.clone();
+        read_files(move || match config_dir.zip(session_id) {
+            Some((config_dir, session_id)) if !output_file.is_symlink() => {
+                subagent_transcript(&config_dir, &session_id, &agent_id).unwrap_or(output_file)
+            }
+            _ => output_file,
+        })
+        .await
     }
 
     /// Whether a stored call belongs to this run. A subagent that is resumed appends to the same transcript.
