@@ -7,6 +7,7 @@ import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 import { buildSync } from 'esbuild'
+import { target } from './target.mjs'
 
 const here = dirname(fileURLToPath(import.meta.url))
 const dist = join(here, 'dist')
@@ -58,9 +59,10 @@ buildSync({
   define: { OWN_FILE: '__filename', FOR_BUNDLERS: 'false' },
 })
 const bundle = require(join(dist, 'bundle.js'))
+const addonFile = target(bundle.addon).file
 
 // Next.js and Vercel deploy only the files that they can see a module ask for.
-const addons = [`./${bundle.addon.ADDON_FILE}`, ...Object.values(bundle.addon.ADDON_PACKAGES).flat()]
+const addons = [`./${addonFile}`, ...Object.values(bundle.addon.ADDON_PACKAGES).flat()]
 const mentions = addons.map((name) => `  try { require.resolve('${name}') } catch {}\n`)
 appendFileSync(join(dist, 'bundle.js'), `function filesToDeploy() {\n${mentions.join('')}}\n`)
 
@@ -77,7 +79,7 @@ buildSync({
   define: { OWN_FILE: 'import.meta.url', FOR_BUNDLERS: 'true', require: 'lateRequire' },
 })
 
-copyFileSync(library, join(dist, bundle.addon.ADDON_FILE))
+copyFileSync(library, join(dist, addonFile))
 writeFileSync(join(dist, 'bin.js'), "#!/usr/bin/env node\nrequire('./bundle.js').command.main()\n", {
   mode: 0o755,
 })

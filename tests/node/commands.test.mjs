@@ -1,9 +1,10 @@
 import assert from 'node:assert/strict'
 import { execFile } from 'node:child_process'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { promisify } from 'node:util'
 import { AbortError, CliExecutionError, CliTimeoutError, ValidationError } from 'towline'
-import { call, executable, lab, RESULT, root, runNode, start, test } from './support.mjs'
+import { call, checkout, executable, lab, RESULT, root, runNode, start, test } from './support.mjs'
 
 test('each wrapper reaches its subcommand', async (t) => {
   const commands = start(t).claude.commands()
@@ -23,7 +24,7 @@ test('each wrapper reaches its subcommand', async (t) => {
   assert.deepEqual((await commands.mcpGet('notes')).env, server.env)
   await commands.mcpRemove('notes')
 
-  const [shop, scope] = [join(root, 'tests/fixtures/marketplace'), 'local']
+  const [shop, scope] = [join(checkout, 'tests/fixtures/marketplace'), 'local']
   assert.ok((await commands.pluginValidate(shop)).valid)
   assert.equal(await commands.marketplaceAdd(shop), 'shop')
   await commands.marketplaceUpdate()
@@ -39,7 +40,7 @@ test('each wrapper reaches its subcommand', async (t) => {
 })
 
 test('a subcommand fails with a typed error', async (t) => {
-  const { claude } = start(t, [], { executable: '/bin/sh' })
+  const { claude } = start(t, [], { executable: 'sh' })
   const [failing, endless] = [
     ['-c', 'cat; exit 3'],
     ['-c', 'sleep 600'],
@@ -77,12 +78,14 @@ test("an AgentProc agent has the host's tools, and waits on streams that Node ma
 
 test('the program that setup prints runs', async (t) => {
   const { model, exists } = lab(t, [{ text: 'Hello.' }])
-  const flags = ['--no-login', '--no-install', '--config-dir', 'the "bot" é']
+  // Windows allows no double quote in a file's name.
+  const directory = process.platform === 'win32' ? "the 'bot' é" : 'the "bot" é'
+  const flags = ['--no-login', '--no-install', '--config-dir', directory]
   const setup = await runNode(model, [join(root, 'bindings-node/dist/bin.js'), 'setup', ...flags])
-  const entry = JSON.stringify(join(root, 'bindings-node/dist/index.mjs'))
+  const entry = JSON.stringify(pathToFileURL(join(root, 'bindings-node/dist/index.mjs')))
   const program = setup.stdout.replace('"towline"', entry)
   assert.equal((await runNode(model, ['--input-type=module', '--eval', program])).stdout, 'Hello.\n')
-  assert.ok(exists('the "bot" é/projects'))
+  assert.ok(exists(`${directory}/projects`))
 })
 
 test('the command', async (t) => {

@@ -9,6 +9,7 @@ import {
   ECHO,
   isRunning,
   lab,
+  PRINT_PID,
   RESULT,
   root,
   runProgram,
@@ -18,9 +19,7 @@ import {
   until,
 } from './support.mjs'
 
-const LONG_COMMAND = call('Bash', {
-  command: 'echo $$ > command.tmp; mv command.tmp command.pid; exec sleep 100',
-})
+const LONG_COMMAND = call('Bash', { command: `${PRINT_PID} > command.pid; touch started; exec sleep 100` })
 
 /** The program must exit by itself and leave no process. */
 async function outputOf(t, script, program) {
@@ -124,8 +123,13 @@ test('dropped handles end their processes, even if a callback refers to them', a
     }
     await Promise.all([use(), use()])
     const pids = require('node:fs').readFileSync('pids', 'utf8').trim().split('\n')
-    const exists = (pid) =>
-      require('node:child_process').spawnSync('sh', ['-c', `kill -0 ${pid}`]).status === 0
+    function exists(pid) {
+      try {
+        return process.kill(Number(pid), 0)
+      } catch {
+        return false
+      }
+    }
     console.log(pids.filter(exists).length >= 4)
     held.length = 0
     while (pids.some(exists)) {
@@ -152,7 +156,7 @@ test('a Worker that ends mid-turn ends its processes', async (t) => {
   const workerData = { ...sealed, executable: cli.executable, allowedTools: ['Bash'] }
   const source = `new (require(${JSON.stringify(root)}).Claude)(require('node:worker_threads').workerData).query('go')`
   const worker = new Worker(source, { eval: true, workerData })
-  await Promise.race([until(() => exists('command.pid')), once(worker, 'error')])
+  await Promise.race([until(() => exists('started')), once(worker, 'error')])
   const command = Number(readFileSync(path('command.pid'), 'utf8'))
   assert.ok(isRunning(command))
   await worker.terminate()

@@ -10,11 +10,13 @@ import { ScriptedModel } from 'towline/testing'
 
 const isWindows = process.platform === 'win32'
 export const root = dirname(createRequire(import.meta.url).resolve('towline/package.json'))
+/** It differs from `root` where the tests run on an installed package. */
+export const checkout = process.env.TOWLINE_TEST_CHECKOUT ?? root
 export const executable =
   process.env.CLAUDE_CLI ?? assert.fail('set CLAUDE_CLI to the output of tools/install-cli')
 export const paintServer = {
   command: process.execPath,
-  args: [join(root, 'tests/node/fixtures/mcp-server.mjs')],
+  args: [join(checkout, 'tests/node/fixtures/mcp-server.mjs')],
 }
 export const png = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==',
@@ -64,17 +66,18 @@ export function program(path, body) {
     return path
   }
   writeFileSync(`${path}.sh`, body)
-  copyFileSync(join(root, '.cache/windows/bin/stand_in.exe'), `${path}.exe`)
+  copyFileSync(join(checkout, '.cache/windows/bin/stand_in.exe'), `${path}.exe`)
   return `${path}.exe`
 }
+
+/** A shell command that prints the shell's process id. On Windows, MSYS2 numbers its processes itself. */
+export const PRINT_PID = isWindows ? 'read pid </proc/$$/winpid; echo $pid' : 'echo $$'
 
 /** The CLI behind a script that notes each process. */
 export function traced(model) {
   const log = join(model.cwd, 'pids')
   writeFileSync(log, '')
-  // On Windows, MSYS2 numbers its processes itself.
-  const note = isWindows ? 'read pid </proc/$$/winpid; echo $pid' : 'echo $$'
-  const script = program(join(model.cwd, 'traced'), `${note} >>'${log}'\nexec '${executable}' "$@"`)
+  const script = program(join(model.cwd, 'traced'), `${PRINT_PID} >>'${log}'\nexec '${executable}' "$@"`)
   const started = () => readFileSync(log, 'utf8').split('\n').filter(Boolean).map(Number)
   return { executable: script, started, running: () => started().filter(isRunning) }
 }

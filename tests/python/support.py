@@ -11,6 +11,8 @@ import textwrap
 import time
 from pathlib import Path
 
+import towline
+
 ROOT = Path(__file__).parents[2]
 # A KeyError here is deliberate: without it, discovery could find the developer's own CLI.
 CLI = os.environ["CLAUDE_CLI"]
@@ -107,7 +109,7 @@ def _cwd(process):
 def start_python(model, source):
     """A program whose whole environment is the model's, so that a plain `Claude()` in it is sealed."""
     env = {name: value for name, value in model.options["env"].items() if value is not None}
-    env |= {"CLAUDE_CLI": CLI, "PYTHONPATH": str(ROOT / "bindings-python")}
+    env |= {"CLAUDE_CLI": CLI, "PYTHONPATH": str(Path(towline.__file__).parents[1])}
     if sys.platform == "win32":
         env |= {"SYSTEMROOT": os.environ["SYSTEMROOT"], "TEMP": env["TMPDIR"], "PYTHONUTF8": "1"}
     command = [sys.executable, "-W", "default", "-X", "faulthandler", "-c", textwrap.dedent(source)]

@@ -1,5 +1,4 @@
 import asyncio
-import signal
 from dataclasses import dataclass
 
 import pytest
@@ -43,7 +42,7 @@ def test_an_approval_survives_a_killed_host(tmp_path, has_store):
     with ScriptedModel([REFUND, REPORT]) as here, ScriptedModel([REPORT]) as there:
         host = start_python(here, HOST % (f"DirectoryStore({str(tmp_path)!r})" if has_store else None))
         request_id = host.stdout.readline().strip()
-        host.send_signal(signal.SIGKILL)
+        host.kill()
         host.communicate()
 
         model, store = (there, DirectoryStore(tmp_path)) if has_store else (here, None)

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -57,7 +58,7 @@ async def test_each_wrapper_reaches_its_subcommand(sealed):
 
 
 async def test_a_time_limit_or_a_cancelled_task_ends_the_process(model, sealed):
-    claude = AsyncClaude(**{**sealed, "executable": "/bin/sh"})
+    claude = AsyncClaude(**{**sealed, "executable": shutil.which("sh")})
     assert (await claude.commands().raw(["-c", "cat; exit 3"], input="é", check=False)).stdout == "é"
     with pytest.raises(CliTimeoutError) as late:
         await claude.commands(timeout=0.05).raw(["-c", "sleep 600"])
@@ -96,12 +97,14 @@ def test_an_agentproc_agent_has_the_hosts_tools_and_gives_its_signals_back(model
 
 def test_the_program_that_setup_prints_runs(model):
     model.add("Hello.")
-    flags = ["--no-login", "--no-install", "--config-dir", 'the "bot" é', "--executable", CLI]
+    # Windows allows no double quote in a file's name.
+    directory = "the 'bot' é" if sys.platform == "win32" else 'the "bot" é'
+    flags = ["--no-login", "--no-install", "--config-dir", directory, "--executable", CLI]
     setup = f"import sys; from towline.__main__ import main; sys.argv[1:] = ['setup', *{flags}]; main()"
     with start_python(model, setup) as process:
         program, _ = process.communicate("", timeout=100)
     assert run_python(model, program) == "Hello.\n"
-    assert (model.cwd / 'the "bot" é/projects').is_dir()
+    assert (model.cwd / directory / "projects").is_dir()
 
 
 def test_the_command(model):

@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 
 import pytest
 from support import ROOT, run_python
@@ -14,6 +15,9 @@ def snippets():
     for page in sorted({*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")} - {ROOT / "docs/scaling.md"}):
         text = page.read_text(encoding="utf-8")
         for block in BLOCK.finditer(text):
+            # Windows has neither of these.
+            if sys.platform == "win32" and re.search("TerminalHarness|spawn=", block[2]):
+                continue
             line = text.count("\n", 0, block.start(2))
             yield pytest.param(json.loads(block[1] or "[]"), block[2], id=f"{page.name}:{line}")
 

@@ -1,14 +1,16 @@
 //! The small programs that the tests take for granted on Linux. Each is a copy of this one, under its own name.
 
+mod handles;
+
 use std::{
     env,
     io::{self, BufRead, BufReader, Read, Write},
     os::windows::{
-        io::{AsRawHandle, FromRawHandle, OwnedHandle},
+        io::{AsRawHandle, FromRawHandle, OwnedHandle, RawHandle},
         process::CommandExt,
     },
     path::Path,
-    process::{Command, Stdio, exit},
+    process::{Child, Command, Stdio, exit},
     thread::{self, JoinHandle},
     time::{Duration, Instant},
 };
@@ -16,7 +18,7 @@ use std::{
 /// Under Wine, Bash can start a program only in its own place, with `exec`. These serve the tests' commands instead.
 const FUNCTIONS: &[(&str, &str)] = &[
     ("touch", r#"for file; do : >>"$file"; done"#),
-    ("cat", r#"for file; do echo "$(<"$file")"; done"#),
+    ("cat", r#"for file; do echo "$(<"$file")"; done; (($#)) || { IFS= read -rd ''; printf %s "$REPLY"; }"#),
     ("printenv", r#"for name; do echo "${!name}"; done"#),
     ("seq", r#"local n; for ((n = 1; n <= $1; n++)); do echo $n; done"#),
     // Without a flag it prints a path as Windows spells it, which the tests compare with their own.
@@ -24,12 +26,19 @@ const FUNCTIONS: &[(&str, &str)] = &[
         "pwd",
         r#"if (($#)); then builtin pwd "$@"; else local path=$(builtin pwd -W); echo "${path//\//\\}"; fi"#,
     ),
+    ("python3", r#"exec python "$@""#),
     // A pause of less than a second is part of a longer script.
     ("sleep", r#"[[ $1 == 0.* ]] || exec sleep "$1""#),
 ];
 
 const DETACHED_PROCESS: u32 = 0x8;
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+const HANDLE_FLAG_INHERIT: u32 = 0x1;
+
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    fn SetHandleInformation(handle: RawHandle, mask: u32, flags: u32) -> i32;
+}
 
 fn main() -> io::Result<()> {
     let own = env::current_exe()?;
@@ -42,7 +51,9 @@ fn main() -> io::Result<()> {
     }
     match own.file_stem().and_then(|name| name.to_str()) {
         Some("sleep") => thread::sleep(Duration::from_secs_f64(args[0].parse().map_err(io::Error::other)?)),
-        Some("bash") => bash(&args)?,
+        Some("bash" | "sh") => bash(&args)?,
+        Some("env") => with_variables(&args)?,
+        Some("handles") => handles::print(args[0].parse().map_err(io::Error::other)?)?,
         Some("detach") => detach(&args)?,
         Some("relay") => relay(&args)?,
         _ => return Err(io::Error::other("there is no program of this name")),
@@ -57,10 +68,27 @@ fn script_beside(program: &Path, extension: &str) -> Option<String> {
 
 /// Runs a command as nearly in this process's place as Windows allows.
 fn hand_over(command: &mut Command) -> io::Result<()> {
+    let output = io::stdout().as_raw_handle();
+    // The child gets a duplicate as its output. It would inherit this handle as well, and never close it.
+    // SAFETY: the call takes no pointer.
+    unsafe { SetHandleInformation(output, HANDLE_FLAG_INHERIT, 0) };
     let mut child = command.spawn()?;
     // SAFETY: nothing here writes to the output afterwards. It must end when the child closes it.
-    drop(unsafe { OwnedHandle::from_raw_handle(io::stdout().as_raw_handle()) });
+    drop(unsafe { OwnedHandle::from_raw_handle(output) });
     exit(child.wait()?.code().unwrap_or(1))
+}
+
+/// `env [-i] [NAME=VALUE]... PROGRAM ARGUMENT...`
+fn with_variables(args: &[String]) -> io::Result<()> {
+    let is_cleared = args[0] == "-i";
+    let args = &args[usize::from(is_cleared)..];
+    let variables: Vec<_> = args.iter().map_while(|arg| arg.split_once('=')).collect();
+    let words = &args[variables.len()..];
+    let mut command = Command::new(&words[0]);
+    if is_cleared {
+        command.env_clear();
+    }
+    hand_over(command.args(&words[1..]).envs(variables))
 }
 
 /// `detach PROGRAM ARGUMENT...` starts a program as a daemon would.
@@ -82,19 +110,28 @@ fn bash(args: &[String]) -> io::Result<()> {
         command.env(format!("BASH_FUNC_{name}%%"), format!("() {{ {body}; }}"));
     }
     // MSYS2 would rewrite the arguments that look like paths.
-    run_on_pipes(command.env("MSYS2_ARG_CONV_EXCL", "*"))
+    copy_streams(spawn_on_pipes(command.env("MSYS2_ARG_CONV_EXCL", "*"))?)
 }
 
 /// `relay [NAME=VALUE]... PROGRAM ARGUMENT...` runs a program on Windows pipes, because Node cannot use those of Linux.
 /// It sets the variables too, because Wine replaces PATH, TEMP and USERPROFILE on the way in.
+/// If RELAY_PID_FILE names a file, it writes the program's process id there.
 fn relay(args: &[String]) -> io::Result<()> {
     let variables: Vec<_> = args.iter().map_while(|arg| arg.split_once('=')).collect();
     let words = &args[variables.len()..];
-    run_on_pipes(Command::new(&words[0]).args(&words[1..]).envs(variables))
+    let child = spawn_on_pipes(Command::new(&words[0]).args(&words[1..]).envs(variables))?;
+    if let Some(file) = env::var_os("RELAY_PID_FILE") {
+        std::fs::write(file, child.id().to_string())?;
+    }
+    copy_streams(child)
 }
 
-fn run_on_pipes(command: &mut Command) -> io::Result<()> {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+fn spawn_on_pipes(command: &mut Command) -> io::Result<Child> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()
+}
+
+/// Connects the child to this process's streams, and exits as it does.
+fn copy_streams(mut child: Child) -> io::Result<()> {
     let input = child.stdin.take().unwrap();
     let output = child.stdout.take().unwrap();
     let errors = child.stderr.take().unwrap();

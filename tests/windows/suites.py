@@ -15,7 +15,7 @@ ROOT = HERE.parents[1]
 LOGS = ROOT / ".cache/logs"
 sys.path.insert(0, str(ROOT / "tests/scenarios"))
 
-from referee.wine import COMMANDS, PLACE, under_wine  # noqa: E402
+from referee.wine import COMMANDS, PLACE, PROJECT, under_wine, windows_path  # noqa: E402
 
 Command = list[str | Path]
 
@@ -41,10 +41,7 @@ def rust(everything: bool) -> dict[str, Command]:
 
 def scenarios(everything: bool) -> dict[str, Command]:
     def names(host: str) -> list[str]:
-        files = sorted((ROOT / "tests/scenarios").rglob("*.json"))
-        left_out = listed("left-out.txt", "scenarios")
-        possible = [file.name for file in files if file.stem not in left_out]
-        return possible if everything else listed("sample.txt", f"scenarios {host}")
+        return [] if everything else listed("sample.txt", f"scenarios {host}")
 
     play = [sys.executable, "tests/scenarios/play.py", "--wine"]
     return {f"scenarios-{host}": [*play, host, *names(host)] for host in COMMANDS}
@@ -53,17 +50,48 @@ def scenarios(everything: bool) -> dict[str, Command]:
 def python(everything: bool) -> dict[str, Command]:
     skips = [f"--deselect=tests/python/{name}" for name in listed("left-out.txt", "python")]
     sample = [] if everything else [f"tests/python/{name}" for name in listed("sample.txt", "python")]
-    options = ["--verbose", "--tb=short", "-o", "cache_dir=.cache/windows/pytest"]
+    options = ["--verbose", "--tb=short", "-o", "cache_dir=.cache/windows/pytest", "-o", "pythonpath="]
+    if everything:
+        # On Windows a test that times out ends its process. With workers, the other tests still run.
+        options.append("--numprocesses=2")
     return {"python": under_wine("python", "-m", "pytest", *options, *skips, *sample, PYTHONUTF8="1")}
 
 
 def node(everything: bool) -> dict[str, Command]:
     skips = [f"--test-skip-pattern={name}" for name in listed("left-out.txt", "node")]
     sample = [] if everything else listed("sample.txt", "node")
-    files = sorted({*ROOT.glob("tests/node/*.test.mjs")} - {ROOT / "tests/node/terminal.test.mjs"})
+    files = sorted(ROOT.glob("tests/node/*.test.mjs"))
+    files = [file for file in files if file.name not in listed("left-out.txt", "node files")]
     files = [file for file in files if everything or any(name in file.read_text() for name in sample)]
     options = ["--test", "--test-reporter=spec", *skips, *(f"--test-name-pattern={name}" for name in sample)]
-    return {"node": under_wine("node", *options, *(file.relative_to(ROOT) for file in files))}
+    copies = [(PROJECT / "tests" / file.name).relative_to(ROOT) for file in files]
+    return {"node": under_wine("node", *options, *copies, TOWLINE_TEST_CHECKOUT=windows_path(ROOT))}
+
+
+def install_wheel() -> Command:
+    (wheel,) = PLACE.glob("dist/towline-*-cp310-abi3-win_amd64.whl")
+    # The pip that comes inside Python, which runs without being installed itself.
+    (pip,) = PLACE.glob("programs/Lib/ensurepip/_bundled/pip-*.whl")
+    install = ["install", "--no-index", "--force-reinstall", "--no-compile", "--no-warn-script-location"]
+    return under_wine("python", windows_path(pip / "pip"), *install, windows_path(wheel))
+
+
+def install_tarballs() -> Command:
+    """Also copies the tests into the project, where `towline` is the installed package and not the checkout."""
+    shutil.rmtree(PROJECT, ignore_errors=True)
+    shutil.copytree(ROOT / "tests/node", PROJECT / "tests")
+    (PROJECT / "package.json").write_text('{"private": true}')
+    install = ["install", "--offline", "--no-audit", "--no-fund", "--prefix", windows_path(PROJECT)]
+    npm = windows_path(PLACE / "programs/node_modules/npm/bin/npm-cli.js")
+    return under_wine("node", npm, *install, *map(windows_path, PLACE.glob("dist/*.tgz")))
+
+
+def installed_commands() -> dict[str, Command]:
+    """The launchers that pip and npm write for the `towline` command."""
+    return {
+        "python-command": under_wine(windows_path(PLACE / "programs/Scripts/towline.exe"), "--version"),
+        "node-command": under_wine("cmd", "/c", windows_path(PROJECT / "node_modules/.bin/towline.cmd"), "--version"),
+    }
 
 
 SUITES = {"rust": rust, "scenarios": scenarios, "python": python, "node": node}
@@ -77,6 +105,24 @@ def passes(name: str, command: Command) -> bool:
         ran = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     print(f"{log.read_text(errors='replace')}--- {name} took {time.monotonic() - began:.0f} s\n", flush=True)
     return ran.returncode == 0
+
+
+def run_all(commands: dict[str, Command]) -> dict[str, bool]:
+    """The core's tests need no package, so they run while the packages are installed."""
+    # More than there are cores, because the scenarios mostly wait for idle threads to end.
+    with ThreadPoolExecutor(4) as threads:
+        pip = threads.submit(passes, "pip", install_wheel())
+        npm = threads.submit(passes, "npm", install_tarballs())
+
+        def run(name: str) -> bool:
+            if "python" in name and not pip.result():
+                return False
+            if "node" in name and not npm.result():
+                return False
+            return passes(name, commands[name])
+
+        passed = dict(zip(commands, threads.map(run, commands), strict=True))
+        return {"pip": pip.result(), "npm": npm.result(), **passed}
 
 
 def main() -> None:
@@ -94,8 +140,7 @@ def main() -> None:
     subprocess.run(["wineserver", "--persistent"], check=True)
     try:
         subprocess.run(["wine", "cmd", "/c", "exit"], check=True)
-        with ThreadPoolExecutor(2) as threads:
-            passed = dict(zip(commands, threads.map(passes, commands, commands.values()), strict=True))
+        passed = run_all(commands | installed_commands())
         if "rust" in chosen:
             passed["alone"] = passes("alone", under_wine("test-library", "--ignored", "windows::"))
     finally:

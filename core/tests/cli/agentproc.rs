@@ -139,8 +139,9 @@ fn a_tool_runs_only_if_the_runner_or_a_flag_allows_it() {
 fn only_the_flag_asks_the_cli_to_bypass_permissions() {
     let lab = Lab::new(json!([]));
     script(&lab, "noting", r#"echo "$@" >&2; exit 3"#);
+    let executable = format!("--executable=./noting{}", std::env::consts::EXE_SUFFIX);
     let with =
-        |flags: &[&str]| agent(&lab, &[&["--executable=./noting"], flags].concat(), json!({"message": "go"}));
+        |flags: &[&str]| agent(&lab, &[&[executable.as_str()], flags].concat(), json!({"message": "go"}));
     with(&[]).expect(1).saying("code 3").saying("--permission-mode=default");
     with(&["--dangerously-skip-permissions"]).saying("--permission-mode=bypassPermissions");
 }

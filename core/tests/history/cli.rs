@@ -164,8 +164,12 @@ async fn a_session_gives_its_own_history_and_a_command_that_resumes_it() {
     );
     let command = resumed.resume_command().await.unwrap() + " --print again";
     let env = lab.model.options().env.unwrap().into_iter().filter_map(|(name, value)| Some((name, value?)));
-    let output =
-        std::process::Command::new("/bin/sh").args(["-c", &command]).env_clear().envs(env).output().unwrap();
+    let output = std::process::Command::new(which::which("sh").unwrap())
+        .args(["-c", &command])
+        .env_clear()
+        .envs(env)
+        .output()
+        .unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("remember me"), "{output:?}");
 }
 

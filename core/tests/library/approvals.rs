@@ -321,7 +321,7 @@ async fn a_question_and_a_plan_outlive_their_process() {
     let planning = here.claude.session_with(deferring().permission_mode(PermissionMode::Plan));
     planning.query("think").await.unwrap();
     let told = here.last_request().body["messages"].to_string();
-    let plan_file = told.split([' ', '`']).find(|word| word.contains("/plans/")).unwrap();
+    let plan_file = told.split([' ', '`']).find(|word| word.replace('\\', "/").contains("/plans/")).unwrap();
     here.write(plan_file.trim_end_matches('.'), "Paint it.");
     let proposed = planning.query("propose").await.unwrap();
     let mut chat = there.claude.chat_with(resuming(&proposed.session_id));

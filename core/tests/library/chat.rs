@@ -124,8 +124,11 @@ async fn questions_plans_and_forms_are_typed_events() {
         .unwrap();
     chat.send("think").await.unwrap();
     let told = lab.last_request().body["messages"].to_string();
-    let plan_file =
-        told.split([' ', '`']).find(|word| word.contains("/plans/")).unwrap().trim_end_matches('.');
+    let plan_file = told
+        .split([' ', '`'])
+        .find(|word| word.replace('\\', "/").contains("/plans/"))
+        .unwrap()
+        .trim_end_matches('.');
     lab.write(plan_file, "Paint it.");
     chat.send("propose");
     let plan = next(&mut chat, "plan").await;

@@ -74,7 +74,7 @@ fn listening() -> (Options, Arc<Mutex<Vec<String>>>) {
 async fn standard_error_goes_to_the_call_that_has_the_process() {
     let lab = Lab::new(json!([always("ok")]));
     let talkative =
-        program(&lab.path("talkative"), &format!("echo starting >&2; exec {} \"$@\"", cli().display()));
+        program(&lab.path("talkative"), &format!("echo starting >&2; exec '{}' \"$@\"", cli().display()));
     let (warming, unheard) = listening();
     lab.claude.warm(warming.executable(&talkative)).await.unwrap();
     let (asking, heard) = listening();

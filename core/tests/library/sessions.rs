@@ -223,7 +223,8 @@ async fn a_key_finds_its_conversation_in_a_store_from_another_config_dir() {
     lab.claude.query_with("a", on_machine("one")).await.unwrap();
     let session = lab.claude.session_with(on_machine("two"));
     assert_eq!(session.query("b").await.unwrap().text, "a");
-    assert_contains(session.resume_command().await.unwrap(), lab.path("two").to_str().unwrap());
+    let command = shlex::split(&session.resume_command().await.unwrap()).unwrap();
+    assert!(command.contains(&format!("CLAUDE_CONFIG_DIR={}", lab.path("two").display())), "{command:?}");
     assert!(lab.path("one/projects").exists() && !lab.model.config_dir().join("projects").exists());
 }
 

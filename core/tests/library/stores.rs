@@ -327,10 +327,7 @@ async fn imported_messages_reach_the_model_with_their_roles() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_store_in_format_1_opens_whole_goes_on_and_is_deleted_whole() {
     let shared = Shared::new();
-    let source = fixture("store-format-1/store/.");
-    assert!(
-        std::process::Command::new("cp").arg("-R").arg(source).arg(shared.path()).status().unwrap().success()
-    );
+    copy_directory(&fixture("store-format-1/store"), shared.path());
     let sessions =
         history::list_sessions(&ListSessionsOptions::default().session_store(shared.clone())).unwrap();
     assert_eq!((sessions.len(), sessions.problems.len()), (2, 0));
@@ -363,5 +360,16 @@ async fn a_store_in_format_1_opens_whole_goes_on_and_is_deleted_whole() {
     assert!(shared.list("temporal/").await.unwrap().is_empty() && !unfinished.exists());
     for key in shared.list("sessions/").await.unwrap() {
         assert!(!shared.read(&key).await.unwrap().unwrap().contains("Say"), "{key}");
+    }
+}
+
+fn copy_directory(from: &std::path::Path, to: &std::path::Path) {
+    std::fs::create_dir_all(to).unwrap();
+    for entry in std::fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy_directory(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            std::fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
     }
 }

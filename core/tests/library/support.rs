@@ -31,13 +31,17 @@ pub fn cli() -> PathBuf {
 }
 
 pub fn oldest_cli() -> PathBuf {
+    // The installer is a shell script, so `tests/windows` has run it already.
+    if cfg!(windows) {
+        return cli().with_file_name("oldest-claude.exe");
+    }
     let installer = std::process::Command::new(repository().join("tools/install-cli")).arg("oldest").output();
     String::from_utf8(installer.unwrap().stdout).unwrap().trim().into()
 }
 
 /// Whether this is a run of `tools/test-other-cli oldest`.
 pub fn runs_oldest() -> bool {
-    cfg!(unix) && cli() == oldest_cli()
+    cli() == oldest_cli()
 }
 
 /// All that Towline has logged in this process. It also goes to the file that TOWLINE_TEST_LOG names.

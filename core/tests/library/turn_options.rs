@@ -74,7 +74,7 @@ async fn a_plan_approved_later_does_not_return_to_an_earlier_turns_mode() {
     let mut chat = lab.claude.chat();
     chat.send("think").await.unwrap();
     let told = lab.last_request().body["messages"].to_string();
-    let plan_file = told.split([' ', '`']).find(|word| word.contains("/plans/")).unwrap();
+    let plan_file = told.split([' ', '`']).find(|word| word.replace('\\', "/").contains("/plans/")).unwrap();
     lab.write(plan_file.trim_end_matches('.'), "Do it.");
     let editing = Options::new().permission_mode(PermissionMode::AcceptEdits);
     chat.send_with("edit", Delivery::Queue, editing).await.unwrap();

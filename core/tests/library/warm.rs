@@ -93,7 +93,7 @@ async fn changed_settings_a_dead_spare_or_a_refused_claim_mean_a_cold_start() {
     let state = json!({"mcpServers": {"box": {"command": fixture("mcp_server.py")}}}).to_string();
     let edits = [
         ("../home/.claude/settings.json", r#"{"model": "haiku"}"#, "haiku"),
-        ("../home/.claude.json", &state, "mcp_server.py"),
+        ("../home/.claude.json", &state, "mcp_server."),
     ];
     for (file, content, effect) in edits {
         lab.claude.warm(Options::new()).await.unwrap();
@@ -185,7 +185,10 @@ async fn one_spare_serves_any_folder_system_prompt_or_model_as_a_cold_start_woul
     };
     for own in calls {
         println!("{own:?}");
-        lab.claude.warm(Options::new()).await.unwrap();
+        // On Windows a spare serves only the folder that it was started for.
+        let mut place = Options::new();
+        place.cwd = own.cwd.clone().filter(|_| cfg!(windows));
+        lab.claude.warm(place).await.unwrap();
         let spare = spares(&lab)[0];
         let warm = request(own.clone()).await;
         assert!(!spares(&lab).contains(&spare), "it was not used");

@@ -20,11 +20,11 @@ def adopt_orphans():
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
 
 
-def wait_until_none(find, complaint):
+def wait_until_none(find, complaint, pause=0.02):
     deadline = time.monotonic() + PATIENCE
     while found := find():
         assert time.monotonic() < deadline, f"{complaint}: {found}"
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 def read(pid, name):
@@ -64,8 +64,12 @@ def descriptors(pid):
     return found
 
 
+def named_threads(pid):
+    return {thread: read(pid, f"task/{thread}/comm").strip() for thread in os.listdir(f"/proc/{pid}/task")}
+
+
 def threads(pid):
-    return [read(pid, f"task/{thread}/comm").strip() for thread in os.listdir(f"/proc/{pid}/task")]
+    return list(named_threads(pid).values())
 
 
 def megabytes(pid, field="VmRSS"):

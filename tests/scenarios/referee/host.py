@@ -134,19 +134,23 @@ class Host:
         outcome = self.ask("turn", prompt="hi", stream=True, interruptAt="result", stallMs=1)
         assert outcome.get("text") == "echo: hi", outcome
         self.ask("close")
+        self.note_held()
+
+    def note_held(self):
         held = None
         while held != (held := (census.descriptors(self.pid), len(census.threads(self.pid)))):
             time.sleep(0.2)
         self.descriptors, self.threads = held
 
-    def leftovers(self):
+    def newly_held(self):
         threads = census.threads(self.pid)
-        found = {
-            "processes": self.processes(),
+        return {
             "descriptors": census.descriptors(self.pid) - self.descriptors,
             "threads": threads if len(threads) > self.threads + self.spare_threads else None,
-            "files": os.listdir(self.folder / "tmp"),
         }
+
+    def leftovers(self):
+        found = {"processes": self.processes(), "files": os.listdir(self.folder / "tmp"), **self.newly_held()}
         return {kind: left for kind, left in found.items() if left}
 
     def stop(self):

@@ -3,12 +3,19 @@
 import os
 import re
 import shutil
+import subprocess
+from collections import Counter
 
 from . import census
 from .host import ROOT, Host
 
 # What tests/windows has installed and built.
 PLACE = ROOT / ".cache/windows"
+# The npm project that has the packages and a copy of the Node tests.
+PROJECT = PLACE / "project"
+POOL_THREAD = "wine_threadpool"
+# How `handles` shows it: a file without a name, with only the right to wait for it.
+SOCKET_WATCHER = "file 0x100000"
 PROGRAMS = [PLACE / "bin", PLACE / "programs", PLACE / "programs/Library/usr/bin"]
 
 
@@ -22,7 +29,6 @@ def under_wine(*command, **variables):
     variables = {
         "PATH": ";".join([*map(windows_path, PROGRAMS), r"C:\windows\system32"]),
         "CLAUDE_CLI": windows_path(PLACE / "claude.exe"),
-        "PYTHONPATH": windows_path(ROOT / "bindings-python"),
         **variables,
     }
     settings = [f"{name}={value}" for name, value in variables.items()]
@@ -34,7 +40,7 @@ COMMANDS = {
     "rust": ["test-library", "--exact", "scenario_host::serve", "--ignored", "--nocapture"],
     "python": [*PYTHON, "Claude"],
     "python-async": [*PYTHON, "AsyncClaude"],
-    "node": ["node", "--expose-gc", windows_path(ROOT / "tests/node/scenario-host.mjs")],
+    "node": ["node", "--expose-gc", windows_path(PROJECT / "tests/scenario-host.mjs")],
 }
 
 
@@ -52,7 +58,8 @@ class WineHost(Host):
         temporary = windows_path(self.folder / "tmp")
         places = {"USERPROFILE": windows_path(self.folder / "home"), "TEMP": temporary, "TMP": temporary}
         # With CLAUDE_CLI, no scenario could leave the CLI for Towline to find.
-        return under_wine(*command, CLAUDE_CLI="", **places, **self.MARKERS), os.environ
+        command = under_wine(*command, CLAUDE_CLI="", **places, **self.MARKERS)
+        return command, os.environ | {"RELAY_PID_FILE": windows_path(self.folder / "pid")}
 
     def find_own_processes(self):
         """The host is the child of the relay, and either may have a console."""
@@ -71,6 +78,35 @@ class WineHost(Host):
 
     def processes(self):
         return {pid: line for pid, line in self._all().items() if pid not in self._own}
+
+    def note_held(self):
+        super().note_held()
+        self._thread_ids = set(census.named_threads(self.pid))
+        self._handles = self._count_handles()
+
+    def newly_held(self):
+        """Linux's descriptors show little here. Wine keeps a program's pipes in its server, and gives each thread four."""
+        threads = census.named_threads(self.pid)
+        new_threads = [name for thread, name in threads.items() if thread not in self._thread_ids]
+        # Node waits for its input on a thread of the system's pool, which need not be the one that it began with.
+        if self._program == "node" and list(threads.values()).count(POOL_THREAD) == 1:
+            new_threads = [name for name in new_threads if name != POOL_THREAD]
+        new_descriptors = census.descriptors(self.pid) - self.descriptors
+        held = {
+            "threads": new_threads,
+            "descriptors": {target for _, target in new_descriptors if not target.startswith("pipe:")},
+        }
+        # This starts a process, so it comes last.
+        return held if any(held.values()) else {"handles": self._count_handles() - self._handles}
+
+    def _count_handles(self):
+        """How many files (with pipes and sockets), processes and jobs the host has open, as Windows reports them."""
+        command = ["wine", PLACE / "bin/handles.exe", (self.folder / "pid").read_text()]
+        listed = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+        counts = Counter(line.strip() for line in listed.splitlines())
+        assert listed.count("file ") >= 3, f"the host's standard streams are not among {counts}"
+        # Tokio watches its sockets through one handle, which it closes only at the event after the last socket.
+        return counts - Counter([SOCKET_WATCHER])
 
     def local_path(self, path):
         return path.removeprefix("Z:").replace("\\", "/")
