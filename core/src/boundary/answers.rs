@@ -18,11 +18,11 @@ enum Labels {
 pub(super) fn answer(
     subscribers: &Subscribers,
     params: &Params,
-    give: impl FnOnce(&str, Decision) -> Result<bool>,
+    send_decision: impl FnOnce(&str, Decision) -> Result<bool>,
 ) -> Result<String> {
     let request_id: String = params.get("requestId")?;
     if params.has("decision") {
-        return json(&give(&request_id, params.get("decision")?)?);
+        return json(&send_decision(&request_id, params.get("decision")?)?);
     }
     let decision = match subscribers.question(&request_id) {
         Some(Event::Question(asked)) => choices(&asked.questions, params.get("answer")?)?.into(),
@@ -34,12 +34,12 @@ pub(super) fn answer(
             Err(_) => return json(&false),
         },
     };
-    json(&give(&request_id, decision)?)
+    json(&send_decision(&request_id, decision)?)
 }
 
 fn choices(questions: &[Question], chosen: BTreeMap<String, Labels>) -> Result<Allow> {
-    if let Some(stray) = chosen.keys().find(|text| questions.iter().all(|asked| asked.question != **text)) {
-        return Err(Error::invalid("answer", format!("{stray:?} is not one of the questions")));
+    if let Some(unknown) = chosen.keys().find(|text| questions.iter().all(|asked| asked.question != **text)) {
+        return Err(Error::invalid("answer", format!("{unknown:?} is not one of the questions")));
     }
     Ok(join_labels(chosen))
 }

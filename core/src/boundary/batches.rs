@@ -9,7 +9,7 @@ use tokio::sync::mpsc::{UnboundedSender, unbounded_channel};
 use super::{
     host::HostConnection,
     language::Params,
-    object::{Cancellable, Object, Opened, no_such},
+    object::{Cancellable, Object, Opened, no_such_method},
     source::json,
 };
 use crate::{client::*, feed::Feed, system::runtime::spawn, types::*};
@@ -17,19 +17,19 @@ use crate::{client::*, feed::Feed, system::runtime::spawn, types::*};
 /// `parallel`, whose value is all the outcomes.
 pub(super) fn collect(claude: &Claude, host: &Arc<HostConnection>, params: &Params) -> Result<Opened> {
     let options = host.options(params)?;
-    let jobs = listed(host, params)?;
+    let jobs = listed_jobs(host, params)?;
     let reports_progress = on(params.get("progress")?);
     let batch = claude.batch(jobs, &params.spread("batch")?, options);
     let feed = Feed::new();
     let cancel = batch.cancel.clone();
-    let filled = feed.clone();
+    let writer = feed.clone();
     spawn(async move {
         let progress = |outcome: &BatchOutcome| {
             if reports_progress {
-                filled.push(outcome.clone(), 0);
+                writer.push(outcome.clone(), 0);
             }
         };
-        filled.finish(batch.outcomes(progress).await);
+        writer.finish(batch.outcomes(progress).await);
     });
     Ok(Opened::new(Cancellable::new(cancel), feed))
 }
@@ -38,7 +38,7 @@ pub(super) fn collect(claude: &Claude, host: &Arc<HostConnection>, params: &Para
 pub(super) fn stream(claude: &Claude, host: &Arc<HostConnection>, params: &Params) -> Result<Opened> {
     let options = host.options(params)?;
     let (jobs, queue) = if params.has("jobs") {
-        (listed(host, params)?, None)
+        (listed_jobs(host, params)?, None)
     } else {
         let (queue, mut added) = unbounded_channel::<Job>();
         (Jobs::from_stream(stream::poll_fn(move |context| added.poll_recv(context))), Some(queue))
@@ -48,10 +48,10 @@ pub(super) fn stream(claude: &Claude, host: &Arc<HostConnection>, params: &Param
     let feed = batch.reader.feed.clone();
     // One job waits behind each that runs, so that a place is filled without a round trip to the host.
     let window = 2 * settings.most_at_once();
-    Ok(Opened::new(Streamed { batch, queue: Mutex::new(queue), window, host: host.clone() }, feed))
+    Ok(Opened::new(StreamedBatch { batch, queue: Mutex::new(queue), window, host: host.clone() }, feed))
 }
 
-fn listed(host: &Arc<HostConnection>, params: &Params) -> Result<Jobs> {
+fn listed_jobs(host: &Arc<HostConnection>, params: &Params) -> Result<Jobs> {
     // Options are large, so those of a job that has none are made only when its turn comes.
     let compact = |params: &Params| {
         let Job { prompt, options } = job(host, params)?;
@@ -69,7 +69,7 @@ fn job(host: &Arc<HostConnection>, params: &Params) -> Result<Job> {
     Ok(Job::new(params.get::<String>("prompt")?, options))
 }
 
-struct Streamed {
+struct StreamedBatch {
     batch: Batch,
     /// Absent once the host has no more jobs.
     queue: Mutex<Option<UnboundedSender<Job>>>,
@@ -78,7 +78,7 @@ struct Streamed {
     host: Arc<HostConnection>,
 }
 
-impl Object for Streamed {
+impl Object for StreamedBatch {
     fn call(&self, method: &str, params: &Params) -> Result<String> {
         match method {
             "window" => json(&self.window),
@@ -92,7 +92,7 @@ impl Object for Streamed {
                 self.queue.lock().take();
                 json(&())
             }
-            _ => Err(no_such(method)),
+            _ => Err(no_such_method(method)),
         }
     }
 

@@ -17,8 +17,8 @@ pub(super) fn config_dir(options: &Options) -> Result<Option<PathBuf>> {
     let ambient = Ambient::capture();
     let own = config_dir::of_options(options, &ambient);
     let Some(missing) = own.as_ref().filter(|directory| !directory.exists()) else { return Ok(own) };
-    // The CLI makes the directory when it first runs. Until then history takes the default one for empty, and
-    // refuses any other.
+    // The CLI makes the directory when it first runs. History treats a missing default directory as empty, and
+    // refuses any other that is missing.
     if own == config_dir::of_options(&Options::new(), &ambient) {
         return Ok(None);
     }

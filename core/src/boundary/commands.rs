@@ -7,11 +7,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::{
     language::{Language, Params},
-    object::{Cancellable, Opened, no_such},
+    object::{Cancellable, Opened, no_such_method},
 };
 use crate::{Claude, Commands, cli, types::*};
 
-fn running(cancel: CancellationToken, work: impl Future<Output = Result<Value>> + Send + 'static) -> Opened {
+fn cancellable_task(
+    cancel: CancellationToken,
+    work: impl Future<Output = Result<Value>> + Send + 'static,
+) -> Opened {
     Opened { object: std::sync::Arc::new(Cancellable::new(cancel)), ..Opened::task(work) }
 }
 
@@ -32,7 +35,7 @@ pub(super) fn subcommand(claude: &Claude, params: &Params) -> Result<Opened> {
     macro_rules! call {
         ($($name:ident: $type:ty),* => $call:expr) => {{
             $(let $name: $type = params.get(stringify!($name))?;)*
-            running(commands.cancellation(), async move { Ok(json!($call.await?)) })
+            cancellable_task(commands.cancellation(), async move { Ok(json!($call.await?)) })
         }};
     }
     Ok(match params.get::<String>("command")?.as_str() {
@@ -57,7 +60,7 @@ pub(super) fn subcommand(claude: &Claude, params: &Params) -> Result<Opened> {
         "marketplaceRemove" => call!(name: String => commands.marketplace_remove(&name, scope)),
         "marketplaceUpdate" => call!(name: Option<String> => commands.marketplace_update(name.as_deref())),
         "raw" => call!(args: Vec<String> => commands.raw_with(args, input.as_deref(), check.unwrap_or(true))),
-        other => return Err(no_such(other)),
+        other => return Err(no_such_method(other)),
     })
 }
 
@@ -65,7 +68,7 @@ pub(super) fn agentproc(claude: &Claude, params: &Params, call_site: Option<Call
     let claude = claude.clone();
     let options = params.spread("agent")?;
     let cancel = CancellationToken::new();
-    Ok(running(cancel.clone(), async move {
+    Ok(cancellable_task(cancel.clone(), async move {
         let served = cancel
             .run_until_cancelled(claude.agentproc_for(options, call_site.unwrap_or_else(CallSite::capture)))
             .await;

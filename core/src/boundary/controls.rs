@@ -4,12 +4,12 @@ use serde::de::DeserializeOwned;
 
 use super::{
     language::Params,
-    object::{Opened, no_such},
+    object::{Opened, no_such_method},
 };
 use crate::{Controls, client::NamedArguments, types::Result};
 
 pub(super) fn open(handle: &impl Controls, method: &str, params: &Params) -> Result<Opened> {
-    handle.target().call_by_name(method, params)?.map(Opened::task).ok_or_else(|| no_such(method))
+    handle.target().call_by_name(method, params)?.map(Opened::task).ok_or_else(|| no_such_method(method))
 }
 
 impl NamedArguments for Params<'_> {

@@ -8,7 +8,7 @@ use super::{
     batches, controls,
     host::HostConnection,
     language::Params,
-    object::{Holding, Object, Opened, no_such},
+    object::{KeepAlive, Object, Opened, no_such_method},
     source::json,
 };
 use crate::{client::*, types::*};
@@ -63,7 +63,7 @@ impl Object for Client {
         match method {
             "budget" => json(&self.claude.budget()),
             "configDir" => json(&super::client_history::config_dir(&self.claude.options())?),
-            _ => Err(no_such(method)),
+            _ => Err(no_such_method(method)),
         }
     }
 
@@ -95,12 +95,12 @@ impl Object for SessionObject {
                 let options = self.host.options(params)?;
                 Ok(turn(self.session.resolving(params.get("requestId")?, params.get("decision")?, options)))
             }
-            _ => open_on(&self.session, method, params),
+            _ => open_session_method(&self.session, method, params),
         }
     }
 
     fn call(&self, method: &str, _: &Params) -> Result<String> {
-        call_on(method, self.session.session_id(), || self.session.interrupt())
+        call_common_method(method, self.session.session_id(), || self.session.interrupt())
     }
 }
 
@@ -125,15 +125,15 @@ impl Object for Chat {
                     .chat
                     .ui_message_stream_with(params.get::<Option<serde_json::Value>>("body")?, options)?;
                 let feed = stream.reader.feed.clone();
-                Ok(Opened::new(Holding(stream), feed))
+                Ok(Opened::new(KeepAlive(stream), feed))
             }
             "uiMessages" => Ok(Opened::task(self.chat.ui_messages())),
             "subscribe" => {
                 let events = self.chat.subscribe();
                 let feed = events.0.feed.clone();
-                Ok(Opened::new(Holding(events), feed))
+                Ok(Opened::new(KeepAlive(events), feed))
             }
-            _ => open_on(&self.chat.session, method, params),
+            _ => open_session_method(&self.chat.session, method, params),
         }
     }
 
@@ -143,12 +143,12 @@ impl Object for Chat {
                 self.chat.answer(id, decision)
             }),
             "isClosed" => json(&self.chat.is_closed()),
-            _ => call_on(method, self.chat.session_id(), || self.chat.interrupt()),
+            _ => call_common_method(method, self.chat.session_id(), || self.chat.interrupt()),
         }
     }
 }
 
-fn open_on(session: &Session, method: &str, params: &Params) -> Result<Opened> {
+fn open_session_method(session: &Session, method: &str, params: &Params) -> Result<Opened> {
     match method {
         "close" => Ok(Opened::task(session.close())),
         "pending" => Ok(Opened::task(session.pending())),
@@ -162,14 +162,14 @@ fn open_on(session: &Session, method: &str, params: &Params) -> Result<Opened> {
     }
 }
 
-fn call_on(method: &str, session_id: Option<String>, interrupt: impl FnOnce()) -> Result<String> {
+fn call_common_method(method: &str, session_id: Option<String>, interrupt: impl FnOnce()) -> Result<String> {
     match method {
         "sessionId" => json(&session_id),
         "interrupt" => {
             interrupt();
             json(&())
         }
-        _ => Err(no_such(method)),
+        _ => Err(no_such_method(method)),
     }
 }
 
@@ -198,7 +198,7 @@ impl Object for TurnHandle {
     fn open(&self, method: &str, params: &Params) -> Result<Opened> {
         match self {
             Self::Sent(sent) if method == "events" => {
-                Ok(Opened::new(Holding(sent.clone()), sent.reader.feed.clone()))
+                Ok(Opened::new(KeepAlive(sent.clone()), sent.reader.feed.clone()))
             }
             Self::Sent(sent) => controls::open(&**sent, method, params),
             Self::Owned(handle) => controls::open(&**handle, method, params),
@@ -209,7 +209,7 @@ impl Object for TurnHandle {
         let turn = self.turn();
         match method {
             "turnId" => json(&turn.id),
-            _ => call_on(method, turn.conversation.session_id(), || turn.interrupt.cancel()),
+            _ => call_common_method(method, turn.conversation.session_id(), || turn.interrupt.cancel()),
         }
     }
 
@@ -223,7 +223,7 @@ impl Object for ScheduledJob {
     fn open(&self, method: &str, _: &Params) -> Result<Opened> {
         match method {
             "close" => Ok(Opened::task(self.stop())),
-            _ => Err(no_such(method)),
+            _ => Err(no_such_method(method)),
         }
     }
 

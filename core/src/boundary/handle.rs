@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 
 use super::{
     language::{Language, Params},
-    object::{Object, Opened, guarded},
+    object::{Object, Opened, catch_panic},
     root,
     source::{self, Source, json},
 };
@@ -34,7 +34,7 @@ struct Inner {
 }
 
 impl Handle {
-    /// Where everything starts.
+    /// The first handle, from which a binding opens all others.
     pub fn root(language: Language) -> Self {
         Self::new(language, Opened::plain(root::Root))
     }
@@ -82,7 +82,7 @@ impl Handle {
             let mut params = Params::new(text, language)?;
             let caller = params.get("caller")?;
             let variables = params.take("hostEnv")?.map(Arc::new);
-            host_env::with(variables, || guarded(|| as_caller(caller, || method(&*object, &params))))
+            host_env::with(variables, || catch_panic(|| as_caller(caller, || method(&*object, &params))))
         });
         invoked.map_err(|error| json(&language.respell(error)).unwrap_or_default())
     }
@@ -129,7 +129,7 @@ impl Handle {
         true
     }
 
-    /// The next batch as JSON, followed by the texts that travel apart from it. Empty if nothing has come.
+    /// The next batch as JSON, followed by the long texts that are sent beside it. Empty if nothing has come.
     pub fn drain(&self) -> Vec<String> {
         if self.is_lost_to_fork() {
             return source::ending::<()>(Err(forked()), self.0.language);

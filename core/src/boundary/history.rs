@@ -5,16 +5,16 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use super::{
+    chunks::stream,
     language::Params,
-    object::{Holding, Object, Opened, guarded, no_such},
-    pump::stream,
+    object::{KeepAlive, Object, Opened, catch_panic, no_such_method},
     timeline::stored_timeline,
 };
 use crate::{client::Session, feed::Feed, history, system::runtime::off_thread, types::*};
 
 pub(super) fn open(method: &str, params: &Params, session_store: Option<AnySessionStore>) -> Result<Opened> {
     /// Reads the named parameters and the options now, and gives the call to make later.
-    macro_rules! later {
+    macro_rules! deferred {
         ($function:ident($options:ident $(, $name:literal as $local:ident: $type:ty)*)) => {{
             $(let $local: $type = params.get($name)?;)*
             let options = $options { session_store, ..params.spread("options")? };
@@ -22,58 +22,69 @@ pub(super) fn open(method: &str, params: &Params, session_store: Option<AnySessi
         }};
     }
     Ok(match method {
-        "listProjects" => listing(later!(list_projects(HistoryOptions))),
-        "projectExists" => answer(later!(project_exists(HistoryOptions, "project" as project: PathBuf))),
-        "listSessions" => listing(later!(list_sessions(ListSessionsOptions))),
-        "sessionExists" => answer(later!(session_exists(HistoryOptions, "sessionId" as id: String))),
-        "getSessionInfo" => answer(later!(get_session_info(HistoryOptions, "sessionId" as id: String))),
-        "getResumeCommand" => answer(later!(get_resume_command(HistoryOptions, "sessionId" as id: String))),
-        "getSessionMessages" => {
-            stream(later!(iter_session_messages(SessionMessagesOptions, "sessionId" as id: String)))
+        "listProjects" => listing(deferred!(list_projects(HistoryOptions))),
+        "projectExists" => {
+            single_value(deferred!(project_exists(HistoryOptions, "project" as project: PathBuf)))
         }
-        "getSessionMessage" => answer(
-            later!(get_session_message(HistoryOptions, "sessionId" as id: String, "uuid" as uuid: String)),
+        "listSessions" => listing(deferred!(list_sessions(ListSessionsOptions))),
+        "sessionExists" => single_value(deferred!(session_exists(HistoryOptions, "sessionId" as id: String))),
+        "getSessionInfo" => {
+            single_value(deferred!(get_session_info(HistoryOptions, "sessionId" as id: String)))
+        }
+        "getResumeCommand" => {
+            single_value(deferred!(get_resume_command(HistoryOptions, "sessionId" as id: String)))
+        }
+        "getSessionMessages" => {
+            stream(deferred!(iter_session_messages(SessionMessagesOptions, "sessionId" as id: String)))
+        }
+        "getSessionMessage" => single_value(
+            deferred!(get_session_message(HistoryOptions, "sessionId" as id: String, "uuid" as uuid: String)),
         ),
         "getTimeline" => {
             let id: String = params.get("sessionId")?;
             let options = SessionTimelineOptions { session_store, ..params.spread("options")? };
             stored_timeline(params.language, move || history::TimelineReader::open(&id, &options))
         }
-        "getToolCalls" => listing(later!(get_tool_calls(SessionMessagesOptions, "sessionId" as id: String))),
-        "listSubagents" => listing(later!(list_subagents(HistoryOptions, "sessionId" as id: String))),
+        "getToolCalls" => {
+            listing(deferred!(get_tool_calls(SessionMessagesOptions, "sessionId" as id: String)))
+        }
+        "listSubagents" => listing(deferred!(list_subagents(HistoryOptions, "sessionId" as id: String))),
         "getSubagentMessages" => stream(
-            later!(iter_subagent_messages(SessionMessagesOptions, "sessionId" as id: String, "agentId" as agent: String)),
+            deferred!(iter_subagent_messages(SessionMessagesOptions, "sessionId" as id: String, "agentId" as agent: String)),
         ),
-        "getUsage" => answer(later!(get_usage(UsageOptions))),
-        "searchSessions" => listing(later!(search_sessions(SearchSessionsOptions, "query" as query: String))),
-        // The host's own thread may be the one that has to answer for its store.
+        "getUsage" => single_value(deferred!(get_usage(UsageOptions))),
+        "searchSessions" => {
+            listing(deferred!(search_sessions(SearchSessionsOptions, "query" as query: String)))
+        }
+        // The host's store may run on the calling thread, so this call must not block.
         "followSession" if session_store.is_some() => {
-            stream(later!(follow_session(FollowSessionOptions, "sessionId" as id: String)))
+            stream(deferred!(follow_session(FollowSessionOptions, "sessionId" as id: String)))
         }
         "followSession" => {
             // "From now on" is the moment of this call, so the file is found at once.
-            let follower = later!(follow_session(FollowSessionOptions, "sessionId" as id: String))()?;
+            let follower = deferred!(follow_session(FollowSessionOptions, "sessionId" as id: String))()?;
             stream(|| Ok(follower))
         }
-        "renameSession" => {
-            edit(later!(rename_session(HistoryOptions, "sessionId" as id: String, "title" as title: String)))
-        }
+        "renameSession" => edit(
+            deferred!(rename_session(HistoryOptions, "sessionId" as id: String, "title" as title: String)),
+        ),
         "tagSession" => {
-            let (id, tag): (String, Option<String>) = (params.get("sessionId")?, params.get("tag")?);
+            let id: String = params.get("sessionId")?;
+            let tag: Option<String> = params.get("tag")?;
             let options = HistoryOptions { session_store, ..params.spread("options")? };
             edit(move || history::tag_session(&id, tag.as_deref(), &options))
         }
-        "forkSession" => edit(later!(fork_session(ForkSessionOptions, "sessionId" as id: String))),
-        "deleteSession" => edit(later!(delete_session(HistoryOptions, "sessionId" as id: String))),
-        "importMessages" => edit(later!(
+        "forkSession" => edit(deferred!(fork_session(ForkSessionOptions, "sessionId" as id: String))),
+        "deleteSession" => edit(deferred!(delete_session(HistoryOptions, "sessionId" as id: String))),
+        "importMessages" => edit(deferred!(
             import_messages(ImportMessagesOptions, "messages" as messages: Vec<ImportedMessage>)
         )),
-        "importSession" => edit(later!(import_session(HistoryOptions, "sessionId" as id: String))),
+        "importSession" => edit(deferred!(import_session(HistoryOptions, "sessionId" as id: String))),
         "checkSessionStore" => {
             let store = session_store.ok_or_else(|| Error::invalid("session_store", "it is needed"))?;
-            answer(|| crate::testing::check_session_store(store))
+            single_value(|| crate::testing::check_session_store(store))
         }
-        _ => return Err(no_such(method)),
+        _ => return Err(no_such_method(method)),
     })
 }
 
@@ -88,20 +99,22 @@ pub(super) fn command_of_session(session: &Session) -> Opened {
     Opened::task(async move { session.resume_command().await })
 }
 
-fn ending_with<T: Clone + Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Feed<(), T> {
+fn blocking_task<T: Clone + Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Feed<(), T> {
     let feed = Feed::new();
-    let filled = feed.clone();
-    drop(off_thread(move || filled.finish(guarded(work))));
+    let writer = feed.clone();
+    drop(off_thread(move || writer.finish(catch_panic(work))));
     feed
 }
 
-fn answer<T: Serialize + Clone + Send + 'static>(
+fn single_value<T: Serialize + Clone + Send + 'static>(
     work: impl FnOnce() -> Result<T> + Send + 'static,
 ) -> Opened {
-    Opened::new(Holding(()), ending_with(work))
+    Opened::new(KeepAlive(()), blocking_task(work))
 }
 
-/// An edit that has begun is finished, so cancelling it waits for its true outcome.
+/// An edit that has begun is finished, so cancelling it waits for its real outcome.
 fn edit<T: Serialize + Clone + Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Opened {
     struct Edit;
 
@@ -111,7 +124,7 @@ fn edit<T: Serialize + Clone + Send + 'static>(work: impl FnOnce() -> Result<T> 
         }
     }
 
-    Opened::new(Edit, ending_with(work))
+    Opened::new(Edit, blocking_task(work))
 }
 
 fn listing<T: Serialize + Send + 'static>(

@@ -16,7 +16,7 @@ use tokio::sync::oneshot;
 
 use super::{
     language::{Language, Params},
-    object::no_such,
+    object::no_such_method,
     source::json,
 };
 use crate::{
@@ -83,9 +83,10 @@ impl Host {
         Arc::new(HostConnection(self.0.clone()))
     }
 
-    /// The calls that were under way are the parent's to answer.
+    /// Forgets the calls that were running at the fork, because the parent answers them.
     pub fn in_forked_child(&self) -> Self {
-        std::mem::forget((self.0.requests.drain(), std::mem::take(&mut *self.0.waiting.lock())));
+        std::mem::forget(self.0.requests.drain());
+        std::mem::forget(std::mem::take(&mut *self.0.waiting.lock()));
         Self(self.0.clone())
     }
 
@@ -100,7 +101,9 @@ impl Host {
                     Some(message) => Err(HostException { request, message }.into()),
                 };
                 let waiting = self.0.waiting.lock().remove(&request);
-                let _ = waiting.map(|waiting| waiting.answer.send(answer));
+                if let Some(waiting) = waiting {
+                    let _ = waiting.answer.send(answer);
+                }
             }
             "emit" => {
                 let event: Event = params.get("event")?;
@@ -109,7 +112,7 @@ impl Host {
                     context.emit(event);
                 }
             }
-            _ => return Err(no_such(method)),
+            _ => return Err(no_such_method(method)),
         }
         json(&())
     }
@@ -142,7 +145,7 @@ impl Drop for Registered {
     }
 }
 
-/// Tells the host when a call is given up before it is answered.
+/// Tells the host when a call is cancelled before it is answered.
 struct Call {
     function: Arc<Registered>,
     request: u64,
@@ -186,7 +189,8 @@ impl HostConnection {
             if let Some(id) = context.call_site.as_ref().and_then(CallSite::span_id) {
                 item["span"] = id.into();
             }
-            let ((answer, mut answered), cancellation) = (oneshot::channel(), context.cancellation.clone());
+            let (answer, mut answered) = oneshot::channel();
+            let cancellation = context.cancellation.clone();
             let calls = &function.host.0;
             calls.waiting.lock().insert(call.request, Waiting { answer, context });
             calls.requests.push(item, 0);
@@ -281,7 +285,7 @@ impl HostConnection {
     }
 }
 
-/// The user wrote `hook_callbacks`, and never saw the flat list that it crosses as. `hooks` is another option.
+/// Renames `hooks` in an error to `hook_callbacks`, which is what the user wrote. The binding sends them as `hooks`.
 fn name_the_option(error: Error) -> Error {
     let Some(field) = error.field.as_deref().filter(|field| field.starts_with("hooks[")) else {
         return error;
@@ -289,7 +293,10 @@ fn name_the_option(error: Error) -> Error {
     let key = field.split_once(']').map_or("", |(_, key)| key);
     let option = format!("hook_callbacks{}", key.trim_end_matches("Ms"));
     let message = error.message.replacen(field, &option, 1);
-    error.with(|failure| (failure.message, failure.field) = (message, Some(option)))
+    error.with(|failure| {
+        failure.message = message;
+        failure.field = Some(option);
+    })
 }
 
 #[derive(Default, Deserialize)]

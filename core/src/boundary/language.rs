@@ -82,7 +82,10 @@ impl Language {
         }
         let message = mismatch::spell_names(&error.message, |name| self.spell(name));
         let field = self.spell(field);
-        error.with(|failure| (failure.message, failure.field) = (message, Some(field)))
+        error.with(|failure| {
+            failure.message = message;
+            failure.field = Some(field);
+        })
     }
 }
 
@@ -144,14 +147,14 @@ impl<'a> Params<'a> {
                     name,
                 ),
             };
-            return Err(self.refusal(mismatch, name, prefix));
+            return Err(self.validation_error(mismatch, name, prefix));
         }
         let elements: Vec<&RawValue> =
             serde_json::from_str(self.text(name)).map_err(|_| Error::invalid(name, "expected a list"))?;
         elements.into_iter().map(|element| Self::new(element.get(), self.language)).collect()
     }
 
-    /// For parameters whose names the user wrote, where a stray one must not be passed over.
+    /// Refuses any parameter but these. For parameters whose names the user wrote.
     pub fn only(&self, names: &[&str], advice: &str) -> Result<()> {
         let Some(unknown) = self.fields.keys().find(|name| !names.contains(name)) else { return Ok(()) };
         let suggestion = mismatch::suggest(unknown, names.iter().copied(), |name| self.language.spell(name));
@@ -165,17 +168,17 @@ impl<'a> Params<'a> {
     fn read<T: DeserializeOwned>(&self, name: &str, prefix: &str) -> Result<T> {
         let terms = self.language.terms();
         if let Some(unsendable) = self.unsendable(name) {
-            return Err(self.refusal(unsendable.mismatch::<T>(terms), name, prefix));
+            return Err(self.validation_error(unsendable.mismatch::<T>(terms), name, prefix));
         }
         let text = self.text(name);
         let parse =
             |text: &str| serde_path_to_error::deserialize(&mut serde_json::Deserializer::from_str(text));
         // A string that was cut in the middle of an emoji holds half a surrogate pair.
         let parsed = parse(text).or_else(|_| parse(&crate::encoding::json::repaired(text.as_bytes())));
-        parsed.map_err(|problem| self.refusal(Mismatch::new(&problem, terms), name, prefix))
+        parsed.map_err(|problem| self.validation_error(Mismatch::new(&problem, terms), name, prefix))
     }
 
-    fn refusal(&self, mut mismatch: Mismatch, name: &str, prefix: &str) -> Error {
+    fn validation_error(&self, mut mismatch: Mismatch, name: &str, prefix: &str) -> Error {
         // Among the callbacks, `hooks` does hold functions.
         if prefix.is_empty() && name != "callbacks" {
             mismatch = mismatch.with_advice(self.language.terms());

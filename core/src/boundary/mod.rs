@@ -2,6 +2,7 @@
 
 mod answers;
 mod batches;
+mod chunks;
 mod client_history;
 mod commands;
 mod controls;
@@ -12,7 +13,6 @@ mod host;
 mod language;
 mod object;
 mod plain_text;
-mod pump;
 mod root;
 mod source;
 mod terminal;

@@ -10,16 +10,16 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 use super::{language::Params, source::Source};
 use crate::types::{Error, Result};
 
-/// What stands behind a handle.
+/// The object that a handle refers to.
 pub(super) trait Object: Send + Sync {
     /// A method that answers at once, in JSON.
     fn call(&self, method: &str, _params: &Params) -> Result<String> {
-        Err(no_such(method))
+        Err(no_such_method(method))
     }
 
     /// A method that gives a new handle.
     fn open(&self, method: &str, _params: &Params) -> Result<Opened> {
-        Err(no_such(method))
+        Err(no_such_method(method))
     }
 
     /// Stops the work. Returns whether its feed will now end by itself.
@@ -27,16 +27,16 @@ pub(super) trait Object: Send + Sync {
         false
     }
 
-    /// What takes this object's place in a forked child.
+    /// The object that replaces this one in a forked child.
     fn after_fork(&self) -> Option<Arc<dyn Object>> {
         None
     }
 }
 
 /// For a handle that is only a feed, and keeps something alive meanwhile.
-pub(super) struct Holding<T>(pub T);
+pub(super) struct KeepAlive<T>(pub T);
 
-impl<T: Send + Sync> Object for Holding<T> {}
+impl<T: Send + Sync> Object for KeepAlive<T> {}
 
 /// Work that stops when it is cancelled or released, and then ends its feed.
 pub(super) struct Cancellable(DropGuard);
@@ -74,19 +74,19 @@ impl Opened {
         work: impl Future<Output = Result<T>> + Send + 'static,
     ) -> Self {
         let feed = crate::feed::Feed::<(), T>::new();
-        let filled = feed.clone();
-        crate::system::runtime::spawn(async move { filled.finish(work.await) });
-        Self::new(Holding(()), feed)
+        let writer = feed.clone();
+        crate::system::runtime::spawn(async move { writer.finish(work.await) });
+        Self::new(KeepAlive(()), feed)
     }
 }
 
 /// A panic, as when the system refuses a thread or a descriptor, must reach the host as an error.
-pub(super) fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(super) fn catch_panic<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
         Err(Error::execution(format!("Towline failed: {}", crate::system::runtime::panic_message(&*panic))))
     })
 }
 
-pub(super) fn no_such(method: &str) -> Error {
+pub(super) fn no_such_method(method: &str) -> Error {
     Error::invalid("method", format!("this handle has no method {method:?}"))
 }

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 
 use super::{
     language::Params,
-    object::{Object, no_such},
+    object::{Object, no_such_method},
     source::json,
 };
 use crate::{protocol::PlainText, types::*};
@@ -18,7 +18,7 @@ pub(super) struct TextStream(Mutex<PlainText>);
 impl Object for TextStream {
     fn call(&self, method: &str, params: &Params) -> Result<String> {
         if method != "take" {
-            return Err(no_such(method));
+            return Err(no_such_method(method));
         }
         let mut turn = self.0.lock();
         let mut text = String::new();

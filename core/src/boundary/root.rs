@@ -1,4 +1,4 @@
-//! What needs no client.
+//! The methods that need no client.
 
 use std::{path::PathBuf, sync::Arc};
 
@@ -8,7 +8,7 @@ use super::{
     conversations::Client,
     host::Host,
     language::Params,
-    object::{Object, Opened, no_such},
+    object::{Object, Opened, no_such_method},
     plain_text::TextStream,
     source::json,
     terminal::Harness,
@@ -43,7 +43,7 @@ impl Object for Root {
         match method {
             "main" => json(&super::commands::main(params)?),
             "isValidSessionId" => json(&crate::history::is_valid_session_id(&params.get::<String>("text")?)),
-            _ => Err(no_such(method)),
+            _ => Err(no_such_method(method)),
         }
     }
 
@@ -75,13 +75,13 @@ impl Object for DirectoryStore {
         match method {
             // A path that is not Unicode gives null, and the store is then called like any other.
             "path" => Ok(serde_json::json!(self.path().to_str()).to_string()),
-            _ => Err(no_such(method)),
+            _ => Err(no_such_method(method)),
         }
     }
 
     fn open(&self, method: &str, params: &Params) -> Result<Opened> {
         let call = serde_json::json!({"method": method, "args": params.get::<Vec<String>>("args")?});
-        let call = serde_json::from_value::<StoreCall>(call).map_err(|_| no_such(method))?;
+        let call = serde_json::from_value::<StoreCall>(call).map_err(|_| no_such_method(method))?;
         let store = self.clone();
         let typed = |cause: CallbackError| {
             cause.downcast().map_or_else(|other| Error::execution(other.to_string()), |own| *own)
@@ -102,7 +102,7 @@ impl Object for ScriptedModel {
             "unused" => json(&self.unused().iter().map(|reply| spelled(reply, params)).collect::<Vec<_>>()),
             "options" => json(&spelled(&self.options(), params)),
             "configDir" => json(&self.config_dir()),
-            _ => Err(no_such(method)),
+            _ => Err(no_such_method(method)),
         }
     }
 }
@@ -122,7 +122,7 @@ impl Object for Mutex<McpConfig> {
             "remove" => _ = config.remove(&params.get::<String>("name")?),
             "save" => config.save(params.get::<PathBuf>("path")?)?,
             "json" => return json(&config.to_json()),
-            _ => return Err(no_such(method)),
+            _ => return Err(no_such_method(method)),
         }
         json(&())
     }

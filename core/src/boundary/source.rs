@@ -18,7 +18,7 @@ use crate::{
 
 pub(super) trait Source: Send + Sync {
     fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()>;
-    /// A batch and the texts that travel apart from it, or nothing.
+    /// A batch and the long texts that are sent beside it, or nothing.
     fn drain(&self, language: Language) -> Vec<String>;
     fn abort(&self, error: Error);
 
@@ -117,7 +117,9 @@ impl<V: Serialize + Clone + Send> Source for Packets<V> {
     fn drain(&self, language: Language) -> Vec<String> {
         let (mut packets, end) = self.0.drain();
         let mut all = packets.pop_front().unwrap_or_default();
-        packets.into_iter().for_each(|packet| all.append(packet));
+        for packet in packets {
+            all.append(packet);
+        }
         let texts = std::mem::take(&mut all.texts);
         batch(all.items(), &all.places, texts, end, language)
     }

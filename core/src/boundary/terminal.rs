@@ -14,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::{
     host::HostConnection,
     language::{Language, Params},
-    object::{Holding, Object, Opened, no_such},
+    object::{KeepAlive, Object, Opened, no_such_method},
     source::{Source, batch, json},
 };
 use crate::{
@@ -27,7 +27,7 @@ use crate::{
 
 pub(super) struct Harness {
     harness: TerminalHarness,
-    line: Arc<HostConnection>,
+    connection: Arc<HostConnection>,
 }
 
 /// The options of a call to a harness.
@@ -41,10 +41,10 @@ fn terminal_options(connection: &Arc<HostConnection>, params: &Params) -> Result
 }
 
 impl Harness {
-    pub fn open(line: Arc<HostConnection>, params: &Params) -> Result<Opened> {
-        let options = terminal_options(&line, params)?;
+    pub fn open(connection: Arc<HostConnection>, params: &Params) -> Result<Opened> {
+        let options = terminal_options(&connection, params)?;
         let harness = TerminalHarness::new(params.get::<Option<Vec<PathBuf>>>("allowedRoots")?, options)?;
-        Ok(Opened::plain(Self { harness, line }))
+        Ok(Opened::plain(Self { harness, connection }))
     }
 }
 
@@ -53,7 +53,7 @@ impl Object for Harness {
         let harness = &self.harness;
         Ok(match method {
             "createSession" => {
-                let options = terminal_options(&self.line, params)?;
+                let options = terminal_options(&self.connection, params)?;
                 Opened::plain(harness.create_session(options, params.spread("terminal")?)?)
             }
             "get" => {
@@ -69,17 +69,17 @@ impl Object for Harness {
                     _ => return Err(Error::invalid("topic", "must be \"chat\" or \"status\"")),
                 };
                 let feed = events.0.feed.clone();
-                Opened::new(Holding(events), feed)
+                Opened::new(KeepAlive(events), feed)
             }
             "close" => Opened::task(harness.close()),
-            _ => return Err(no_such(method)),
+            _ => return Err(no_such_method(method)),
         })
     }
 
     fn call(&self, method: &str, _: &Params) -> Result<String> {
         match method {
             "list" => json(&self.harness.list().iter().map(TerminalSession::id).collect::<Vec<_>>()),
-            _ => Err(no_such(method)),
+            _ => Err(no_such_method(method)),
         }
     }
 }
@@ -88,20 +88,22 @@ impl Object for TerminalSession {
     fn open(&self, method: &str, params: &Params) -> Result<Opened> {
         let reader = |events: ChatEvents| {
             let feed = events.0.feed.clone();
-            Opened::new(Holding(events), feed)
+            Opened::new(KeepAlive(events), feed)
         };
         Ok(match method {
-            "ready" => owned(self.ready()),
-            "sendPrompt" => {
-                owned(self.send_prompt_with(&params.get::<String>("prompt")?, params.spread("options")?))
+            "ready" => abortable_task(self.ready()),
+            "sendPrompt" => abortable_task(
+                self.send_prompt_with(&params.get::<String>("prompt")?, params.spread("options")?),
+            ),
+            "query" => {
+                abortable_task(self.query_with(&params.get::<String>("prompt")?, params.spread("options")?))
             }
-            "query" => owned(self.query_with(&params.get::<String>("prompt")?, params.spread("options")?)),
             "events" => reader(self.events()),
             "subscribe" => reader(self.subscribe()),
             "output" => {
                 let output = self.output();
-                let bytes = Bytes(output.0.feed.clone());
-                Opened::new(Holding(output), bytes)
+                let bytes = OutputBytes(output.0.feed.clone());
+                Opened::new(KeepAlive(output), bytes)
             }
             "transcript" => Opened::task(self.transcript()),
             "timeline" => {
@@ -115,7 +117,7 @@ impl Object for TerminalSession {
                 Opened::task(async move { Ok(blob.await?.map(encode)) })
             }
             "close" => Opened::task(self.kill()),
-            _ => return Err(no_such(method)),
+            _ => return Err(no_such_method(method)),
         })
     }
 
@@ -134,19 +136,19 @@ impl Object for TerminalSession {
                 let bytes = base64::engine::general_purpose::STANDARD.decode(params.get::<String>("data")?);
                 self.write(bytes.map_err(|cause| Error::invalid("data", cause))?)?;
             }
-            _ => return Err(no_such(method)),
+            _ => return Err(no_such_method(method)),
         }
         json(&())
     }
 }
 
 /// Like `Opened::task`, for work that stops when its handle is cancelled or released.
-fn owned<T: Serialize + Clone + Send + 'static>(
+fn abortable_task<T: Serialize + Clone + Send + 'static>(
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Opened {
     let feed = Feed::<(), T>::new();
-    let filled = feed.clone();
-    Opened::new(AbortOnDropHandle::new(spawn(async move { filled.finish(work.await) })), feed)
+    let writer = feed.clone();
+    Opened::new(AbortOnDropHandle::new(spawn(async move { writer.finish(work.await) })), feed)
 }
 
 impl Object for AbortOnDropHandle<()> {
@@ -157,9 +159,9 @@ impl Object for AbortOnDropHandle<()> {
 }
 
 /// A batch of output, as one item.
-struct Bytes(Feed<Vec<u8>>);
+struct OutputBytes(Feed<Vec<u8>>);
 
-impl Source for Bytes {
+impl Source for OutputBytes {
     fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()> {
         self.0.poll_ready(context)
     }

@@ -3,9 +3,9 @@
 use std::task::{Context, Poll};
 
 use super::{
+    chunks::{Producer, Step, stream},
     language::Language,
-    object::{Holding, Opened},
-    pump::{Producer, Step, stream},
+    object::{KeepAlive, Opened},
     source::{Source, batch, ending, json},
 };
 use crate::{
@@ -60,7 +60,7 @@ impl Producer for Chunks {
         };
         // Swift would have to copy an item to put its text back.
         if let Some(text) = text.filter(|text| text.len() >= LONG_TEXT && self.language != Language::Swift) {
-            out.put_apart(None, std::mem::take(text));
+            out.add_long_text(None, std::mem::take(text));
         }
         out.json.push_str(&json(&item)?);
         out.end_item();
@@ -82,7 +82,7 @@ impl Producer for Chunks {
 
 pub(super) fn watch(watch: TimelineWatch) -> Opened {
     let subscription = watch.subscription.clone();
-    Opened::new(Holding(watch), subscription)
+    Opened::new(KeepAlive(watch), subscription)
 }
 
 impl Source for Subscription {

@@ -4,20 +4,20 @@ use std::{sync::atomic::Ordering, time::Duration};
 
 use super::{
     exit::Exit,
-    system::{CAUGHT, Catcher},
+    system::{CAUGHT, SignalHandlers},
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(25);
 
 /// The signals are caught until this is dropped.
 pub(super) struct Signals {
-    _catcher: Catcher,
+    _catcher: SignalHandlers,
 }
 
 impl Signals {
     pub fn catch() -> Self {
         CAUGHT.store(0, Ordering::Relaxed);
-        Self { _catcher: Catcher::start() }
+        Self { _catcher: SignalHandlers::start() }
     }
 
     /// Resolves once a signal has come, with the exit that a shell would report for it.

@@ -4,7 +4,7 @@ use console::style;
 
 use super::{table, text};
 use crate::{
-    timeline::{Builder, Line, Unsent},
+    timeline::{Builder, Line, PendingChanges},
     types::*,
 };
 
@@ -59,7 +59,7 @@ impl Transcript {
             line.fill_spilled_output(|_| Some(message.text()));
         }
         let mut lines = Vec::new();
-        for change in Unsent::changes_of(builder, line) {
+        for change in PendingChanges::changes_of(builder, line) {
             match change {
                 TimelineChange::Add(added) => {
                     lines.extend(self.item(&added.item, message.timestamp.as_deref()))

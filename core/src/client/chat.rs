@@ -70,7 +70,7 @@ pub struct PendingTurn {
 
 fn feed_that_may_be_left() -> EventFeed {
     let feed = Feed::optional();
-    feed.set_patience(READER_PATIENCE);
+    feed.set_reader_timeout(READER_PATIENCE);
     feed
 }
 

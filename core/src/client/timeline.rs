@@ -23,7 +23,7 @@ impl Session {
 
     /// The timeline and then its changes, until the session is closed.
     pub fn watch(&self, options: TimelineOptions) -> TimelineWatch {
-        self.conversation.context.timeline.watch(self.past(), options)
+        self.conversation.context.timeline.watch(self.transcript_reader(), options)
     }
 
     /// What `timeline` runs on a thread that may block.
@@ -32,7 +32,7 @@ impl Session {
         options: TimelineOptions,
     ) -> impl FnOnce() -> Result<Timeline> + Send + use<> {
         let session = self.clone();
-        let read = self.conversation.context.timeline.timeline(self.past(), options);
+        let read = self.conversation.context.timeline.timeline(self.transcript_reader(), options);
         move || {
             let timeline = read();
             drop(session);
@@ -40,8 +40,8 @@ impl Session {
         }
     }
 
-    fn past(&self) -> Past {
-        Past(Arc::downgrade(&self.conversation))
+    fn transcript_reader(&self) -> TranscriptReader {
+        TranscriptReader(Arc::downgrade(&self.conversation))
     }
 }
 
@@ -58,9 +58,9 @@ impl ChatHandle {
 }
 
 /// The conversation owns its tracker, so this must not keep it alive.
-struct Past(Weak<Conversation>);
+struct TranscriptReader(Weak<Conversation>);
 
-impl Source for Past {
+impl Source for TranscriptReader {
     fn catch_up(&self) -> Option<String> {
         let conversation = self.0.upgrade()?;
         let Some(Ok(latest_uuid)) =

@@ -103,7 +103,7 @@ impl Shared {
 
 /// What was learned about a process when it started.
 #[derive(Clone, Default)]
-pub(crate) struct Facts {
+pub(crate) struct ProcessInfo {
     /// The answer to `initialize`.
     pub info: Arc<Value>,
     /// A spare gave that answer before it saw the project.
@@ -128,7 +128,7 @@ pub(crate) struct DriverHandle {
     pub(super) commands: mpsc::UnboundedSender<Command>,
     pub(super) activity: watch::Receiver<Activity>,
     pub(super) control_limit: Duration,
-    pub facts: Facts,
+    pub facts: ProcessInfo,
 }
 
 impl DriverHandle {

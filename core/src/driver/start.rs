@@ -11,7 +11,7 @@ use super::{
     Assignment, DriverHandle,
     account::account,
     diagnose::{diagnose, rejected_flag},
-    handle::{Command, Facts},
+    handle::{Command, ProcessInfo},
     task::drive,
     verify::verify,
 };
@@ -214,17 +214,17 @@ impl Start {
         let info = Arc::new(handshake(driver, request).await?);
         let mode = PermissionMode::deserialize(&info["current_permission_mode"]).ok();
         driver.send(Command::StartingMode(mode));
-        driver.facts = Facts { was_spare: driver.facts.was_spare, ..self.facts(&info, mode) };
+        driver.facts = ProcessInfo { was_spare: driver.facts.was_spare, ..self.facts(&info, mode) };
         Ok(())
     }
 
-    fn facts(&self, info: &Arc<Value>, mode: Option<PermissionMode>) -> Facts {
+    fn facts(&self, info: &Arc<Value>, mode: Option<PermissionMode>) -> ProcessInfo {
         let mut models = info["models"].as_array().into_iter().flatten();
         let haiku =
             models.find(|model| model["value"] == "haiku").and_then(|model| model.get("resolvedModel"));
         let version = info["claude_code_version"].as_str().and_then(|text| text.parse::<Version>().ok());
         let allows_bypass = self.launch.args.iter().any(|arg| arg == "--allow-dangerously-skip-permissions");
-        Facts {
+        ProcessInfo {
             info: info.clone(),
             was_spare: false,
             claimed_model: None,

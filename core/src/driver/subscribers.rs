@@ -21,7 +21,7 @@ pub(crate) const USUAL_WEIGHT: usize = 1024;
 const UNREAD_TURNS_LIMIT: usize = 8 << 20;
 
 impl Backlog for Event {
-    fn absorb(&mut self, next: &Self) -> Option<usize> {
+    fn merge(&mut self, next: &Self) -> Option<usize> {
         let (text, more) = match (self, next) {
             (Self::Text(a), Self::Text(b))
                 if a.parent_tool_use_id == b.parent_tool_use_id && a.item_id == b.item_id =>

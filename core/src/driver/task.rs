@@ -27,7 +27,7 @@ use super::{
     Answer, Assignment, DriverHandle, EventFeed, Subscribers, USUAL_WEIGHT,
     activity::{Activity, Respondent},
     background::Background,
-    handle::{Command, Facts, Shared},
+    handle::{Command, ProcessInfo, Shared},
     modes::ModeReports,
     requests::{Requests, Response},
     running::Registration,
@@ -38,7 +38,7 @@ use crate::{
     launch::Launch,
     process::{Input, Lines, Output as Stdout, Process, Relay, StderrTail},
     protocol::{Machine, Output, Totals},
-    system::runtime::{shut, spawn, when},
+    system::runtime::{close_and_drain, or_pending, spawn},
     telemetry::{self, Spans},
     types::*,
 };
@@ -139,7 +139,7 @@ pub(super) fn drive(
         drop(held);
         report.send_replace(Activity { is_gone: true, ..Activity::default() });
     });
-    DriverHandle { shared, commands, activity, control_limit, facts: Facts::default() }
+    DriverHandle { shared, commands, activity, control_limit, facts: ProcessInfo::default() }
 }
 
 async fn write_all(mut input: Input, mut outbox: mpsc::UnboundedReceiver<Vec<u8>>) {
@@ -212,7 +212,7 @@ impl Driver {
             }
         };
         let _ = self.shared.end.set(cause.clone());
-        shut(&mut inbox).await;
+        close_and_drain(&mut inbox).await;
         // This is what ends the process.
         drop(owner);
         drop(lines);
@@ -243,8 +243,8 @@ impl Driver {
     }
 
     async fn explain_exit(&mut self, status: SpawnExit, stderr: StderrTail) -> Error {
-        let when = if self.machine.has_prompts() { "before it had answered" } else { "unexpectedly" };
-        let exited = stderr.explain(status, when).await;
+        let or_pending = if self.machine.has_prompts() { "before it had answered" } else { "unexpectedly" };
+        let exited = stderr.explain(status, or_pending).await;
         let Some(refusal) = self.machine.refusal.take() else { return exited };
         refusal.with(|failure| {
             failure.exit_code = exited.exit_code;
@@ -291,10 +291,10 @@ impl Driver {
                     None => stop.cancel(),
                 },
                 Some(response) = self.requests.running.next() => self.reply(response),
-                _ = when(self.paused_until.as_mut()) => self.paused_until = None,
-                () = when(slow_reader.as_ref().map(|feed| feed.room(limit))) => {}
+                _ = or_pending(self.paused_until.as_mut()) => self.paused_until = None,
+                () = or_pending(slow_reader.as_ref().map(|feed| feed.room(limit))) => {}
                 status = &mut *exit => return Ending::Exited(Some(status.unwrap_or_default())),
-                () = when(deadline.map(sleep_until)) => {
+                () = or_pending(deadline.map(sleep_until)) => {
                     // If the host was suspended, the answer may have been in the pipe all along.
                     let may_recheck = is_reading && rechecked_deadline != deadline;
                     rechecked_deadline = deadline;
@@ -322,7 +322,7 @@ impl Driver {
         self.silent_since = None;
         self.machine.reports_replies = self.spans.is_active();
         while let Some(line) = lines.next()? {
-            if self.assignment.timeline.is_on() {
+            if self.assignment.timeline.is_recording() {
                 self.assignment.timeline.output(line);
             }
             self.machine.handle_line(line)?;

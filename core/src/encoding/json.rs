@@ -25,14 +25,14 @@ const ESCAPED: [u8; 256] = {
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Flaw {
+pub(crate) enum ScanError {
     Syntax,
     TooDeep,
     /// Half of a surrogate pair, which the CLI writes when it cuts text short.
     LoneSurrogate,
 }
 
-pub(crate) type Scanned<T = ()> = Result<T, Flaw>;
+pub(crate) type Scanned<T = ()> = Result<T, ScanError>;
 
 /// A valid JSON string with its quotes.
 #[derive(Clone, Copy, Debug)]
@@ -130,7 +130,7 @@ impl<'a> Cursor<'a> {
     pub fn members(&mut self, mut field: impl FnMut(&mut Self, Text<'a>) -> Scanned) -> Scanned {
         self.sequence(b'{', b'}', |cursor| match cursor.text()? {
             Some(key) if cursor.consume(b':') => field(cursor, key),
-            _ => Err(Flaw::Syntax),
+            _ => Err(ScanError::Syntax),
         })
     }
 
@@ -146,7 +146,7 @@ impl<'a> Cursor<'a> {
         }
         self.depth += 1;
         if self.depth > MAX_DEPTH {
-            return Err(Flaw::TooDeep);
+            return Err(ScanError::TooDeep);
         }
         if !self.consume(close) {
             item(self)?;
@@ -154,7 +154,7 @@ impl<'a> Cursor<'a> {
                 item(self)?;
             }
             if !self.consume(close) {
-                return Err(Flaw::Syntax);
+                return Err(ScanError::Syntax);
             }
         }
         self.depth -= 1;
@@ -162,7 +162,7 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn skip(&mut self) -> Scanned {
-        match self.peek().ok_or(Flaw::Syntax)? {
+        match self.peek().ok_or(ScanError::Syntax)? {
             b'"' => self.text().map(drop),
             b'{' => self.object(|cursor, _| cursor.skip()),
             b'[' => self.array(Self::skip),
@@ -193,13 +193,13 @@ impl<'a> Cursor<'a> {
                 })?;
                 Ok(fields.into())
             }
-            _ => serde_json::from_str(self.raw()?).map_err(|_| Flaw::Syntax),
+            _ => serde_json::from_str(self.raw()?).map_err(|_| ScanError::Syntax),
         }
     }
 
     fn literal(&mut self, literal: &str) -> Scanned {
         if !self.text[self.at..].starts_with(literal) {
-            return Err(Flaw::Syntax);
+            return Err(ScanError::Syntax);
         }
         self.at += literal.len();
         Ok(())
@@ -216,7 +216,7 @@ impl<'a> Cursor<'a> {
         if is_small_integer || serde_json::from_str::<f64>(digits).is_ok() {
             Ok(())
         } else {
-            Err(Flaw::Syntax)
+            Err(ScanError::Syntax)
         }
     }
 }
@@ -309,7 +309,11 @@ fn end_of_string(bytes: &[u8], mut at: usize) -> Scanned<usize> {
         }
         if stops != 0 {
             let stop = stops.trailing_zeros();
-            return if controls >> stop & 1 == 0 { Ok(at + stop as usize + 1) } else { Err(Flaw::Syntax) };
+            return if controls >> stop & 1 == 0 {
+                Ok(at + stop as usize + 1)
+            } else {
+                Err(ScanError::Syntax)
+            };
         }
         at += LANES;
     }
@@ -319,9 +323,9 @@ fn end_of_string(bytes: &[u8], mut at: usize) -> Scanned<usize> {
 fn end_of_escape(bytes: &[u8], at: usize) -> Scanned<usize> {
     match bytes.get(at) {
         Some(b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't') => Ok(at + 1),
-        _ => match (code_unit(bytes, at - 1).ok_or(Flaw::Syntax)?, || code_unit(bytes, at + 5)) {
+        _ => match (code_unit(bytes, at - 1).ok_or(ScanError::Syntax)?, || code_unit(bytes, at + 5)) {
             (0xD800..=0xDBFF, next) if matches!(next(), Some(0xDC00..=0xDFFF)) => Ok(at + 11),
-            (0xD800..=0xDFFF, _) => Err(Flaw::LoneSurrogate),
+            (0xD800..=0xDFFF, _) => Err(ScanError::LoneSurrogate),
             _ => Ok(at + 5),
         },
     }
@@ -339,7 +343,7 @@ pub(crate) fn repaired(bytes: &[u8]) -> String {
     while let Some(found) = text.as_bytes().get(at..).and_then(|rest| memchr::memchr(b'\\', rest)) {
         let slash = at + found;
         let end = end_of_escape(text.as_bytes(), slash + 1);
-        if end == Err(Flaw::LoneSurrogate) {
+        if end == Err(ScanError::LoneSurrogate) {
             text.replace_range(slash + 2..slash + 6, "fffd");
         }
         at = end.unwrap_or(slash + 2);

@@ -14,7 +14,7 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::{system::runtime::when, types::Result};
+use crate::{system::runtime::or_pending, types::Result};
 
 /// How many bytes may wait for a reader before the producer pauses.
 pub(crate) const HIGH_WATER: usize = 2 << 20;
@@ -36,16 +36,16 @@ struct State<T, V> {
     total_weight: usize,
     end: Option<Result<V>>,
     wakers: Vec<Waker>,
-    reading: Reading,
+    reader: ReaderState,
     /// How long the producer waits for a reader before it assumes that the reader has left. By default, for ever.
-    patience: Option<Duration>,
+    reader_timeout: Option<Duration>,
     join: fn(&mut T, &T) -> Option<usize>,
     gap: fn() -> Option<T>,
 }
 
 /// Whether anybody reads. The producer waits for a reader, and makes room by itself when there is none.
 #[derive(Clone, Copy, PartialEq)]
-enum Reading {
+enum ReaderState {
     /// Nobody so far. The next poll counts as a reader.
     NotYet,
     Active,
@@ -59,8 +59,8 @@ enum Reading {
     Abandoned,
 }
 
-impl Reading {
-    fn sets_the_pace(self) -> bool {
+impl ReaderState {
+    fn applies_backpressure(self) -> bool {
         match self {
             Self::Active => true,
             #[cfg(feature = "boundary")]
@@ -73,7 +73,7 @@ impl Reading {
 /// An item of a feed that may have no reader.
 pub(crate) trait Backlog: Sized {
     /// Merges the next item into this one, if one item can stand for both. Returns the weight that this adds.
-    fn absorb(&mut self, _next: &Self) -> Option<usize> {
+    fn merge(&mut self, _next: &Self) -> Option<usize> {
         None
     }
 
@@ -142,46 +142,46 @@ impl<T, V> State<T, V> {
 }
 
 impl<T, V: Clone> Feed<T, V> {
-    /// A feed whose reader sets the pace from the start.
+    /// A feed whose producer waits for the reader from the start.
     pub fn new() -> Self {
-        Self::with(Reading::Active, |_, _| None, || None)
+        Self::with(ReaderState::Active, |_, _| None, || None)
     }
 
-    /// A feed that holds up nobody until it is first read.
+    /// A feed whose producer does not wait until it is first read.
     pub fn optional() -> Self
     where
         T: Backlog,
     {
-        Self::with(Reading::NotYet, T::absorb, T::gap)
+        Self::with(ReaderState::NotYet, T::merge, T::gap)
     }
 
-    fn with(reading: Reading, join: fn(&mut T, &T) -> Option<usize>, gap: fn() -> Option<T>) -> Self {
+    fn with(reader: ReaderState, join: fn(&mut T, &T) -> Option<usize>, gap: fn() -> Option<T>) -> Self {
         let state = State {
             items: VecDeque::new(),
             weights: VecDeque::new(),
             total_weight: 0,
             end: None,
             wakers: Vec::new(),
-            reading,
-            patience: None,
+            reader,
+            reader_timeout: None,
             join,
             gap,
         };
         Self(Arc::new(Shared { state: Mutex::new(state), drained: Notify::new() }))
     }
 
-    /// For a reader that cannot say when it leaves: after this long without a read, it no longer sets the pace.
-    pub fn set_patience(&self, patience: Duration) {
-        self.0.state.lock().patience = Some(patience);
+    /// For a reader that cannot say when it leaves: after this long without a read, the producer stops waiting for it.
+    pub fn set_reader_timeout(&self, reader_timeout: Duration) {
+        self.0.state.lock().reader_timeout = Some(reader_timeout);
     }
 
     /// Claims the feed for one loop. Returns false if another loop has it.
     #[cfg(feature = "boundary")]
     pub fn begin_loop(&self) -> bool {
         let mut state = self.0.state.lock();
-        let is_free = state.reading != Reading::Loop;
-        if state.reading != Reading::Abandoned {
-            state.reading = Reading::Loop;
+        let is_free = state.reader != ReaderState::Loop;
+        if state.reader != ReaderState::Abandoned {
+            state.reader = ReaderState::Loop;
         }
         is_free
     }
@@ -190,20 +190,20 @@ impl<T, V: Clone> Feed<T, V> {
     #[cfg(feature = "boundary")]
     pub fn end_loop(&self) {
         let mut state = self.0.state.lock();
-        if state.reading == Reading::Loop {
-            state.reading = Reading::LoopLeft;
+        if state.reader == ReaderState::Loop {
+            state.reader = ReaderState::LoopLeft;
         }
         drop(state);
         self.0.drained.notify_waiters();
     }
 
-    /// Queues an item. Readers hear of it at the next `flush`.
+    /// Queues an item. Readers are woken at the next `flush`.
     pub fn stage(&self, item: T, weight: usize) {
         let mut state = self.0.state.lock();
-        if state.reading == Reading::Abandoned || state.end.is_some() {
+        if state.reader == ReaderState::Abandoned || state.end.is_some() {
             return;
         }
-        if state.total_weight >= HIGH_WATER && !state.reading.sets_the_pace() {
+        if state.total_weight >= HIGH_WATER && !state.reader.applies_backpressure() {
             state.make_room();
         }
         if state.total_weight >= HIGH_WATER / 2 {
@@ -218,7 +218,9 @@ impl<T, V: Clone> Feed<T, V> {
         if !state.items.is_empty() || state.end.is_some() {
             let wakers = std::mem::take(&mut state.wakers);
             drop(state);
-            wakers.into_iter().for_each(Waker::wake);
+            for waker in wakers {
+                waker.wake();
+            }
         }
     }
 
@@ -237,7 +239,7 @@ impl<T, V: Clone> Feed<T, V> {
     /// Discards what is queued and whatever comes. The end still arrives.
     pub fn abandon(&self) {
         let mut state = self.0.state.lock();
-        state.reading = Reading::Abandoned;
+        state.reader = ReaderState::Abandoned;
         let unread = state.take(usize::MAX);
         // Dropping an item may take locks of its own.
         drop(state);
@@ -246,26 +248,26 @@ impl<T, V: Clone> Feed<T, V> {
     }
 
     pub fn is_abandoned(&self) -> bool {
-        self.0.state.lock().reading == Reading::Abandoned
+        self.0.state.lock().reader == ReaderState::Abandoned
     }
 
     /// The weight of the items that wait, if nobody is reading them.
     pub fn unread_weight(&self) -> usize {
         let state = self.0.state.lock();
-        if state.reading.sets_the_pace() { 0 } else { state.total_weight }
+        if state.reader.applies_backpressure() { 0 } else { state.total_weight }
     }
 
     /// Replaces the items that wait by the notice of a gap, unless somebody is reading them.
     pub fn drop_unread(&self) {
         let mut state = self.0.state.lock();
-        if !state.reading.sets_the_pace() && !state.items.is_empty() {
+        if !state.reader.applies_backpressure() && !state.items.is_empty() {
             state.drop_oldest(usize::MAX);
         }
     }
 
     pub fn has_room(&self, limit: usize) -> bool {
         let state = self.0.state.lock();
-        state.total_weight < limit || !state.reading.sets_the_pace() || state.end.is_some()
+        state.total_weight < limit || !state.reader.applies_backpressure() || state.end.is_some()
     }
 
     /// Waits until `has_room`.
@@ -275,26 +277,26 @@ impl<T, V: Clone> Feed<T, V> {
             if self.has_room(limit) {
                 return;
             }
-            let patience = self.0.state.lock().patience;
+            let reader_timeout = self.0.state.lock().reader_timeout;
             tokio::select! {
                 () = drained => {}
-                () = when(patience.map(tokio::time::sleep)) => self.replace_reading(Reading::Active, Reading::NotYet),
+                () = or_pending(reader_timeout.map(tokio::time::sleep)) => self.replace_reader_state(ReaderState::Active, ReaderState::NotYet),
             }
         }
     }
 
-    fn replace_reading(&self, from: Reading, to: Reading) {
+    fn replace_reader_state(&self, from: ReaderState, to: ReaderState) {
         let mut state = self.0.state.lock();
-        if state.reading == from {
-            state.reading = to;
+        if state.reader == from {
+            state.reader = to;
         }
     }
 
     /// Ready once `drain` has something to give.
     pub fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()> {
         let mut state = self.0.state.lock();
-        if state.reading == Reading::NotYet {
-            state.reading = Reading::Active;
+        if state.reader == ReaderState::NotYet {
+            state.reader = ReaderState::Active;
         }
         if !state.items.is_empty() || state.end.is_some() {
             return Poll::Ready(());
@@ -356,7 +358,9 @@ impl<T, V: Clone> Reader<T, V> {
                 return Poll::Ready(self.end.take().and_then(Result::err).map(Err));
             }
             std::task::ready!(self.feed.poll_ready(context));
-            (self.batch, self.end) = self.feed.drain();
+            let (batch, end) = self.feed.drain();
+            self.batch = batch;
+            self.end = end;
             self.has_ended = self.end.is_some();
         }
     }

@@ -1,6 +1,6 @@
 //! Items on their way to another language: JSON, and beside it their long texts, which are not escaped and parsed again.
 
-/// From this length on, a text is cheaper by itself.
+/// From this length on, it is cheaper to send a text beside the JSON than inside it.
 pub(crate) const LONG_TEXT: usize = 512;
 
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub(crate) struct Packet {
 
 impl Packet {
     /// Holds a `text` of the item that is being written.
-    pub fn put_apart(&mut self, block: Option<usize>, text: String) {
+    pub fn add_long_text(&mut self, block: Option<usize>, text: String) {
         self.places.push((self.count, block));
         self.text_bytes += text.len();
         self.texts.push(text);
@@ -43,18 +43,20 @@ impl Packet {
         self.places.extend(later.places.into_iter().map(|(item, block)| (self.count + item, block)));
         self.json.push_str(&later.json);
         self.texts.extend(later.texts);
-        (self.count, self.text_bytes) = (self.count + later.count, self.text_bytes + later.text_bytes);
+        self.count += later.count;
+        self.text_bytes += later.text_bytes;
     }
 }
 
-/// The same JSON, with every other character as an escape.
+/// The same JSON, with every character that is not ASCII as an escape.
 #[cfg(feature = "boundary")]
 pub(crate) fn ascii(json: String) -> String {
     const STRIDE: usize = 64;
     if json.is_ascii() {
         return json;
     }
-    let (mut out, mut rest) = (String::with_capacity(json.len() + json.len() / 16), json.as_str());
+    let mut out = String::with_capacity(json.len() + json.len() / 16);
+    let mut rest = json.as_str();
     loop {
         let skipped =
             rest.as_bytes().chunks_exact(STRIDE).take_while(|bytes| bytes.is_ascii()).count() * STRIDE;

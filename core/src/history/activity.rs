@@ -7,7 +7,7 @@ use super::{
     list_sessions, parallel,
     period::Period,
     store::Store,
-    transcript::{Damage, Transcript},
+    transcript::{FileProblems, Transcript},
 };
 use crate::types::{ListSessionsOptions, Listing, Result, SessionInfo};
 
@@ -46,7 +46,7 @@ pub(crate) fn list_active_sessions(options: &ListSessionsOptions) -> Result<List
 fn has_message_in(period: Period, session: &SessionInfo) -> bool {
     let Ok(transcript) = Transcript::open(Path::new(&session.path)) else { return false };
     let mut is_found = false;
-    transcript.entries(0..transcript.length, &mut Damage::default(), |_, entry| {
+    transcript.entries(0..transcript.length, &mut FileProblems::default(), |_, entry| {
         is_found = is_conversation(entry.r#type()) && period.contains(entry.time());
         if is_found { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });

@@ -16,7 +16,7 @@ use super::{
     transcript::unreadable,
 };
 use crate::{
-    storage::{AT_ONCE, Log, Mirror, Spending, stored_sessions},
+    storage::{Log, MAX_CONCURRENT_CALLS, Mirror, Spending, stored_sessions},
     system::files,
     types::*,
 };
@@ -70,7 +70,7 @@ impl Checkout {
     /// Lists the stored sessions, newest first. It reads only the latest record of each, and copies nothing.
     pub fn sessions(&self, problems: &mut Problems) -> Result<Vec<StoredFile>> {
         let stored = stored_sessions(&self.store)?;
-        let latest = parallel::map_on(AT_ONCE, &stored, |(log, number)| {
+        let latest = parallel::map_on(MAX_CONCURRENT_CALLS, &stored, |(log, number)| {
             let record = log.record(*number)?;
             let path = self.transcript(&log.session_id);
             let has_content = !record.deleted && !record.empty;
@@ -82,7 +82,11 @@ impl Checkout {
     }
 
     pub fn fetch_each(&self, session_ids: &[&str], problems: &mut Problems) -> Result<()> {
-        self.collect_readable(parallel::map_on(AT_ONCE, session_ids, |id| self.fetch(id)), problems).map(drop)
+        self.collect_readable(
+            parallel::map_on(MAX_CONCURRENT_CALLS, session_ids, |id| self.fetch(id)),
+            problems,
+        )
+        .map(drop)
     }
 
     pub fn fetch_all(&self, problems: &mut Problems) -> Result<()> {

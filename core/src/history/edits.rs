@@ -16,7 +16,7 @@ use super::{
     messages::{no_such_message, own_nodes},
     sessions::describe,
     store::{Store, StoredFile, check_id},
-    transcript::{Damage, Rereader, Transcript},
+    transcript::{EntryReader, FileProblems, Transcript},
     tree::Tree,
 };
 use crate::types::{
@@ -66,7 +66,7 @@ pub fn fork_session(session_id: &str, options: &ForkSessionOptions) -> Result<Se
         None => format!("{} (fork)", describe(&store, &origin)?.title).trim().to_owned(),
     };
     let transcript = origin.open()?;
-    let mut damage = Damage::default();
+    let mut damage = FileProblems::default();
     let nodes = index(&transcript, 0..transcript.length, &mut damage);
     let tree = Tree::new(own_nodes(&nodes));
     let mut branch = match &options.up_to {
@@ -208,7 +208,7 @@ fn write_fork(
     let now = super::period::iso(jiff::Timestamp::now().as_millisecond());
     let fields = [("customTitle", title), ("sessionId", &fork.id), ("timestamp", &now)];
     out.write_all(entry_line("custom-title", &fields).as_bytes())?;
-    let mut rereader = Rereader::default();
+    let mut rereader = EntryReader::default();
     for node in nodes {
         let entry = rereader
             .entry(transcript, node.place)

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 
 use super::tokens::{Billing, ReportedUsage};
-use crate::encoding::json::{self, Cursor, Flaw, Scanned, Text};
+use crate::encoding::json::{self, Cursor, ScanError, Scanned, Text};
 use crate::encoding::parts::{Part, parts};
 use crate::protocol::{Provenance, author};
 use crate::types::{Author, SessionMessageType as Type, Usage};
@@ -93,7 +93,7 @@ impl<'a> Entry<'a> {
     /// Parses a line. If it is not valid Unicode, a repaired copy is stored in `repaired` and parsed instead.
     pub fn parse(line: &'a [u8], repaired: &'a mut String) -> Scanned<Self> {
         match std::str::from_utf8(line).map(Self::read) {
-            Err(_) | Ok(Err(Flaw::LoneSurrogate)) => {
+            Err(_) | Ok(Err(ScanError::LoneSurrogate)) => {
                 *repaired = json::repaired(line);
                 Self::read(repaired)
             }
@@ -105,10 +105,10 @@ impl<'a> Entry<'a> {
         let mut entry = Self { raw: line, ..Self::default() };
         let mut cursor = Cursor::new(line);
         if cursor.peek() != Some(b'{') {
-            return Err(Flaw::Syntax);
+            return Err(ScanError::Syntax);
         }
         cursor.object(|cursor, key| entry.field(cursor, key))?;
-        if cursor.peek().is_some() { Err(Flaw::Syntax) } else { Ok(entry) }
+        if cursor.peek().is_some() { Err(ScanError::Syntax) } else { Ok(entry) }
     }
 
     fn field(&mut self, cursor: &mut Cursor<'a>, key: &str) -> Scanned {

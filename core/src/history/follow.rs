@@ -15,7 +15,7 @@ use super::{
     reader::typed,
     render::{Renderer, chosen_types},
     store::{Problems, Store, StoredFile},
-    transcript::{Damage, Transcript},
+    transcript::{FileProblems, Transcript},
 };
 use crate::types::{
     Error, FollowSessionOptions, HistoryProblem, Result, SessionMessage, SessionMessagesOptions,
@@ -176,9 +176,9 @@ impl Follower {
             return Ok(false);
         }
         let start = position.offset;
-        let mut damage = Damage::default();
+        let mut damage = FileProblems::default();
         // Problems in the skipped lines are not reported.
-        let mut ignored_damage = Damage::default();
+        let mut ignored_damage = FileProblems::default();
         transcript.lines(start..start + MAX_BYTES_PER_POLL, |line| {
             let Some(end) = line.end else { return ControlFlow::Break(()) };
             position.offset = end;

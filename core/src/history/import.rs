@@ -22,7 +22,7 @@ pub fn import_session(session_id: &str, options: &HistoryOptions) -> Result<()> 
         return Err(mirror.log.conflict("this machine's copy was not imported"));
     }
     let session_cost = summarise(&store, &session, &session.open()?, Depth::Whole).info.cost;
-    mirror.count(&QueryResult { session_cost, ..QueryResult::default() }, false);
+    mirror.add_cost(&QueryResult { session_cost, ..QueryResult::default() }, false);
     let mut flat_agents = Vec::new();
     for agent in store.agents(&session, &mut Vec::new()) {
         if agent.path.parent() == Some(session.folder()) {

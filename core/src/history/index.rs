@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::{
     entry::{Entry, Key, is_conversation},
     parallel,
-    transcript::{Damage, Place, Transcript},
+    transcript::{FileProblems, Place, Transcript},
 };
 use crate::{
     encoding::json::{self, Cursor},
-    timeline::has_lasting_effect,
+    timeline::affects_later_pages,
     types::SessionMessageType as Type,
 };
 
@@ -34,7 +34,7 @@ pub(super) struct Node {
     /// Whether it is a running total of the cost.
     pub is_cost: bool,
     /// Whether the entry can affect pages of the timeline other than its own.
-    pub has_lasting_effect: bool,
+    pub affects_later_pages: bool,
 }
 
 /// The details of a compaction.
@@ -68,12 +68,12 @@ impl Node {
             is_meta: entry.is_meta,
             is_queued: entry.is_queued(),
             is_cost: entry.kind == "cost-state",
-            has_lasting_effect: match r#type {
+            affects_later_pages: match r#type {
                 Type::Assistant => entry
                     .content
                     .iter()
                     .filter_map(|part| part.name)
-                    .any(|name| has_lasting_effect(name.plain())),
+                    .any(|name| affects_later_pages(name.plain())),
                 Type::User => entry.texts().any(|text| text.plain().starts_with("<task-notification>")),
                 _ => false,
             },
@@ -110,7 +110,7 @@ impl Boundary {
 }
 
 /// The nodes of the lines that begin in `range`, in file order.
-pub(super) fn index(transcript: &Transcript, range: Range<u64>, damage: &mut Damage) -> Vec<Node> {
+pub(super) fn index(transcript: &Transcript, range: Range<u64>, damage: &mut FileProblems) -> Vec<Node> {
     let add = |nodes: &mut Vec<Node>, place, entry: &Entry| nodes.push(Node::new(place, entry));
     read_in_chunks(transcript, range, damage, add).into_iter().flatten().collect()
 }
@@ -119,13 +119,13 @@ pub(super) fn index(transcript: &Transcript, range: Range<u64>, damage: &mut Dam
 pub(super) fn read_in_chunks<T: Default + Send>(
     transcript: &Transcript,
     range: Range<u64>,
-    damage: &mut Damage,
+    damage: &mut FileProblems,
     add: impl Fn(&mut T, Place, &Entry) + Sync,
 ) -> Vec<T> {
     let starts: Vec<_> = range.clone().step_by(CHUNK_SIZE as usize).collect();
     let read = |&start: &u64| {
         let mut chunk = T::default();
-        let mut chunk_damage = Damage::default();
+        let mut chunk_damage = FileProblems::default();
         let range = start..range.end.min(start + CHUNK_SIZE);
         transcript.each_entry(range, &mut chunk_damage, |place, entry| add(&mut chunk, place, entry));
         (chunk, chunk_damage)

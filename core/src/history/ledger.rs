@@ -9,7 +9,7 @@ use super::{
     scope::ScopedTranscript,
     store::Problems,
     tokens::{Billing, advisor_calls},
-    transcript::Damage,
+    transcript::FileProblems,
 };
 use crate::{encoding::json::Text, types::Usage};
 
@@ -66,7 +66,7 @@ impl Ledger {
     pub fn read(source: &ScopedTranscript) -> Self {
         let mut ledger = Self::default();
         let Some(transcript) = source.file.open_or_note(&mut ledger.problems) else { return ledger };
-        let mut damage = Damage::default();
+        let mut damage = FileProblems::default();
         let mut positions = HashMap::new();
         let mut last = None::<usize>;
         transcript.each_entry(0..transcript.length, &mut damage, |_, entry| {

@@ -8,8 +8,8 @@ use super::{
     reader::{MessageReader, SelectedLine, Source},
     render::{AgentRef, Renderer},
     store::{Problems, Store, StoredFile},
-    subagents::Family,
-    transcript::{Damage, Transcript},
+    subagents::SessionIndexes,
+    transcript::{FileProblems, Transcript},
     tree::{Branch, Tree},
 };
 use crate::types::{
@@ -32,10 +32,10 @@ pub fn iter_session_messages(session_id: &str, options: &Options) -> Result<Mess
     let renderer = Renderer::new(options, &store, &session)?;
     let view = options.view.unwrap_or_default();
     if options.include_subagents == Some(true) {
-        return Ok(read_family(Family::read(&store, &session)?, &session, 0, options, renderer));
+        return Ok(read_family(SessionIndexes::read(&store, &session)?, &session, 0, options, renderer));
     }
     let transcript = session.open()?;
-    let mut damage = Damage::default();
+    let mut damage = FileProblems::default();
     let nodes = match view {
         View::Context => index_context(&transcript, &mut damage),
         _ => index(&transcript, 0..transcript.length, &mut damage),
@@ -64,7 +64,7 @@ pub(crate) fn iter_subagent_messages(
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
     let session = store.session(session_id)?;
     let renderer = Renderer::new(options, &store, &session)?;
-    let family = Family::read(&store, &session)?;
+    let family = SessionIndexes::read(&store, &session)?;
     let Some(position) = family.agents.iter().position(|agent| agent.info.agent_id == agent_id) else {
         return Err(Error::invalid("agent_id", format!("session {session_id} has no subagent {agent_id:?}")));
     };
@@ -77,7 +77,7 @@ pub fn get_session_message(session_id: &str, uuid: &str, options: &HistoryOption
     let session = store.session(session_id)?;
     let renderer =
         Renderer::new(&Options::default().images(true).full_output(true).raw(true), &store, &session)?;
-    let family = Family::read(&store, &session)?;
+    let family = SessionIndexes::read(&store, &session)?;
     let id = Some(Key::of(uuid));
     let step = conversations(&family).enumerate().find_map(|(source, nodes)| {
         nodes.iter().rfind(|node| node.public_id == id).map(|node| SelectedLine::new(source, node))
@@ -143,7 +143,7 @@ pub(super) fn own_nodes(nodes: &[Node]) -> impl Iterator<Item = &Node> {
 }
 
 /// Indexes the file backwards in growing windows, until the index holds the model's whole context.
-fn index_context(transcript: &Transcript, damage: &mut Damage) -> Vec<Node> {
+fn index_context(transcript: &Transcript, damage: &mut FileProblems) -> Vec<Node> {
     let mut nodes = Vec::new();
     let mut end = transcript.length;
     let mut window = FIRST_WINDOW;
@@ -170,7 +170,7 @@ fn index_context(transcript: &Transcript, damage: &mut Damage) -> Vec<Node> {
 pub(super) fn choose<'a>(
     nodes: impl Iterator<Item = &'a Node>,
     view: View,
-    damage: &mut Damage,
+    damage: &mut FileProblems,
 ) -> Vec<&'a Node> {
     if view == View::File {
         return nodes.collect();
@@ -205,11 +205,11 @@ fn page<'a>(
 }
 
 /// The session's own nodes, then each subagent's, in the order of `sources`.
-fn conversations(family: &Family) -> impl Iterator<Item = &Vec<Node>> {
+fn conversations(family: &SessionIndexes) -> impl Iterator<Item = &Vec<Node>> {
     [&family.nodes].into_iter().chain(family.agents.iter().map(|agent| &agent.nodes))
 }
 
-fn sources(family: &Family, session: &StoredFile) -> Vec<Source> {
+fn sources(family: &SessionIndexes, session: &StoredFile) -> Vec<Source> {
     let agents = family.agents.iter().map(|agent| Source {
         path: agent.file.as_ref().unwrap_or(session).path.clone(),
         agent_ref: Some(AgentRef {
@@ -223,7 +223,7 @@ fn sources(family: &Family, session: &StoredFile) -> Vec<Source> {
 /// Reads the conversation of the source at index `top`. With `include_subagents`, each subagent's messages follow the
 /// call that started it.
 fn read_family(
-    family: Family,
+    family: SessionIndexes,
     session: &StoredFile,
     top: usize,
     options: &Options,
@@ -244,7 +244,7 @@ fn read_family(
     }
     let mut problems: Problems = family.problems.clone();
     let mut reversed = |source: usize| {
-        let mut damage = Damage::default();
+        let mut damage = FileProblems::default();
         let chosen = choose(all[source].iter(), options.view.unwrap_or_default(), &mut damage);
         problems.extend(
             Transcript::open(&sources[source].path).map(|file| file.report(damage)).unwrap_or_default(),

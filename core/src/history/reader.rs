@@ -7,7 +7,7 @@ use super::{
     index::Node,
     render::{AgentRef, Renderer},
     store::Problems,
-    transcript::{Place, Rereader, Transcript, unreadable},
+    transcript::{EntryReader, Place, Transcript, unreadable},
 };
 use crate::{
     feed::packet::Packet,
@@ -39,7 +39,7 @@ pub struct MessageReader {
     sources: Vec<Source>,
     steps: std::vec::IntoIter<SelectedLine>,
     /// Only one file is open at a time, however many subagents there are.
-    open: Option<(usize, Transcript, Rereader)>,
+    open: Option<(usize, Transcript, EntryReader)>,
     renderer: Renderer,
     problems: Problems,
 }
@@ -55,7 +55,7 @@ impl MessageReader {
         renderer: Renderer,
         problems: Problems,
     ) -> Self {
-        let open = first.map(|transcript| (0, transcript, Rereader::default()));
+        let open = first.map(|transcript| (0, transcript, EntryReader::default()));
         Self { sources, steps: steps.into_iter(), open, renderer, problems }
     }
 
@@ -74,8 +74,9 @@ impl MessageReader {
         for step in self.steps.by_ref() {
             let source = &self.sources[step.source];
             if self.open.as_ref().is_none_or(|(open, ..)| *open != step.source) {
-                self.open =
-                    Transcript::open(&source.path).ok().map(|file| (step.source, file, Rereader::default()));
+                self.open = Transcript::open(&source.path)
+                    .ok()
+                    .map(|file| (step.source, file, EntryReader::default()));
             }
             let entry = self
                 .open

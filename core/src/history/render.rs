@@ -199,7 +199,7 @@ fn write_text(packet: &mut Packet, block: Option<usize>, pieces: &[Text]) {
     packet.json.push('"');
     match pieces {
         [whole] if block.is_some() && whole.plain().len() >= LONG_TEXT => {
-            packet.put_apart(block, whole.owned())
+            packet.add_long_text(block, whole.owned())
         }
         _ => {
             for (position, piece) in pieces.iter().enumerate() {

@@ -12,7 +12,7 @@ use super::{
     render::chosen_types,
     scope::{self, ScopedTranscript},
     store::{Problems, Store},
-    transcript::Damage,
+    transcript::FileProblems,
 };
 use crate::{
     encoding::json::Text,
@@ -71,7 +71,7 @@ impl Search {
     fn search_file(&self, source: &ScopedTranscript) -> (Vec<SearchHit>, Problems) {
         let mut hits = Vec::new();
         let mut problems = Vec::new();
-        let mut damage = Damage::default();
+        let mut damage = FileProblems::default();
         let Some(transcript) = source.file.open_or_note(&mut problems) else { return (hits, problems) };
         transcript.entries(0..transcript.length, &mut damage, |_, entry| {
             hits.extend(self.snippet(entry).map(|snippet| SearchHit {

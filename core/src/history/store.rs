@@ -15,7 +15,7 @@ use super::{
     checkout::Checkout,
     entry::Entry,
     parallel,
-    transcript::{Damage, Transcript, unreadable},
+    transcript::{FileProblems, Transcript, unreadable},
 };
 use crate::{
     system::files::failed,
@@ -76,7 +76,7 @@ impl StoredFile {
     pub fn first<T>(&self, pick: impl Fn(&Entry) -> Option<T>) -> Option<T> {
         let transcript = self.open().ok()?;
         let mut found = None;
-        transcript.entries(0..transcript.length, &mut Damage::default(), |_, entry| {
+        transcript.entries(0..transcript.length, &mut FileProblems::default(), |_, entry| {
             found = pick(entry);
             if found.is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         });

@@ -12,7 +12,7 @@ use super::{
     index::{Node, read_in_chunks},
     parallel,
     store::{Problems, Store, StoredFile},
-    transcript::{Damage, Place, Rereader, Transcript},
+    transcript::{EntryReader, FileProblems, Place, Transcript},
 };
 use crate::{
     encoding::json::{self, Text},
@@ -25,7 +25,7 @@ const MAX_NESTING: usize = 32;
 /// The subagents of a session, as a tree: each holds the ones that it started.
 pub fn list_subagents(session_id: &str, options: &HistoryOptions) -> Result<Listing<SubagentInfo>> {
     let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
-    let family = Family::read(&store, &store.session(session_id)?)?;
+    let family = SessionIndexes::read(&store, &store.session(session_id)?)?;
     let mut infos: Vec<_> = family.agents.into_iter().map(|agent| Some(agent.info)).collect();
     let mut children = HashMap::<String, Vec<usize>>::new();
     for (index, info) in infos.iter().flatten().enumerate() {
@@ -50,7 +50,7 @@ fn nest(
 }
 
 /// The index of a session's own entries, and those of all its subagents.
-pub(super) struct Family {
+pub(super) struct SessionIndexes {
     pub nodes: Vec<Node>,
     /// In the order in which they started.
     pub agents: Vec<Agent>,
@@ -94,10 +94,10 @@ impl Chunk {
     }
 }
 
-impl Family {
+impl SessionIndexes {
     pub fn read(store: &Store, session: &StoredFile) -> Result<Self> {
         let transcript = session.open()?;
-        let mut damage = Damage::default();
+        let mut damage = FileProblems::default();
         let mut main = Agent::default();
         let mut sidechains = Vec::new();
         for mut chunk in read_in_chunks(&transcript, 0..transcript.length, &mut damage, Chunk::add) {
@@ -131,7 +131,7 @@ fn read_inline_agents(transcript: &Transcript, places: Vec<Place>) -> Vec<Agent>
     let mut agents = Vec::new();
     // For each entry, the index of the agent that it belongs to.
     let mut owners = HashMap::new();
-    let mut rereader = Rereader::default();
+    let mut rereader = EntryReader::default();
     for place in places {
         let Some(entry) = rereader.entry(transcript, place) else { continue };
         let Some(uuid) = entry.uuid else { continue };
@@ -156,7 +156,7 @@ impl Agent {
 
     fn from_file(store: &Store, file: &StoredFile, transcript: &Transcript, problems: &mut Problems) -> Self {
         let mut agent = Self { file: Some(file.clone()), ..Self::new(file.id.clone()) };
-        let mut damage = Damage::default();
+        let mut damage = FileProblems::default();
         transcript.each_entry(0..transcript.length, &mut damage, |place, entry| agent.read(place, entry));
         problems.extend(transcript.report(damage));
         if let Ok(sidecar) = store.read_side_file(&file.path.with_extension("meta.json")) {

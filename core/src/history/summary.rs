@@ -9,7 +9,7 @@ use super::{
     entry::{Entry, Key, is_conversation},
     period,
     store::{Store, StoredFile},
-    transcript::{Damage, ENTRY_START, Transcript},
+    transcript::{ENTRY_START, FileProblems, Transcript},
 };
 use crate::{
     encoding::json::{self, Text},
@@ -127,7 +127,7 @@ impl Latest {
     }
 
     /// Parses only the bookkeeping in the range, plus the last entry of the conversation, which has the git branch.
-    fn from_range(transcript: &Transcript, range: Range<u64>, damage: &mut Damage) -> Self {
+    fn from_range(transcript: &Transcript, range: Range<u64>, damage: &mut FileProblems) -> Self {
         let mut latest = Self::default();
         let mut last_entry = None;
         let outcome = transcript.lines(range, |line| {
@@ -154,7 +154,7 @@ pub(super) struct Summary {
     pub is_untitled: bool,
 }
 
-fn read_head_and_latest(transcript: &Transcript, depth: Depth, damage: &mut Damage) -> (Head, Latest) {
+fn read_head_and_latest(transcript: &Transcript, depth: Depth, damage: &mut FileProblems) -> (Head, Latest) {
     let mut head = Head::default();
     let mut early = Latest::default();
     let mut unread = 0..transcript.length;
@@ -178,7 +178,7 @@ fn read_head_and_latest(transcript: &Transcript, depth: Depth, damage: &mut Dama
 }
 
 pub(super) fn summarise(store: &Store, file: &StoredFile, transcript: &Transcript, depth: Depth) -> Summary {
-    let mut damage = Damage::default();
+    let mut damage = FileProblems::default();
     let (head, latest) = read_head_and_latest(transcript, depth, &mut damage);
     let non_blank = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
     let custom_title = non_blank(latest.custom_title.or_else(|| sidecar_title(store, file)));
@@ -212,7 +212,7 @@ pub(super) fn cwd(file: &StoredFile) -> Option<String> {
     let finder = memmem::Finder::new("\"relocatedCwd\"");
     let _ = transcript.lines(transcript.length.saturating_sub(TAIL_WINDOW)..transcript.length, |line| {
         if !line.bytes().starts_with(ENTRY_START) && finder.find(line.bytes()).is_some() {
-            line.parse(&mut Damage::default(), |_, entry| latest.read(entry));
+            line.parse(&mut FileProblems::default(), |_, entry| latest.read(entry));
         }
         ControlFlow::Continue(())
     });
@@ -224,7 +224,7 @@ pub(super) fn cwd(file: &StoredFile) -> Option<String> {
 pub(super) fn legacy_summaries(file: &StoredFile) -> Vec<(Key, String)> {
     let mut summaries = Vec::new();
     if let Ok(transcript) = file.open() {
-        transcript.entries(0..transcript.length, &mut Damage::default(), |_, entry| {
+        transcript.entries(0..transcript.length, &mut FileProblems::default(), |_, entry| {
             if entry.kind == "summary" {
                 let leaf = json::text_member(entry.raw, "leafUuid").map(Key::from);
                 summaries.extend(leaf.zip(entry.read_text_field("summary")));
@@ -239,7 +239,8 @@ pub(super) fn legacy_summaries(file: &StoredFile) -> Vec<(Key, String)> {
 pub(super) fn last_ids(transcript: &Transcript) -> Vec<Key> {
     let mut ids = Vec::new();
     let range = transcript.length.saturating_sub(TAIL_WINDOW)..transcript.length;
-    transcript.each_entry(range, &mut Damage::default(), |_, entry| ids.extend(entry.uuid.map(Key::from)));
+    transcript
+        .each_entry(range, &mut FileProblems::default(), |_, entry| ids.extend(entry.uuid.map(Key::from)));
     ids.reverse();
     ids
 }

@@ -12,8 +12,8 @@ use self::{
 use super::{
     cost::is_guess,
     store::{Store, StoredFile},
-    subagents::Family,
-    transcript::{Rereader, Transcript, unreadable},
+    subagents::SessionIndexes,
+    transcript::{EntryReader, Transcript, unreadable},
 };
 use crate::{
     approvals::{StoredRequest, Unfinished},
@@ -23,7 +23,7 @@ use crate::{
 };
 
 /// How many bytes of lines are read before the items that they complete are given out.
-const BYTES_AT_ONCE: usize = 2 << 20;
+const BYTES_PER_STEP: usize = 2 << 20;
 
 /// A stored conversation as a chat window shows it. With `limit`, only the end of the transcript is decoded.
 ///
@@ -72,7 +72,7 @@ impl TimelineReader {
         let Some((lines, locations)) = &mut self.unread else { return false };
         let mut batch = Vec::new();
         let mut bytes = 0;
-        while bytes < BYTES_AT_ONCE
+        while bytes < BYTES_PER_STEP
             && let Some(location) = locations.next()
         {
             bytes += location.length();
@@ -151,13 +151,13 @@ fn add_open_requests(builder: &mut Builder, session: &StoredFile) {
 }
 
 /// The session store's total, or else the one that the CLI wrote when it last exited, unless it had to guess a price.
-fn stored_cost(store: &Store, family: &Family, session: &StoredFile) -> Option<f64> {
+fn stored_cost(store: &Store, family: &SessionIndexes, session: &StoredFile) -> Option<f64> {
     if let Some(checkout) = &store.checkout {
         return checkout.cost(&session.id);
     }
     let node = family.nodes.iter().rfind(|node| node.is_cost)?;
     let transcript = Transcript::open(&session.path).ok()?;
-    let mut rereader = Rereader::default();
+    let mut rereader = EntryReader::default();
     let entry = rereader.entry(&transcript, node.place).filter(|entry| !is_guess(entry))?;
     json::member(entry.raw, "totalCostUSD")?.parse().ok()
 }

@@ -11,7 +11,7 @@ use std::{
 use memchr::{memchr_iter, memmem};
 
 use super::entry::Entry;
-use crate::encoding::json::Flaw;
+use crate::encoding::json::ScanError;
 use crate::types::{HistoryProblem, HistoryProblemKind as Kind};
 
 const FIRST_READ: usize = 16 << 10;
@@ -129,7 +129,7 @@ impl Transcript {
     pub fn entries(
         &self,
         range: Range<u64>,
-        damage: &mut Damage,
+        damage: &mut FileProblems,
         mut visit: impl FnMut(Place, &Entry) -> ControlFlow<()>,
     ) {
         let outcome =
@@ -137,7 +137,12 @@ impl Transcript {
         damage.note_failure(outcome);
     }
 
-    pub fn each_entry(&self, range: Range<u64>, damage: &mut Damage, mut visit: impl FnMut(Place, &Entry)) {
+    pub fn each_entry(
+        &self,
+        range: Range<u64>,
+        damage: &mut FileProblems,
+        mut visit: impl FnMut(Place, &Entry),
+    ) {
         self.entries(range, damage, |place, entry| {
             visit(place, entry);
             ControlFlow::Continue(())
@@ -145,7 +150,7 @@ impl Transcript {
     }
 
     /// Converts the damage to problems with line numbers. That reads the file up to the last damaged line.
-    pub fn report(&self, mut damage: Damage) -> Vec<HistoryProblem> {
+    pub fn report(&self, mut damage: FileProblems) -> Vec<HistoryProblem> {
         damage.found.sort_by_key(|found| found.offset);
         damage.found.dedup_by_key(|found| (found.offset, found.kind));
         let mut buffer = Vec::new();
@@ -179,7 +184,7 @@ impl Line<'_> {
     }
 
     /// Gives the line's entry to `visit`. A blank line has none.
-    pub fn parse<T>(&self, damage: &mut Damage, visit: impl FnOnce(Place, &Entry) -> T) -> Option<T> {
+    pub fn parse<T>(&self, damage: &mut FileProblems, visit: impl FnOnce(Place, &Entry) -> T) -> Option<T> {
         if self.too_long {
             damage.note(Kind::BadLine, Some(self.offset), "the line is longer than 256 MB");
             return None;
@@ -196,7 +201,7 @@ impl Line<'_> {
         let mut repaired = String::new();
         let (kind, message) = match Entry::parse(bytes, &mut repaired) {
             Ok(entry) => return Some(visit(place(bytes), &entry)),
-            Err(Flaw::TooDeep) => (Kind::BadLine, "the line is nested more than 100 levels deep"),
+            Err(ScanError::TooDeep) => (Kind::BadLine, "the line is nested more than 100 levels deep"),
             Err(_) if self.end.is_none() => (Kind::CutOffLine, "the last line is unfinished"),
             Err(_) => (Kind::BadLine, "the line is not a JSON object"),
         };
@@ -209,13 +214,13 @@ impl Line<'_> {
 
 /// Reads entries again by their places. It reads ahead, because the places mostly ascend.
 #[derive(Default)]
-pub(super) struct Rereader {
+pub(super) struct EntryReader {
     buffer: Vec<u8>,
     buffered: Range<u64>,
     repaired: String,
 }
 
-impl Rereader {
+impl EntryReader {
     /// Returns None if the file no longer has an entry at that place.
     pub fn entry(&mut self, transcript: &Transcript, place: Place) -> Option<Entry<'_>> {
         let range = self.load(transcript, place)?;
@@ -250,12 +255,12 @@ struct DamagedLine {
 
 /// The problems found in one file.
 #[derive(Default)]
-pub(super) struct Damage {
+pub(super) struct FileProblems {
     found: Vec<DamagedLine>,
     unlisted: usize,
 }
 
-impl Damage {
+impl FileProblems {
     pub fn note(&mut self, kind: Kind, offset: Option<u64>, message: impl Into<String>) {
         if self.found.len() < MAX_PROBLEMS {
             self.found.push(DamagedLine { kind, offset, message: message.into() });

@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, path::PathBuf};
 
 use super::validate;
-use crate::types::{merge::AddsUp, *};
+use crate::types::{merge::Accumulate, *};
 
 /// Options, together with what controls and grants have added to them.
 #[derive(Clone, Default)]

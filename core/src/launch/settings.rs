@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{Launch, rules::ToolNames};
-use crate::types::{merge::AddsUp, *};
+use crate::types::{merge::Accumulate, *};
 
 /// `settings`, with `hooks` and `sandbox` folded in.
 pub(super) fn from_options(options: &Options) -> Result<JsonObject> {

@@ -57,7 +57,7 @@ impl PromptState {
             if result.text.is_empty() {
                 result.text.clone_from(&earlier.text);
             }
-            result.absorb(earlier);
+            result.merge_earlier(earlier);
         }
         self.result_so_far = Some(result);
     }

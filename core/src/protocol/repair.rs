@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::encoding::json::{self, Cursor, Flaw};
+use crate::encoding::json::{self, Cursor, ScanError};
 
 const REPLACEMENT_ESCAPE: &str = "\\ufffd";
 
@@ -16,7 +16,7 @@ pub(crate) fn without_nulls(mut value: Value) -> Value {
 
 /// Whether a line that could not be parsed is JSON that is nested too deeply, and not just noise.
 pub(super) fn is_too_deep(line: &[u8]) -> bool {
-    line.starts_with(b"{") && Cursor::new(&json::repaired(line)).skip() == Err(Flaw::TooDeep)
+    line.starts_with(b"{") && Cursor::new(&json::repaired(line)).skip() == Err(ScanError::TooDeep)
 }
 
 /// Repairs a line's invalid Unicode. The API may split a surrogate pair over two deltas, and the CLI escapes each half.

@@ -1,10 +1,10 @@
 //! The rules that a session store must keep, as a test for anyone's implementation.
 
-use super::AT_ONCE;
+use super::MAX_CONCURRENT_CALLS;
 use crate::types::*;
 
 /// More than one page of S3's listings.
-const MANY: usize = 1010;
+const LISTED_KEYS: usize = 1010;
 const RACES: usize = 8;
 
 /// Tests a store against every rule that Towline relies on, and names the first that it breaks.
@@ -36,7 +36,8 @@ impl Check {
     }
 
     fn values(&self) -> Result<()> {
-        let (store, key) = (&self.store, &self.key("value.json"));
+        let store = &self.store;
+        let key = &self.key("value.json");
         let holds = |value: &str| store.read(key).map(|found| found.as_deref() == Some(value));
         require(store.read(key)?.is_none(), "`read` must give nothing for a key that does not exist")?;
         require(store.create(key, "first")?, "`create` must give true for a new key")?;
@@ -55,10 +56,13 @@ impl Check {
 
     fn races(&self) -> Result<()> {
         for key in (0..RACES).map(|race| self.key(&format!("race/{race}"))) {
-            let calls = (0..AT_ONCE).map(|writer| StoreCall::Create([key.clone(), writer.to_string()]));
-            let won: Vec<bool> = self.store.many(calls.collect())?;
-            let winners: Vec<_> =
-                (0..AT_ONCE).filter(|writer| won[*writer]).map(|writer| writer.to_string()).collect();
+            let calls =
+                (0..MAX_CONCURRENT_CALLS).map(|writer| StoreCall::Create([key.clone(), writer.to_string()]));
+            let won: Vec<bool> = self.store.call_all(calls.collect())?;
+            let winners: Vec<_> = (0..MAX_CONCURRENT_CALLS)
+                .filter(|writer| won[*writer])
+                .map(|writer| writer.to_string())
+                .collect();
             require(
                 winners.len() == 1,
                 "of the calls of `create` that race for a key, exactly one must win",
@@ -74,10 +78,10 @@ impl Check {
     fn lists(&self) -> Result<()> {
         let prefix = self.key("list/");
         require(self.store.list(&prefix)?.is_empty(), "`list` must give nothing for an unused prefix")?;
-        let mut keys: Vec<_> = (0..MANY).map(|index| format!("{prefix}{index:04}.json")).collect();
+        let mut keys: Vec<_> = (0..LISTED_KEYS).map(|index| format!("{prefix}{index:04}.json")).collect();
         keys.push(format!("{prefix}deeper/down.json"));
         let all = keys.iter().cloned().chain([self.key("list-of-another/one.json")]);
-        self.store.many::<bool>(all.map(|key| StoreCall::Create([key, "{}".into()])).collect())?;
+        self.store.call_all::<bool>(all.map(|key| StoreCall::Create([key, "{}".into()])).collect())?;
         let mut listed = self.store.list(&prefix)?;
         listed.sort();
         require(

@@ -7,8 +7,8 @@ use crate::types::*;
 
 /// The last segment of the key that says that a session was deleted.
 pub(super) const DELETION_MARK: &str = "deleted.json";
-/// A running turn may take the next number first, but not often in a row.
-const TRIES: usize = 20;
+/// A running turn may take the next record's number first, but rarely many times in a row.
+const MAX_TRIES: usize = 20;
 /// Where the Temporal worker of format 1 kept its attempts, with their answers.
 const OLD_ATTEMPTS: &str = "temporal/";
 
@@ -34,15 +34,15 @@ impl Log {
         if was_deleted && keys.is_empty() { Err(self.not_found()) } else { self.store.delete_all(keys) }
     }
 
-    /// Damage must not stop a deletion, but a store that fails must.
+    /// A damaged record does not stop a deletion, but an error from the store does.
     fn is_in_format_1(&self, number: u64) -> Result<bool> {
         let text = self.store.read(&self.key(number))?.unwrap_or_default();
         Ok(serde_json::from_str::<Value>(&text).is_ok_and(|record| record["format"] == 1))
     }
 
-    /// Gives its number, and whether it was there already.
+    /// Adds the record that marks the deletion. Returns its number, and whether it was there already.
     fn add_last_record(&self) -> Result<(u64, bool)> {
-        for _ in 0..TRIES {
+        for _ in 0..MAX_TRIES {
             let latest = self.latest()?;
             if latest == 0 {
                 return Err(self.not_found());
@@ -61,9 +61,9 @@ impl Log {
     fn delete_old_attempts(&self) -> Result<()> {
         let keys = self.store.list(OLD_ATTEMPTS)?;
         let ends: Vec<_> = keys.iter().filter(|key| key.ends_with("/end")).collect();
-        for batch in ends.chunks(super::AT_ONCE) {
+        for batch in ends.chunks(super::MAX_CONCURRENT_CALLS) {
             let reads = batch.iter().map(|key| StoreCall::Read([key.to_string()])).collect();
-            for (key, text) in batch.iter().zip(self.store.many::<Option<String>>(reads)?) {
+            for (key, text) in batch.iter().zip(self.store.call_all::<Option<String>>(reads)?) {
                 if text.is_some_and(|text| self.is_own_outcome(&text)) {
                     let turn: String = key.split_inclusive('/').take(2).collect();
                     self.store.delete_all(keys.iter().filter(|key| key.starts_with(&turn)).cloned())?;

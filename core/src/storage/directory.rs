@@ -20,7 +20,7 @@ pub struct DirectoryStore {
 }
 
 impl DirectoryStore {
-    /// The directory is made when the first session is stored. A relative path starts at today's working directory.
+    /// The directory is made when the first session is stored. A relative path is resolved against the current working directory.
     pub fn new(path: impl AsRef<Path>) -> Result<Self> {
         let root = std::path::absolute(path).map_err(|cause| Error::invalid("path", cause))?;
         if root.exists() && !root.is_dir() {
@@ -34,7 +34,8 @@ impl DirectoryStore {
         &self.root
     }
 
-    async fn at<T: Send + 'static>(
+    /// Runs blocking work on the key's file.
+    async fn with_path<T: Send + 'static>(
         &self,
         key: &str,
         work: impl FnOnce(&Path) -> io::Result<T> + Send + 'static,
@@ -48,7 +49,7 @@ impl DirectoryStore {
     }
 }
 
-/// Unfinished files start with a dot.
+/// A name that starts with a dot is a temporary file, and not part of a key.
 fn is_segment(name: &str) -> bool {
     let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-._".contains(&byte);
     !name.is_empty() && !name.starts_with('.') && name.bytes().all(is_allowed)
@@ -61,13 +62,13 @@ fn remove_unfinished(folder: &Path) -> io::Result<()> {
         if entry.file_type()?.is_dir() {
             remove_unfinished(&entry.path())?;
         } else if entry.file_name().to_string_lossy().starts_with(".tmp") {
-            unless_missing(fs::remove_file(entry.path()))?;
+            none_if_missing(fs::remove_file(entry.path()))?;
         }
     }
     Ok(())
 }
 
-fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+fn none_if_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     match outcome {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         outcome => outcome.map(Some),
@@ -77,7 +78,7 @@ fn unless_missing<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 impl SessionStore for DirectoryStore {
     async fn create(&self, key: &str, value: &str) -> Result<bool, CallbackError> {
         let value = value.to_owned();
-        self.at(key, move |path| {
+        self.with_path(key, move |path| {
             let folder = path.parent().unwrap_or(path);
             let existing = folder.ancestors().position(Path::is_dir).unwrap_or(0);
             files::private_folders().create(folder)?;
@@ -101,15 +102,16 @@ impl SessionStore for DirectoryStore {
     }
 
     async fn read(&self, key: &str) -> Result<Option<String>, CallbackError> {
-        self.at(key, |path| unless_missing(fs::read_to_string(path))).await
+        self.with_path(key, |path| none_if_missing(fs::read_to_string(path))).await
     }
 
     async fn list(&self, prefix: &str) -> Result<Vec<String>, CallbackError> {
         let top = prefix.trim_end_matches('/').to_owned();
-        self.at(&top.clone(), |path| {
-            let (mut keys, mut pending) = (Vec::new(), vec![(top, path.to_owned())]);
+        self.with_path(&top.clone(), |path| {
+            let mut keys = Vec::new();
+            let mut pending = vec![(top, path.to_owned())];
             while let Some((prefix, folder)) = pending.pop() {
-                for entry in unless_missing(fs::read_dir(folder))?.into_iter().flatten() {
+                for entry in none_if_missing(fs::read_dir(folder))?.into_iter().flatten() {
                     let entry = entry?;
                     let Some(name) = entry.file_name().into_string().ok().filter(|name| is_segment(name))
                     else {
@@ -128,6 +130,6 @@ impl SessionStore for DirectoryStore {
     }
 
     async fn delete(&self, key: &str) -> Result<(), CallbackError> {
-        self.at(key, |path| unless_missing(fs::remove_file(path)).map(drop)).await
+        self.with_path(key, |path| none_if_missing(fs::remove_file(path)).map(drop)).await
     }
 }

@@ -9,7 +9,7 @@ use std::{
 
 use super::{
     Mirror, lines,
-    mirror::{Stamp, stamp, unreadable},
+    mirror::{FileStamp, stamp, unreadable},
     record::{Change, FILES, Record, TRANSCRIPT, is_transcript},
     version::{Hasher, Version},
 };
@@ -32,12 +32,13 @@ impl Source<'_> {
     pub const RUNNING: Self = Self::Cli { is_complete: false };
 }
 
-/// A record in the making.
+/// A record that is being prepared.
 pub(super) struct Draft {
     pub record: Record,
-    pub stamps: Vec<(String, Stamp)>,
+    pub stamps: Vec<(String, FileStamp)>,
     /// Whether the transcript has lost lines, and so is left out.
     pub has_lost_lines: bool,
+    /// How many more bytes fit into the current part.
     room: u64,
 }
 
@@ -81,7 +82,7 @@ impl Mirror {
         let stored = self.position.files.get(name);
         let has_stored = match stored {
             Some(version) if is_transcript(name) => {
-                version.begins(path, self.comparison).map_err(unreadable(path))?
+                version.is_prefix_of(path, self.comparison).map_err(unreadable(path))?
             }
             Some(version) => self.has(name, version)?,
             None => false,
@@ -119,9 +120,9 @@ impl Mirror {
             let has_lost_lines = is_rewritten && (is_shorter || lines::has_gap(file, 0..addition.end)?);
             return Ok(Some(addition).filter(|_| !has_lost_lines));
         }
-        // The CLI takes back lines of the running turn when the API restarts a reply.
-        if is_rewritten && let Some(earlier) = &self.earlier_turns {
-            if !earlier.begins(&self.transcript, self.comparison)? {
+        // The CLI removes lines of the running turn when the API restarts a reply.
+        if is_rewritten && let Some(earlier) = &self.version_before_turn {
+            if !earlier.is_prefix_of(&self.transcript, self.comparison)? {
                 draft.has_lost_lines = true;
                 return Ok(None);
             }
@@ -129,13 +130,13 @@ impl Mirror {
         }
         let start = addition.after.map_or(self.unchecked_length, |version| version.length);
         draft.has_lost_lines = lines::has_gap(file, start..addition.end)?;
-        // Until more lines follow, a file that was cut looks just like one whose last lines were taken back.
-        let is_doubtful = is_rewritten && is_shorter && !is_complete;
+        // Until more lines follow, a file that was cut looks just like one whose last lines the CLI removed.
+        let may_be_truncated = is_rewritten && is_shorter && !is_complete;
         let is_empty = addition.end == 0;
-        Ok(Some(addition).filter(|_| !draft.has_lost_lines && !is_doubtful && !is_empty))
+        Ok(Some(addition).filter(|_| !draft.has_lost_lines && !may_be_truncated && !is_empty))
     }
 
-    /// Gives false, and adds nothing, if the file changed under it. A later save then stores it.
+    /// Returns false, and adds nothing, if the file changed while it was read. A later save then stores it.
     fn add_bytes(
         &self,
         draft: &mut Draft,
@@ -148,7 +149,7 @@ impl Mirror {
         let mut hasher = Hasher::for_length(&known, end);
         if let Some(after) = after {
             // The bytes that the new hash builds on are the ones that are checked.
-            let mut check = Hasher::like(&known, after);
+            let mut check = Hasher::for_version(&known, after);
             for part in parts(hasher.position()..after.length) {
                 let bytes = read(file, part).map_err(unreadable(path))?;
                 hasher.add(&bytes);

@@ -16,10 +16,10 @@ use crate::types::{Error, Failure};
 
 const CHUNK: u64 = 16 << 10;
 /// The CLI writes its lines every 100 ms.
-const WRITE_LIMIT: Duration = Duration::from_secs(2);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 const WRITE_POLL: Duration = Duration::from_millis(5);
 
-/// A line's place in the conversation.
+/// A line's id and its parent's.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Link {
@@ -28,10 +28,10 @@ pub(super) struct Link {
 }
 
 /// The links of the messages in part of a file. Bookkeeping and torn lines have none.
-pub(super) fn links(mut file: &File, part: Range<u64>) -> io::Result<Vec<Link>> {
-    file.seek(SeekFrom::Start(part.start))?;
+pub(super) fn links(mut file: &File, range: Range<u64>) -> io::Result<Vec<Link>> {
+    file.seek(SeekFrom::Start(range.start))?;
     let mut links = Vec::new();
-    for line in BufReader::new(file.take(part.end.saturating_sub(part.start))).split(b'\n') {
+    for line in BufReader::new(file.take(range.end.saturating_sub(range.start))).split(b'\n') {
         let line = line?;
         if memmem::find(&line, b"\"parentUuid\"").is_some() {
             // A tool's output may hold bytes that are not UTF-8.
@@ -42,13 +42,13 @@ pub(super) fn links(mut file: &File, part: Range<u64>) -> io::Result<Vec<Link>> 
 }
 
 /// Whether a message in this part follows one that the file lacks. A resume would then forget all before it.
-pub(super) fn has_gap(file: &File, part: Range<u64>) -> io::Result<bool> {
-    let links = links(file, part.clone())?;
+pub(super) fn has_gap(file: &File, range: Range<u64>) -> io::Result<bool> {
+    let links = links(file, range.clone())?;
     let own: HashSet<_> = links.iter().filter_map(|link| link.uuid.as_deref()).collect();
     let parents: HashSet<_> = links.iter().filter_map(|link| link.parent_uuid.as_deref()).collect();
     for parent in parents.difference(&own) {
         let spellings = [field("uuid", parent), format!("\"uuid\": \"{parent}\"")];
-        if find_last(file, 0..part.start, &spellings)?.is_none() {
+        if find_last(file, 0..range.start, &spellings)?.is_none() {
             return Ok(true);
         }
     }
@@ -66,16 +66,16 @@ pub(super) fn whole_lines(file: &File, length: u64) -> io::Result<u64> {
 }
 
 /// The offset of one of the texts, searching backwards.
-fn find_last(mut file: &File, part: Range<u64>, texts: &[impl AsRef<str>]) -> io::Result<Option<u64>> {
+fn find_last(mut file: &File, range: Range<u64>, texts: &[impl AsRef<str>]) -> io::Result<Option<u64>> {
     let overlap = texts.iter().map(|text| text.as_ref().len() as u64).max().unwrap_or(0);
-    let mut end = part.end;
+    let mut end = range.end;
     // Without room reserved, each chunk would take ten reads.
     let mut bytes = Vec::with_capacity((CHUNK + overlap) as usize);
-    while end > part.start {
-        let start = end.saturating_sub(CHUNK).max(part.start);
+    while end > range.start {
+        let start = end.saturating_sub(CHUNK).max(range.start);
         bytes.clear();
         file.seek(SeekFrom::Start(start))?;
-        file.take(part.end.min(end + overlap) - start).read_to_end(&mut bytes)?;
+        file.take(range.end.min(end + overlap) - start).read_to_end(&mut bytes)?;
         if let Some(index) = texts.iter().find_map(|text| memmem::rfind(&bytes, text.as_ref().as_bytes())) {
             return Ok(Some(start + index as u64));
         }
@@ -94,9 +94,9 @@ pub(super) fn is_written(path: &Path, start: u64, text: &str) -> bool {
     search().is_ok_and(|found| found.is_some())
 }
 
-/// Gives the CLI a moment to write such a line. Returns whether it did.
+/// Waits briefly for the CLI to write a line that holds the text. Returns whether it did.
 pub(super) fn wait_until_written(path: &Path, start: u64, text: &str) -> bool {
-    let deadline = Instant::now() + WRITE_LIMIT;
+    let deadline = Instant::now() + WRITE_TIMEOUT;
     let mut searched_length = None;
     loop {
         let is_last_try = Instant::now() > deadline;

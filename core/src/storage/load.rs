@@ -1,4 +1,4 @@
-//! From the store to this machine's files. New bytes are gathered aside, checked against their hash, and only then moved in.
+//! From the store to this machine's files. New bytes are written to temporary files, checked against their hash, and only then moved in.
 
 use std::{
     collections::{BTreeMap, HashSet},
@@ -19,13 +19,13 @@ use crate::{system::files, types::*};
 pub(super) struct Update {
     position: Position,
     spending: Vec<Spending>,
-    ends: BTreeMap<String, NewEnd>,
-    /// Holds those ends. It is made for the first.
+    tails: BTreeMap<String, FetchedTail>,
+    /// The temporary folder of the tails. It is created when the first one is fetched.
     folder: Option<tempfile::TempDir>,
 }
 
 /// The bytes that a file has from `offset` on.
-struct NewEnd {
+struct FetchedTail {
     offset: u64,
     path: PathBuf,
 }
@@ -41,21 +41,21 @@ impl Mirror {
         }
         // The transcript goes last, so that the CLI never finds it without the files that it names.
         missing.sort_by_key(|name| name == TRANSCRIPT);
-        let mut kept = None;
+        let mut backup = None;
         for name in &missing {
             let path = self.path(name)?;
-            let end = &update.ends[name];
+            let tail = &update.tails[name];
             if name == TRANSCRIPT {
-                kept = keep_if_unstored(&path, end).map_err(unwritable(&path))?;
+                backup = back_up_if_unstored(&path, tail).map_err(unwritable(&path))?;
             } else if let Some(folder) = path.parent() {
                 files::create_folder(folder).map_err(unwritable(folder))?;
             }
-            end.move_into(&path).map_err(unwritable(&path))?;
+            tail.move_into(&path).map_err(unwritable(&path))?;
         }
         self.position = update.position;
         self.spending.extend(update.spending);
-        self.defect = None;
-        Ok(kept)
+        self.fatal_error = None;
+        Ok(backup)
     }
 
     /// Moves to the latest record and changes no file. Gives the stored files that this machine lacks, in whole or in part.
@@ -77,17 +77,17 @@ impl Mirror {
         let mut content = None;
         if let Some(version) = self.position.files.get(name) {
             content = fs::read(&path).ok();
-            let mut hasher = Hasher::like(&Head::default(), version);
+            let mut hasher = Hasher::for_version(&Head::default(), version);
             hasher.add(content.as_deref().unwrap_or_default());
             if content.is_none() || hasher.version() != *version {
                 self.position = Position::default();
             }
         }
-        self.log.each_after(self.position.number, |record| {
+        self.log.for_each_after(self.position.number, |record| {
             if !record.files.contains_key(name) {
                 return Ok(());
             }
-            self.each_change(record.parts, record.changes, |change| {
+            self.for_each_change(record.parts, record.changes, |change| {
                 if change.file == name {
                     let content = content.get_or_insert_default();
                     content.truncate(change.offset as usize);
@@ -99,7 +99,7 @@ impl Mirror {
         Ok(content)
     }
 
-    fn each_change(
+    fn for_each_change(
         &self,
         parts: Vec<String>,
         changes: Vec<Change>,
@@ -119,16 +119,18 @@ impl Mirror {
         let mut update = Update {
             position: self.position.clone(),
             spending: Vec::new(),
-            ends: BTreeMap::new(),
+            tails: BTreeMap::new(),
             folder: None,
         };
-        self.log.each_after(self.position.number, |record| {
+        self.log.for_each_after(self.position.number, |record| {
             update.position.advance(&record);
             if let Some(dollars) = record.note.spent {
                 let model = record.note.model.unwrap_or_default();
                 update.spending.push(Spending { time: record.time, model, dollars });
             }
-            self.each_change(record.parts, record.changes, |change| self.gather(change, &mut update))
+            self.for_each_change(record.parts, record.changes, |change| {
+                self.write_to_tail(change, &mut update)
+            })
         })?;
         Ok(update)
     }
@@ -152,50 +154,50 @@ impl Mirror {
         Ok(missing)
     }
 
-    fn gather(&self, change: Change, update: &mut Update) -> Result<()> {
+    fn write_to_tail(&self, change: Change, update: &mut Update) -> Result<()> {
         self.path(&change.file)?;
         let gap = || self.log.damaged(format!("{} has a gap", change.file));
-        if !update.ends.contains_key(&change.file) {
+        if !update.tails.contains_key(&change.file) {
             let project = self.transcript.parent().unwrap_or(&self.transcript);
             let path = update.new_file(project, &self.log.session_id).map_err(unwritable(project))?;
             let offset = self.position.files.get(&change.file).map_or(0, |version| version.length);
-            update.ends.insert(change.file.clone(), NewEnd { offset, path });
+            update.tails.insert(change.file.clone(), FetchedTail { offset, path });
         }
-        let end = update.ends.get_mut(&change.file).expect("it was just inserted");
-        end.offset = end.offset.min(change.offset);
-        let kept = change.offset - end.offset;
-        let mut file = File::options().write(true).open(&end.path).map_err(unwritable(&end.path))?;
-        if kept > file.metadata().map_err(unreadable(&end.path))?.len() {
+        let tail = update.tails.get_mut(&change.file).expect("it was just inserted");
+        tail.offset = tail.offset.min(change.offset);
+        let kept_length = change.offset - tail.offset;
+        let mut file = File::options().write(true).open(&tail.path).map_err(unwritable(&tail.path))?;
+        if kept_length > file.metadata().map_err(unreadable(&tail.path))?.len() {
             return Err(gap());
         }
         let write = || {
-            file.set_len(kept)?;
+            file.set_len(kept_length)?;
             file.seek(SeekFrom::End(0))?;
             file.write_all(&change.into_bytes()?)
         };
-        write().map_err(unwritable(&end.path))
+        write().map_err(unwritable(&tail.path))
     }
 
-    /// Checks the file that this machine's bytes and the new end would make.
+    /// Checks the file that this machine's bytes and the fetched tail would make.
     fn verify(&self, name: &str, update: &Update) -> Result<()> {
         let mismatch = || self.log.damaged(format!("{name} does not match its hash"));
         let path = self.path(name)?;
-        let end = update.ends.get(name).ok_or_else(mismatch)?;
+        let tail = update.tails.get(name).ok_or_else(mismatch)?;
         let wanted = &update.position.files[name];
         let known = self.position.files.get(name).map(|version| version.head.clone());
         let mut hasher =
-            Hasher::like(&known.filter(|head| head.length <= end.offset).unwrap_or_default(), wanted);
+            Hasher::for_version(&known.filter(|head| head.length <= tail.offset).unwrap_or_default(), wanted);
         let mut read = || {
-            if hasher.position() < end.offset {
-                hasher.read(&File::open(&path)?, end.offset)?;
+            if hasher.position() < tail.offset {
+                hasher.read(&File::open(&path)?, tail.offset)?;
             }
-            io::copy(&mut File::open(&end.path)?, &mut hasher)
+            io::copy(&mut File::open(&tail.path)?, &mut hasher)
         };
         read().map_err(unreadable(&path))?;
         if hasher.version() == *wanted { Ok(()) } else { Err(mismatch()) }
     }
 
-    /// Removes the lines that were never stored if some are missing among them, since a resume would forget all before the gap.
+    /// Removes the unstored lines if there is a gap among them, because a resume would forget everything before the gap.
     pub(super) fn drop_broken_lines(&mut self) -> Result<Option<PathBuf>> {
         let path = &self.transcript;
         let length = path.metadata().map_or(0, |found| found.len());
@@ -208,8 +210,8 @@ impl Mirror {
                 return Ok(None);
             }
             // On a full disk there is no room for the copy, and the conversation matters more.
-            let kept = keep_copy(path).ok();
-            File::options().write(true).open(path)?.set_len(stored.length).map(|()| kept)
+            let backup = back_up(path).ok();
+            File::options().write(true).open(path)?.set_len(stored.length).map(|()| backup)
         };
         repair().map_err(unwritable(path))
     }
@@ -225,12 +227,12 @@ impl Update {
                 none.insert(tempfile::TempDir::with_prefix_in(format!(".{session_id}."), project)?)
             }
         };
-        let path = folder.path().join(self.ends.len().to_string());
+        let path = folder.path().join(self.tails.len().to_string());
         files::create_private(&path).map(|_| path)
     }
 }
 
-impl NewEnd {
+impl FetchedTail {
     /// If this is cut short, the file holds the start of the stored one, and the next load completes it.
     fn move_into(&self, path: &Path) -> io::Result<()> {
         if self.offset == 0 {
@@ -244,7 +246,7 @@ impl NewEnd {
 }
 
 /// A transcript that differs only by the bookkeeping that the CLI writes as it exits is not worth keeping.
-fn keep_if_unstored(transcript: &Path, stored: &NewEnd) -> io::Result<Option<PathBuf>> {
+fn back_up_if_unstored(transcript: &Path, stored: &FetchedTail) -> io::Result<Option<PathBuf>> {
     let messages = |path: &Path, start: u64| -> io::Result<HashSet<_>> {
         let links = lines::links(&File::open(path)?, start..u64::MAX)?;
         Ok(links.into_iter().filter_map(|link| link.uuid).collect())
@@ -252,10 +254,10 @@ fn keep_if_unstored(transcript: &Path, stored: &NewEnd) -> io::Result<Option<Pat
     if !transcript.exists() || messages(transcript, stored.offset)?.is_subset(&messages(&stored.path, 0)?) {
         return Ok(None);
     }
-    keep_copy(transcript).map(Some)
+    back_up(transcript).map(Some)
 }
 
-fn keep_copy(transcript: &Path) -> io::Result<PathBuf> {
-    let kept = transcript.with_extension(format!("jsonl.unstored-{}", super::record::now()));
-    fs::copy(transcript, &kept).map(|_| kept)
+fn back_up(transcript: &Path) -> io::Result<PathBuf> {
+    let backup = transcript.with_extension(format!("jsonl.unstored-{}", super::record::now()));
+    fs::copy(transcript, &backup).map(|_| backup)
 }

@@ -7,7 +7,7 @@ use crate::{
     history::expected_transcript, launch::Launch, protocol::Outcome, system::runtime::off_thread, types::*,
 };
 
-/// A CLI that keeps no transcript where Towline expects one is taken on trust, if it could have written there.
+/// If there is no transcript where Towline expects one, this only checks that the CLI could have written there.
 pub(crate) async fn check_written(outcome: &Outcome, launch: &Launch, options: &Options) -> Result<()> {
     let Some((line, config_dir)) = last_line(outcome).zip(launch.transcript_directory(options)) else {
         return Ok(());

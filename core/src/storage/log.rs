@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::de::DeserializeOwned;
 
 use super::{
-    calls::AT_ONCE,
+    calls::MAX_CONCURRENT_CALLS,
     record::{Change, FORMAT, Record, now},
 };
 use crate::types::*;
@@ -57,7 +57,8 @@ impl Log {
 
     /// The number of the latest record, or 0.
     pub fn latest(&self) -> Result<u64> {
-        let (prefix, keys) = (self.prefix(), self.store.list(&self.prefix())?);
+        let prefix = self.prefix();
+        let keys = self.store.list(&prefix)?;
         Ok(keys.iter().filter_map(|key| number(key.strip_prefix(&prefix)?)).max().unwrap_or(0))
     }
 
@@ -77,15 +78,19 @@ impl Log {
 
     /// Visits the records after `number` in order, and holds only a few at a time.
     ///
-    /// Only a reader of the whole session lists its keys, which shows a missing record to be damage.
-    pub(super) fn each_after(&self, number: u64, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+    /// The keys are listed only when the whole session is read. A missing record is then reported as damage.
+    pub(super) fn for_each_after(
+        &self,
+        number: u64,
+        mut visit: impl FnMut(Record) -> Result<()>,
+    ) -> Result<()> {
         let listed = if number == 0 { Some(self.latest()?) } else { None };
         let mut next = number + 1;
-        let mut count = if listed.is_some() { AT_ONCE } else { 1 };
+        let mut count = if listed.is_some() { MAX_CONCURRENT_CALLS } else { 1 };
         while next <= listed.unwrap_or(u64::MAX) {
             let batch = (next..=listed.unwrap_or(u64::MAX)).take(count);
             let reads = batch.map(|number| StoreCall::Read([self.key(number)])).collect();
-            for text in self.store.many::<Option<String>>(reads)? {
+            for text in self.store.call_all::<Option<String>>(reads)? {
                 match listed {
                     None if text.is_none() => return Ok(()),
                     Some(latest) if text.is_none() && self.is_deleted(latest)? => {
@@ -100,7 +105,7 @@ impl Log {
                 visit(record)?;
                 next += 1;
             }
-            count = AT_ONCE.min(count * 4);
+            count = MAX_CONCURRENT_CALLS.min(count * 4);
         }
         Ok(())
     }
@@ -128,7 +133,7 @@ impl Log {
         record.id = uuid::Uuid::new_v4().to_string();
         record.time = now();
         let key = self.key(number);
-        // A store that repeats a request whose answer was lost finds its own first try in the way.
+        // If the store retried a request whose answer was lost, the key exists because of the first try.
         let is_added = self.store.create(&key, &encode(record))? || self.has(number, &record.id)?;
         // A deletion frees the numbers that it removes, so a writer that is behind can take one of them.
         if is_added && (record.has_changes() || record.attempt.is_some()) && self.is_marked_deleted()? {

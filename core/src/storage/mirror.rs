@@ -1,4 +1,4 @@
-//! A session's files on this machine, and the record that they were last in step with.
+//! A session's files on this machine, and the record that they were last in sync with.
 
 use std::{
     collections::BTreeMap,
@@ -21,9 +21,9 @@ use crate::{system::files, types::*};
 const POSITION_FILE: &str = ".towline-position";
 
 /// A file's length and the time of its last change.
-pub(super) type Stamp = (u64, SystemTime);
+pub(super) type FileStamp = (u64, SystemTime);
 
-/// What the records up to one of them add up to.
+/// The state of a session after one of its records.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Position {
     /// The number of that record, or 0 while there is none.
@@ -38,12 +38,12 @@ pub(crate) struct Position {
     /// Whether `files` leaves out a label, in which case other writers' changes do not fit on top of it.
     pub(super) has_unsaved_label: bool,
     /// Each file's stamp when it was last found to be stored, so that one which has not changed is not read again.
-    pub(super) stamps: BTreeMap<String, Stamp>,
+    pub(super) stamps: BTreeMap<String, FileStamp>,
 }
 
 impl Position {
-    /// Moves on to the next record, apart from its files.
-    pub(super) fn pass(&mut self, record: &Record) {
+    /// Advances to the next record, but keeps the versions of the files as they were.
+    pub(super) fn advance_without_files(&mut self, record: &Record) {
         self.number += 1;
         self.id.clone_from(&record.id);
         self.time = record.time;
@@ -52,7 +52,7 @@ impl Position {
     }
 
     pub(super) fn advance(&mut self, record: &Record) {
-        self.pass(record);
+        self.advance_without_files(record);
         self.has_unsaved_label &= !record.files.contains_key(TRANSCRIPT);
         for (name, version) in &record.files {
             if self.files.insert(name.clone(), version.clone()).as_ref() != Some(version) {
@@ -62,6 +62,7 @@ impl Position {
     }
 }
 
+/// This machine's copy of a stored session.
 pub(crate) struct Mirror {
     pub log: Log,
     pub transcript: PathBuf,
@@ -77,12 +78,12 @@ pub(crate) struct Mirror {
     pub(super) seen_claim: Option<(Claim, Instant)>,
     /// The running attempt at a turn with a `turn_key`.
     pub(super) attempt: Option<Attempt>,
-    /// The stored transcript when the running turn began. No save may take any of it back.
-    pub(super) earlier_turns: Option<Version>,
+    /// The stored transcript when the running turn began. No save may remove any of it.
+    pub(super) version_before_turn: Option<Version>,
     /// The length of a transcript that was here before the store had one. It is stored as it is.
     pub(super) unchecked_length: u64,
     /// Why the running process cannot go on. A load clears it.
-    pub(super) defect: Option<Error>,
+    pub(super) fatal_error: Option<Error>,
 }
 
 impl Mirror {
@@ -98,9 +99,9 @@ impl Mirror {
             writer: uuid::Uuid::new_v4().to_string(),
             seen_claim: None,
             attempt: None,
-            earlier_turns: None,
+            version_before_turn: None,
             unchecked_length: 0,
-            defect: None,
+            fatal_error: None,
         }
     }
 
@@ -109,11 +110,11 @@ impl Mirror {
     }
 
     /// Starts from where this machine last was, so that the records before it are neither listed nor read.
-    pub(super) fn recall_position(&mut self) -> Result<()> {
+    pub(super) fn load_position(&mut self) -> Result<()> {
         let text = fs::read(self.folder().join(POSITION_FILE)).unwrap_or_default();
-        let kept: Position = serde_json::from_slice(&text).unwrap_or_default();
-        if kept.number > self.position.number {
-            self.position = kept;
+        let saved: Position = serde_json::from_slice(&text).unwrap_or_default();
+        if saved.number > self.position.number {
+            self.position = saved;
         }
         if !self.is_position_stored()? {
             self.position = Position::default();
@@ -121,13 +122,13 @@ impl Mirror {
         Ok(())
     }
 
-    /// It is not, after a deletion or in another store.
+    /// Whether the store has the record of the current position. It does not after a deletion, or if it is another store.
     pub(super) fn is_position_stored(&self) -> Result<bool> {
         Ok(self.position.number == 0 || self.log.has(self.position.number, &self.position.id)?)
     }
 
-    /// The file only saves work, so it may be lost or torn.
-    pub(super) fn keep_position(&self) {
+    /// The file is only a cache, so a failed or partial write does no harm.
+    pub(super) fn save_position(&self) {
         let write = || {
             let path = self.folder().join(POSITION_FILE);
             files::create_folder(&self.folder())?;
@@ -147,15 +148,15 @@ impl Mirror {
             return Ok(true);
         }
         let found = match is_transcript(name) {
-            true => version.begins(&path, self.comparison),
-            false if stamp.0 == version.length => version.begins(&path, Comparison::Whole),
+            true => version.is_prefix_of(&path, self.comparison),
+            false if stamp.0 == version.length => version.is_prefix_of(&path, Comparison::Whole),
             false => Ok(false),
         };
         found.map_err(unreadable(&path))
     }
 
     /// The small files at the top of the folder can be rewritten within one tick of the clock, so they are always read.
-    pub(super) fn is_unchanged(&self, name: &str, stamp: &Stamp) -> bool {
+    pub(super) fn is_unchanged(&self, name: &str, stamp: &FileStamp) -> bool {
         let is_at_top = name.strip_prefix(FILES).is_some_and(|path| !path.contains('/'));
         !is_at_top && self.position.stamps.get(name) == Some(stamp)
     }
@@ -211,7 +212,7 @@ impl Mirror {
 }
 
 /// Gives none for a file that does not exist.
-pub(super) fn stamp(path: &Path) -> io::Result<Option<Stamp>> {
+pub(super) fn stamp(path: &Path) -> io::Result<Option<FileStamp>> {
     match path.metadata() {
         Ok(found) => Ok(Some((found.len(), found.modified()?))),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),

@@ -1,10 +1,11 @@
-//! Conversations in a session store: the stored format, and keeping a session's files in step with it.
+//! Conversations in a session store: the stored format, and keeping a session's files in sync with it.
 //!
 //! All of it but `StoreSync` and `check_written` blocks, because it is mostly file work.
 
 mod attempts;
 mod calls;
 mod claim;
+mod config;
 #[cfg(feature = "testing")]
 mod conformance;
 mod delete;
@@ -15,7 +16,6 @@ mod load;
 mod local;
 mod log;
 mod mirror;
-mod place;
 mod record;
 mod recorder;
 mod save;
@@ -30,7 +30,7 @@ pub use directory::DirectoryStore;
 
 pub(crate) use self::{
     attempts::EarlierAttempts,
-    calls::AT_ONCE,
+    calls::MAX_CONCURRENT_CALLS,
     local::check_written,
     log::{Log, stored_sessions},
     mirror::Mirror,

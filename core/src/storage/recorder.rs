@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{Mirror, StoreSync, draft::Source, lines, place::Place, save::Then};
+use super::{Mirror, StoreSync, config::StoreConfig, draft::Source, lines, save::ClaimAction};
 use crate::{
     driver::Recorder,
     protocol::Outcome,
@@ -19,7 +19,7 @@ const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 const WRITE_DELAY: Duration = Duration::from_millis(120);
 
 impl StoreSync {
-    /// From now on, getting a process claims the conversation.
+    /// Marks a turn as running, so that starting or reusing a process claims the conversation.
     pub fn begin_turn(&self) {
         self.0.state.lock().is_turn_running = true;
         self.want_claim();
@@ -43,15 +43,15 @@ impl StoreSync {
 
     async fn save_in_background(&self) {
         let interval =
-            self.place().map_or(SAVE_INTERVAL, |place| SAVE_INTERVAL.min(place.terms.duration / 6));
+            self.config().map_or(SAVE_INTERVAL, |config| SAVE_INTERVAL.min(config.claim.duration / 6));
         if timeout(interval, self.0.progress.notified()).await.is_ok() {
             sleep(WRITE_DELAY).await;
         }
-        let saving = self.with_mirror(|mirror, place, this| {
+        let saving = self.with_mirror(|mirror, config, this| {
             if !this.wants_claim() || !this.may_write(mirror) {
                 return Ok(());
             }
-            let saved = mirror.save(Source::RUNNING, Then::Keep(&place.terms));
+            let saved = mirror.save(Source::RUNNING, ClaimAction::Keep(&config.claim));
             if mirror.has_lost_claim() {
                 this.0.claim_lost.notify_waiters();
             }
@@ -71,19 +71,21 @@ impl StoreSync {
         self.0.claim_lost.notified().await;
     }
 
-    /// Gives the CLI a moment to write a line that holds this text, such as a tool call's id. Returns whether it did.
+    /// Waits briefly for the CLI to write a line that holds this text, such as a tool call's id. Returns whether it did.
     pub async fn wait_until_written(&self, text: &str) -> bool {
         let text = text.to_owned();
-        let place = self.with_mirror(|mirror, _, _| Ok((mirror.transcript.clone(), mirror.turn_start())));
-        let Ok(Some((path, start))) = place.await else { return false };
+        let start = self.with_mirror(|mirror, _, _| Ok((mirror.transcript.clone(), mirror.turn_start())));
+        let Ok(Some((path, start))) = start.await else { return false };
         off_thread(move || lines::wait_until_written(&path, start, &text)).await
     }
 
     /// Stores what the files have now, and keeps the claim. It fails if the claim was lost.
     pub async fn save_now(&self) -> Result<()> {
-        self.with_mirror(|mirror, place, _| mirror.save(Source::RUNNING, Then::Confirm(&place.terms)))
-            .await
-            .map(drop)
+        self.with_mirror(|mirror, config, _| {
+            mirror.save(Source::RUNNING, ClaimAction::Confirm(&config.claim))
+        })
+        .await
+        .map(drop)
     }
 
     /// Stores what the files have now, and gives up the claim, if it is held.
@@ -116,7 +118,8 @@ impl StoreSync {
 
     /// Stores a turn, however it ended, and releases the claim unless a prompt's turn is running. Gives the conversation's cost.
     pub fn save_turn(&self, outcome: &Outcome) -> impl Future<Output = Result<Option<f64>>> + use<> {
-        let turn = FinishedTurn::new(outcome, self.place().is_some_and(|place| place.terms.turn.is_some()));
+        let turn =
+            FinishedTurn::new(outcome, self.config().is_some_and(|config| config.claim.turn.is_some()));
         if !outcome.result.session_id.is_empty() {
             self.set_session_id(&outcome.result.session_id, true);
         }
@@ -126,7 +129,7 @@ impl StoreSync {
             state.background = None;
         }
         drop(state);
-        let saving = self.with_mirror(|mirror, place, this| turn.save(mirror, place, this.wants_claim()));
+        let saving = self.with_mirror(|mirror, config, this| turn.save(mirror, config, this.wants_claim()));
         async move { saving.await.map(Option::flatten) }
     }
 
@@ -141,11 +144,11 @@ impl StoreSync {
         let has_claim = self.with_mirror(|mirror, _, this| Ok(this.wants_claim() && this.may_write(mirror)));
         // A turn that Claude began itself has no claim yet, and one that waited for a person has given it up.
         let is_current = has_claim.await? != Some(false) || self.claim().await?;
-        let saving = self.with_mirror(move |mirror, place, _| {
+        let saving = self.with_mirror(move |mirror, config, _| {
             if !is_current {
-                return Err(mirror.defect.clone().unwrap_or_else(|| mirror.lose_claim()));
+                return Err(mirror.fatal_error.clone().unwrap_or_else(|| mirror.lose_claim()));
             }
-            mirror.save_before_tool(&place.terms)
+            mirror.save_before_tool(&config.claim)
         });
         saving.await.map(drop)
     }
@@ -175,7 +178,7 @@ impl Recorder for StoreSync {
 impl Mirror {
     /// The offset before which the transcript has no line of the running turn.
     fn turn_start(&self) -> u64 {
-        self.earlier_turns.as_ref().map_or(0, |version| version.length)
+        self.version_before_turn.as_ref().map_or(0, |version| version.length)
     }
 
     /// Gives up the claim, if it is held.
@@ -184,8 +187,8 @@ impl Mirror {
     }
 
     fn save_and_release(&mut self, source: Source) -> Result<()> {
-        let saved = self.save(source, Then::Release);
-        self.keep_position();
+        let saved = self.save(source, ClaimAction::Release);
+        self.save_position();
         saved
     }
 }
@@ -216,17 +219,17 @@ impl FinishedTurn {
         }
     }
 
-    fn save(self, mirror: &mut Mirror, place: &Place, keeps_claim: bool) -> Result<Option<f64>> {
+    fn save(self, mirror: &mut Mirror, config: &StoreConfig, keeps_claim: bool) -> Result<Option<f64>> {
         let is_written =
             |line: &String| lines::wait_until_written(&mirror.transcript, mirror.turn_start(), line);
         let is_complete = self.last_line.as_ref().map(is_written);
         if is_complete == Some(false) {
-            mirror.defect.get_or_insert(lines::not_written(&mirror.transcript));
+            mirror.fatal_error.get_or_insert(lines::not_written(&mirror.transcript));
         }
-        let total = mirror.count(&self.costs, place.is_fork);
+        let total = mirror.add_cost(&self.costs, config.is_fork);
         let source = Source::Cli { is_complete: is_complete == Some(true) };
         if keeps_claim && mirror.holds_claim() {
-            return mirror.save(source, Then::Keep(&place.terms)).map(|()| total);
+            return mirror.save(source, ClaimAction::Keep(&config.claim)).map(|()| total);
         }
         if let Some(attempt) = &mut mirror.attempt {
             attempt.result =
@@ -238,7 +241,7 @@ impl FinishedTurn {
     }
 }
 
-/// A turn that has failed may have lost its last message with its process, and says so already.
+/// A turn that has failed may have lost its last message with its process, and reports an error already.
 pub(super) fn last_line(outcome: &Outcome) -> Option<String> {
     let id = outcome.last_message_id.as_ref().filter(|_| outcome.error.is_none());
     id.map(|id| lines::field("uuid", id))

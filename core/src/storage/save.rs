@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{
     Mirror, Note,
-    claim::{Next, Terms},
+    claim::{ClaimRequest, NextRecord},
     draft::{Draft, Source},
     lines,
     mirror::unwritable,
@@ -12,24 +12,24 @@ use super::{
 };
 use crate::types::*;
 
-/// A running turn may take the next number first, but not often in a row.
-const LABEL_TRIES: usize = 20;
+/// A running turn may take the next record's number first, but rarely many times in a row.
+const MAX_LABEL_TRIES: usize = 20;
 
 /// What a save does about the claim.
 #[derive(Clone, Copy)]
-pub(super) enum Then<'a> {
+pub(super) enum ClaimAction<'a> {
     /// Keeps it, and asks the store only if there is something to store or to renew.
-    Keep(&'a Terms),
+    Keep(&'a ClaimRequest),
     /// Keeps it, and makes sure that nobody has taken it over.
-    Confirm(&'a Terms),
+    Confirm(&'a ClaimRequest),
     /// Keeps it, and writes a record even if no file has changed.
-    Renew(&'a Terms),
+    Renew(&'a ClaimRequest),
     Release,
 }
 
 impl Mirror {
-    /// Counts a turn, and gives the conversation's cost. A CLI that resumes on another machine has lost count.
-    pub fn count(&mut self, turn: &QueryResult, is_fork: bool) -> Option<f64> {
+    /// Adds a turn's cost, and returns the conversation's. A CLI that resumes on another machine does not know the total.
+    pub fn add_cost(&mut self, turn: &QueryResult, is_fork: bool) -> Option<f64> {
         let inherited = turn.session_cost.filter(|_| is_fork).map(|all| all - turn.cost.unwrap_or(0.0));
         let before = self.position.cost.or(inherited);
         let carried = before.map(|before| before + turn.cost.unwrap_or(0.0));
@@ -42,12 +42,12 @@ impl Mirror {
 
     /// Stores files that no CLI is writing, with subagents' transcripts that lie outside the session's folder.
     pub fn save_finished(&mut self, agents: &[PathBuf]) -> Result<()> {
-        self.save(Source::Finished { agents }, Then::Release)
+        self.save(Source::Finished { agents }, ClaimAction::Release)
     }
 
-    /// Stores a change that is only a title or a tag. It needs no claim, and leaves one in force.
+    /// Stores a change that is only a title or a tag. It needs no claim, and does not end another writer's.
     pub fn save_label(&mut self) -> Result<()> {
-        for _ in 0..LABEL_TRIES {
+        for _ in 0..MAX_LABEL_TRIES {
             let mut record = self.draft(Source::Finished { agents: &[] })?.record;
             record.note.label = true;
             record.claim.clone_from(&self.position.claim);
@@ -68,58 +68,60 @@ impl Mirror {
     }
 
     /// Stores what has changed, as one record. If the transcript has lost lines, it stores the rest and then fails.
-    pub(super) fn save(&mut self, source: Source, then: Then) -> Result<()> {
-        if let Some(defect) = self.defect.clone().filter(|_| self.has_lost_claim()) {
-            return Err(defect);
+    pub(super) fn save(&mut self, source: Source, action: ClaimAction) -> Result<()> {
+        if let Some(fatal_error) = self.fatal_error.clone().filter(|_| self.has_lost_claim()) {
+            return Err(fatal_error);
         }
         loop {
             let Draft { mut record, stamps, has_lost_lines, .. } = self.draft(source)?;
             let loss = has_lost_lines.then(|| lines::not_written(&self.transcript));
-            if matches!(then, Then::Release) {
-                self.defect = self.defect.take().or(loss.clone());
+            if matches!(action, ClaimAction::Release) {
+                self.fatal_error = self.fatal_error.take().or(loss.clone());
             }
-            let must_write = record.has_changes() || self.must_write(then);
+            let must_write = record.has_changes() || self.must_write(action);
             let is_done = match must_write {
-                true => !self.is_claimed_by_another() && self.write(&mut record, then)?,
-                false => !matches!(then, Then::Confirm(_)),
+                true => !self.is_claimed_by_another() && self.write(&mut record, action)?,
+                false => !matches!(action, ClaimAction::Confirm(_)),
             };
             if !is_done {
                 match self.read_next()? {
-                    Next::Passed => continue,
-                    Next::Absent if !must_write => {}
+                    NextRecord::Applied => continue,
+                    NextRecord::Absent if !must_write => {}
                     // The turn was stored when it began to wait for an answer, and another writer has taken it up.
-                    Next::Absent | Next::Changes
-                        if matches!(then, Then::Release) && !record.has_changes() => {}
-                    Next::Absent | Next::Changes => return Err(self.lose_claim()),
+                    NextRecord::Absent | NextRecord::Changes
+                        if matches!(action, ClaimAction::Release) && !record.has_changes() => {}
+                    NextRecord::Absent | NextRecord::Changes => return Err(self.lose_claim()),
                 }
             }
             self.position.stamps.extend(stamps);
-            return self.defect.clone().or(loss).map_or(Ok(()), Err);
+            return self.fatal_error.clone().or(loss).map_or(Ok(()), Err);
         }
     }
 
-    fn must_write(&self, then: Then) -> bool {
-        match then {
-            Then::Keep(_) | Then::Confirm(_) => self.needs_renewal(),
-            Then::Renew(_) => true,
-            Then::Release => {
+    fn must_write(&self, action: ClaimAction) -> bool {
+        match action {
+            ClaimAction::Keep(_) | ClaimAction::Confirm(_) => self.needs_renewal(),
+            ClaimAction::Renew(_) => true,
+            ClaimAction::Release => {
                 let has_result = self.attempt.as_ref().is_some_and(|attempt| attempt.result.is_some());
                 self.holds_claim() || has_result || self.unsaved.spent.is_some_and(|spent| spent > 0.0)
             }
         }
     }
 
-    fn write(&mut self, record: &mut Record, then: Then) -> Result<bool> {
+    fn write(&mut self, record: &mut Record, action: ClaimAction) -> Result<bool> {
         record.note = self.unsaved.clone();
         record.attempt.clone_from(&self.attempt);
-        if self.defect.is_some()
+        if self.fatal_error.is_some()
             && let Some(attempt) = &mut record.attempt
         {
             attempt.result = None;
         }
-        record.claim = match then {
-            Then::Keep(terms) | Then::Confirm(terms) | Then::Renew(terms) => Some(self.new_claim(terms)),
-            Then::Release => None,
+        record.claim = match action {
+            ClaimAction::Keep(claim) | ClaimAction::Confirm(claim) | ClaimAction::Renew(claim) => {
+                Some(self.new_claim(claim))
+            }
+            ClaimAction::Release => None,
         };
         let is_added = self.append(record)?;
         if is_added {

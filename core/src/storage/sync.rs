@@ -1,4 +1,4 @@
-//! Keeps a conversation in step with its `session_store`: claimed and loaded before a turn, and stored as the turn runs.
+//! Keeps a conversation in sync with its `session_store`: claimed and loaded before a turn, and stored as the turn runs.
 //!
 //! This file has the handle and what happens before a turn. `recorder` has what happens during it and at its end.
 
@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use tokio::{sync::Notify, time::Instant};
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{EarlierAttempts, Mirror, claim::Claiming, place::Place, record::FILES};
+use super::{EarlierAttempts, Mirror, claim::ClaimOutcome, config::StoreConfig, record::FILES};
 use crate::{
     driver::{Start, warn},
     launch::Launch,
@@ -26,7 +26,7 @@ pub(crate) struct StoreSync(pub(super) Arc<Shared>);
 
 #[derive(Default)]
 pub(super) struct Shared {
-    /// Locked only on threads that may block. A step that is given up runs on, and holds the lock until it has ended.
+    /// Locked only on threads that may block. Work that is cancelled still runs to its end, and holds the lock until then.
     mirror: Mutex<Option<Mirror>>,
     pub state: Mutex<State>,
     /// Tells the background task that the CLI has something new.
@@ -37,7 +37,7 @@ pub(super) struct Shared {
 
 #[derive(Default)]
 pub(super) struct State {
-    pub place: Option<Arc<Place>>,
+    pub config: Option<Arc<StoreConfig>>,
     pub session_id: Option<String>,
     /// Whether the CLI has chosen that id, so that no other writer can have known it.
     pub is_new: bool,
@@ -52,12 +52,12 @@ pub(super) struct State {
 impl StoreSync {
     /// Says where the store and this machine's files are, for the turn that is about to run.
     pub fn bind(&self, launch: &Launch, options: &Options) -> Result<()> {
-        self.0.state.lock().place = Place::new(launch, options)?.map(Arc::new);
+        self.0.state.lock().config = StoreConfig::new(launch, options)?.map(Arc::new);
         Ok(())
     }
 
-    pub(super) fn place(&self) -> Option<Arc<Place>> {
-        self.0.state.lock().place.clone()
+    pub(super) fn config(&self) -> Option<Arc<StoreConfig>> {
+        self.0.state.lock().config.clone()
     }
 
     pub fn wants_claim(&self) -> bool {
@@ -68,14 +68,14 @@ impl StoreSync {
     pub(super) fn with_mirror<T, W>(&self, work: W) -> impl Future<Output = Result<Option<T>>> + use<T, W>
     where
         T: Send + 'static,
-        W: FnOnce(&mut Mirror, &Place, &Self) -> Result<T> + Send + 'static,
+        W: FnOnce(&mut Mirror, &StoreConfig, &Self) -> Result<T> + Send + 'static,
     {
         let this = self.clone();
         let target = {
             let state = self.0.state.lock();
-            state.place.clone().zip(state.session_id.clone())
+            state.config.clone().zip(state.session_id.clone())
         };
-        let running = target.map(|(place, id)| {
+        let running = target.map(|(config, id)| {
             off_thread(move || {
                 let mut slot = this.0.mirror.lock();
                 // After `/clear`, the conversation that was left must not stay claimed.
@@ -86,10 +86,10 @@ impl StoreSync {
                 }
                 let mirror = match &mut *slot {
                     Some(mirror) => mirror,
-                    none => none.insert(place.mirror(&id)?),
+                    none => none.insert(config.mirror(&id)?),
                 };
-                place.follow_transcript(mirror)?;
-                work(mirror, &place, &this)
+                config.follow_transcript(mirror)?;
+                work(mirror, &config, &this)
             })
         });
         async move {
@@ -122,27 +122,27 @@ impl StoreSync {
     /// Claims and loads a conversation that has no process.
     pub async fn load(&self, config_dir: &Path, session_id: &str, options: &Options) -> Result<SessionLock> {
         let lock = SessionLock::acquire(Some(config_dir), session_id, options.startup_limit()).await?;
-        if self.place().is_some() {
+        if self.config().is_some() {
             self.want_claim();
         }
         self.load_locked(lock, options).await
     }
 
     async fn load_locked(&self, lock: SessionLock, options: &Options) -> Result<SessionLock> {
-        let Some(place) = self.place() else { return Ok(lock) };
+        let Some(config) = self.config() else { return Ok(lock) };
         self.set_session_id(&lock.id, false);
-        // A load that is given up keeps the lock until it has ended.
+        // A load that is cancelled keeps the lock until it has ended.
         let lock = Arc::new(lock);
-        let mut wait = Wait::new(&place);
+        let mut wait = ClaimWait::new(&config);
         loop {
             let held = lock.clone();
-            let step = self.with_mirror(move |mirror, place, this| {
+            let step = self.with_mirror(move |mirror, config, this| {
                 let _held = held;
-                mirror.recall_position()?;
+                mirror.load_position()?;
                 let kept = mirror.load()?.or(mirror.drop_broken_lines()?);
-                let will_exist = place.may_create || mirror.transcript.exists();
+                let will_exist = config.may_create || mirror.transcript.exists();
                 let claiming = match this.wants_claim() && will_exist {
-                    true => Some(mirror.try_claim(&place.terms)?),
+                    true => Some(mirror.try_claim(&config.claim)?),
                     false => None,
                 };
                 Ok((claiming, kept))
@@ -153,33 +153,33 @@ impl StoreSync {
                 warn(&format!("Session {} {what} {}", lock.id, kept.display()), options);
             }
             match claiming {
-                None | Some(Claiming::Claimed) => {
+                None | Some(ClaimOutcome::Claimed) => {
                     return Ok(Arc::into_inner(lock).expect("each load has ended"));
                 }
-                Some(Claiming::Busy | Claiming::Moved) => wait.pause(&lock.id).await?,
+                Some(ClaimOutcome::Busy | ClaimOutcome::Outdated) => wait.pause(&lock.id).await?,
             }
         }
     }
 
-    /// Loads the origin of a fork, whose own process may run on unless there is something to load.
+    /// Loads the conversation that a fork starts from. Its lock is taken only if there is something to load.
     async fn load_origin(launch: &Launch, options: &Options) -> Result<()> {
         let origin = Self::default();
         origin.bind(launch, options)?;
         let id = options.resume.clone().filter(|_| on(options.fork));
-        let Some((place, id)) = origin.place().zip(id) else { return Ok(()) };
+        let Some((config, id)) = origin.config().zip(id) else { return Ok(()) };
         let is_here = {
-            let place = place.clone();
+            let config = config.clone();
             let id = id.clone();
             move || {
-                let mut mirror = place.mirror(&id)?;
-                mirror.recall_position()?;
+                let mut mirror = config.mirror(&id)?;
+                mirror.load_position()?;
                 mirror.compare().map(|missing| missing.is_empty())
             }
         };
         if off_thread(is_here).await? {
             return Ok(());
         }
-        let lock = SessionLock::acquire(Some(&place.config_dir), &id, place.patience).await?;
+        let lock = SessionLock::acquire(Some(&config.config_dir), &id, config.wait_limit).await?;
         origin.load_locked(lock, options).await.map(drop)
     }
 
@@ -193,28 +193,28 @@ impl StoreSync {
 
     /// Whether the running process is up to date. If it is, and the claim is wanted, the claim is now held.
     pub async fn is_current(&self) -> Result<bool> {
-        let Some(place) = self.place() else { return Ok(true) };
-        let mut wait = Wait::new(&place);
+        let Some(config) = self.config() else { return Ok(true) };
+        let mut wait = ClaimWait::new(&config);
         loop {
-            let step = self.with_mirror(|mirror, place, this| {
+            let step = self.with_mirror(|mirror, config, this| {
                 let claiming = match this.wants_claim() {
-                    true => mirror.try_claim(&place.terms)?,
-                    false if mirror.has_moved()? => Claiming::Moved,
-                    false => Claiming::Claimed,
+                    true => mirror.try_claim(&config.claim)?,
+                    false if mirror.is_outdated()? => ClaimOutcome::Outdated,
+                    false => ClaimOutcome::Claimed,
                 };
                 Ok((claiming, mirror.log.session_id.clone()))
             });
             match step.await? {
-                Some((Claiming::Busy, id)) => wait.pause(&id).await?,
-                Some((Claiming::Moved, _)) => return Ok(false),
-                Some((Claiming::Claimed, _)) | None => return Ok(true),
+                Some((ClaimOutcome::Busy, id)) => wait.pause(&id).await?,
+                Some((ClaimOutcome::Outdated, _)) => return Ok(false),
+                Some((ClaimOutcome::Claimed, _)) | None => return Ok(true),
             }
         }
     }
 
     /// Claims the conversation again. Gives false, without the claim, if it has gone on elsewhere.
     pub async fn claim(&self) -> Result<bool> {
-        if self.place().is_some() {
+        if self.config().is_some() {
             self.want_claim();
         }
         self.is_current().await
@@ -222,12 +222,12 @@ impl StoreSync {
 
     /// What the store has of a file in the session's folder. It needs no claim and no lock, and changes nothing.
     pub async fn stored_file(&self, session_id: &str, name: &str) -> Result<Option<Vec<u8>>> {
-        let Some(place) = self.place() else { return Ok(None) };
+        let Some(config) = self.config() else { return Ok(None) };
         let id = session_id.to_owned();
         let name = format!("{FILES}{name}");
         off_thread(move || {
-            let mut mirror = place.mirror(&id)?;
-            mirror.recall_position()?;
+            let mut mirror = config.mirror(&id)?;
+            mirror.load_position()?;
             mirror.stored_file(&name)
         })
         .await
@@ -235,16 +235,16 @@ impl StoreSync {
 
     /// For a turn with a `turn_key`, once it holds the claim.
     pub async fn earlier_attempts(&self) -> Result<EarlierAttempts> {
-        let found = self.with_mirror(|mirror, place, _| match &place.terms.turn {
+        let found = self.with_mirror(|mirror, config, _| match &config.claim.turn {
             Some(turn) => mirror.earlier_attempts(turn),
             None => Ok(EarlierAttempts::default()),
         });
         found.await.map(Option::unwrap_or_default)
     }
 
-    /// The same without the claim, so a running attempt may yet add to it.
+    /// Like `earlier_attempts` without the claim, so a running attempt may still add to the result.
     pub async fn stored_attempts(&self) -> Result<EarlierAttempts> {
-        let found = self.with_mirror(|mirror, place, _| match &place.terms.turn {
+        let found = self.with_mirror(|mirror, config, _| match &config.claim.turn {
             Some(turn) => mirror.stored_attempts(turn),
             None => Ok(EarlierAttempts::default()),
         });
@@ -252,8 +252,8 @@ impl StoreSync {
     }
 
     pub async fn begin_resolution(&self) -> Result<()> {
-        let begun = self.with_mirror(|mirror, place, _| match place.terms.turn.clone() {
-            Some(turn) if mirror.attempt.is_none() => mirror.begin_resolution(turn, &place.terms),
+        let begun = self.with_mirror(|mirror, config, _| match config.claim.turn.clone() {
+            Some(turn) if mirror.attempt.is_none() => mirror.begin_resolution(turn, &config.claim),
             _ => Ok(()),
         });
         begun.await.map(drop)
@@ -261,8 +261,8 @@ impl StoreSync {
 
     pub async fn begin_attempt(&self, prompt_id: &str) -> Result<()> {
         let prompt_id = prompt_id.to_owned();
-        let begun = self.with_mirror(|mirror, place, _| match place.terms.turn.clone() {
-            Some(turn) => mirror.begin_attempt(turn, prompt_id, &place.terms),
+        let begun = self.with_mirror(|mirror, config, _| match config.claim.turn.clone() {
+            Some(turn) => mirror.begin_attempt(turn, prompt_id, &config.claim),
             None => Ok(()),
         });
         begun.await.map(drop)
@@ -270,15 +270,15 @@ impl StoreSync {
 }
 
 /// The wait for another writer's claim.
-struct Wait {
+struct ClaimWait {
     started: Instant,
     limit: Duration,
     pause: Duration,
 }
 
-impl Wait {
-    fn new(place: &Place) -> Self {
-        Self { started: Instant::now(), limit: place.patience, pause: FIRST_PAUSE }
+impl ClaimWait {
+    fn new(config: &StoreConfig) -> Self {
+        Self { started: Instant::now(), limit: config.wait_limit, pause: FIRST_PAUSE }
     }
 
     async fn pause(&mut self, session_id: &str) -> Result<()> {

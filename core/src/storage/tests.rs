@@ -6,14 +6,14 @@ use parking_lot::Mutex;
 
 use super::{
     Log, Mirror,
-    claim::{Claiming, Terms},
+    claim::{ClaimOutcome, ClaimRequest},
     draft::Source,
-    save::Then,
+    save::ClaimAction,
 };
 use crate::types::*;
 
 const ID: &str = "11111111-0000-4000-8000-000000000000";
-const TERMS: Terms = Terms { duration: Duration::from_secs(3600), turn: None };
+const TERMS: ClaimRequest = ClaimRequest { duration: Duration::from_secs(3600), turn: None };
 
 /// A store in memory that counts the bytes that it moves and the keys that it lists.
 #[derive(Clone, Default)]
@@ -62,7 +62,7 @@ impl Machine {
     fn resume(&self) -> Mirror {
         let log = Log::new(&self.store.clone().into(), ID);
         let mut mirror = Mirror::new(log, self.home.path().join(format!("{ID}.jsonl")));
-        mirror.recall_position().unwrap();
+        mirror.load_position().unwrap();
         mirror.load().unwrap();
         mirror.drop_broken_lines().unwrap();
         mirror
@@ -82,13 +82,13 @@ fn append(mirror: &Mirror, text: &str) {
 }
 
 fn finish(mirror: &mut Mirror) -> Result<()> {
-    let saved = mirror.save(Source::Cli { is_complete: true }, Then::Release);
-    mirror.keep_position();
+    let saved = mirror.save(Source::Cli { is_complete: true }, ClaimAction::Release);
+    mirror.save_position();
     saved
 }
 
 fn run_turn(mirror: &mut Mirror, number: usize) {
-    assert!(mirror.try_claim(&TERMS).unwrap() == Claiming::Claimed);
+    assert!(mirror.try_claim(&TERMS).unwrap() == ClaimOutcome::Claimed);
     append(mirror, &message(number));
     finish(mirror).unwrap();
 }
@@ -142,7 +142,7 @@ fn no_loss_of_local_lines_shortens_the_stored_conversation() {
         mirror.try_claim(&TERMS).unwrap();
         let stored = earlier + random.usize(1..4);
         append(&mirror, &(earlier..stored).map(message).collect::<String>());
-        mirror.save(Source::RUNNING, Then::Keep(&TERMS)).unwrap();
+        mirror.save(Source::RUNNING, ClaimAction::Keep(&TERMS)).unwrap();
 
         let length = mirror.transcript.metadata().unwrap().len();
         match random.bool() {
@@ -152,7 +152,7 @@ fn no_loss_of_local_lines_shortens_the_stored_conversation() {
                 file.set_len(random.u64(0..length - 1)).unwrap();
             }
         }
-        let _ = mirror.save(Source::RUNNING, Then::Keep(&TERMS));
+        let _ = mirror.save(Source::RUNNING, ClaimAction::Keep(&TERMS));
         append(&mirror, &(stored..stored + random.usize(2..30)).map(message).collect::<String>());
         assert_eq!(finish(&mut mirror).unwrap_err().code.as_deref(), Some("not_written"));
 
@@ -174,8 +174,8 @@ fn lines_that_the_cli_takes_back_in_a_turn_leave_the_store_too() {
     let other = Machine::new(&store);
     mirror.try_claim(&TERMS).unwrap();
     append(&mirror, &message(20).replace('x', "abandoned"));
-    mirror.save(Source::RUNNING, Then::Keep(&TERMS)).unwrap();
-    other.resume().keep_position();
+    mirror.save(Source::RUNNING, ClaimAction::Keep(&TERMS)).unwrap();
+    other.resume().save_position();
 
     let whole: String = (0..21).map(message).collect();
     fs::write(&mirror.transcript, &whole).unwrap();
@@ -195,7 +195,7 @@ fn a_small_file_that_is_rewritten_or_emptied_reaches_every_machine() {
 
         let other = &machines[1 - number % 2];
         let mut unloaded = Mirror::new(mirror.log.clone(), other.home.path().join(format!("{ID}.jsonl")));
-        unloaded.recall_position().unwrap();
+        unloaded.load_position().unwrap();
         assert_eq!(unloaded.stored_file("files/state.json").unwrap().unwrap(), content.as_bytes());
         assert_eq!(fs::read_to_string(other.resume().folder().join("state.json")).unwrap(), content);
     }
@@ -210,7 +210,7 @@ fn a_writer_that_is_behind_cannot_bring_a_deleted_session_back() {
     run_turn(&mut machines[1].resume(), 1);
     behind.log.delete().unwrap();
 
-    assert!(behind.try_claim(&TERMS).unwrap() == Claiming::Moved);
+    assert!(behind.try_claim(&TERMS).unwrap() == ClaimOutcome::Outdated);
     append(&behind, &message(1));
     assert_eq!(finish(&mut behind).unwrap_err().kind(), "SessionNotFound");
     assert!(store.values.lock().values().all(|value| !value.contains("xxx")));
@@ -230,7 +230,7 @@ fn a_label_that_one_writer_has_taken_fits_under_the_turn_of_another() {
     labeller.save_label().unwrap();
     run_turn(&mut machines[2].resume(), 2);
 
-    assert!(open.try_claim(&TERMS).unwrap() == Claiming::Moved);
+    assert!(open.try_claim(&TERMS).unwrap() == ClaimOutcome::Outdated);
     open.load().unwrap();
     assert!(fs::read_to_string(&open.transcript).unwrap() == message(0) + &message(1) + tag + &message(2));
 }

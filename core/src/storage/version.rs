@@ -51,7 +51,7 @@ impl Hasher {
     }
 
     /// For comparing a file with `version`.
-    pub fn like(known: &Head, version: &Version) -> Self {
+    pub fn for_version(known: &Head, version: &Version) -> Self {
         Self::with_head_length(known, version.head.length)
     }
 
@@ -118,7 +118,7 @@ pub(crate) enum Comparison {
 }
 
 impl Version {
-    /// The part of a file that a comparison takes on trust.
+    /// The part of a file that a comparison does not read.
     pub fn trusted_head(&self, comparison: Comparison) -> Head {
         match comparison {
             Comparison::LastBlocks => self.head.clone(),
@@ -127,12 +127,12 @@ impl Version {
     }
 
     /// Whether the file begins with this version.
-    pub fn begins(&self, path: &Path, comparison: Comparison) -> io::Result<bool> {
+    pub fn is_prefix_of(&self, path: &Path, comparison: Comparison) -> io::Result<bool> {
         let file = match File::open(path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(false),
             file => file?,
         };
-        let mut hasher = Hasher::like(&self.trusted_head(comparison), self);
+        let mut hasher = Hasher::for_version(&self.trusted_head(comparison), self);
         hasher.read(&file, self.length)?;
         Ok(hasher.version() == *self)
     }

@@ -54,7 +54,7 @@ pub(crate) fn spawn<T: Send + 'static>(work: impl Future<Output = T> + Send + 's
 }
 
 /// Waits for `work`, or for ever when there is none.
-pub(crate) async fn when<T>(work: Option<impl Future<Output = T>>) -> T {
+pub(crate) async fn or_pending<T>(work: Option<impl Future<Output = T>>) -> T {
     match work {
         Some(work) => work.await,
         None => std::future::pending().await,
@@ -93,7 +93,7 @@ async fn join<T>(task: JoinHandle<T>) -> T {
 }
 
 /// Closes the channel and drops every message in it. Just dropping the receiver can miss one that is being sent.
-pub(crate) async fn shut<T>(inbox: &mut UnboundedReceiver<T>) {
+pub(crate) async fn close_and_drain<T>(inbox: &mut UnboundedReceiver<T>) {
     inbox.close();
     while inbox.recv().await.is_some() {}
 }

@@ -24,7 +24,7 @@ use crate::{
     process::pty::{self, Supervised},
     system::{
         lock::SessionLock,
-        runtime::{runtime, shut, spawn},
+        runtime::{close_and_drain, runtime, spawn},
     },
     types::*,
 };
@@ -115,7 +115,7 @@ impl Lifecycle {
         driver.lock = lock;
         let error = driver.run(&mut pty, commands, &mut exit).await;
         driver.finish(&error);
-        shut(commands).await;
+        close_and_drain(commands).await;
         drop(owner);
         // While it exits, the CLI still writes to the pty and runs its last hooks. Either could block it.
         let discard_output = async {

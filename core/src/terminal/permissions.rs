@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     driver::{Assignment, guards, hooks},
-    system::runtime::when,
+    system::runtime::or_pending,
     types::*,
 };
 
@@ -330,7 +330,7 @@ impl Permissions {
     /// Waits for the next callback to finish and delivers its decision. Returns the error if it failed. This is cancel
     /// safe.
     pub async fn next_finished(&mut self) -> Option<Error> {
-        match when(self.has_running_callbacks().then(|| self.running_callbacks.next())).await? {
+        match or_pending(self.has_running_callbacks().then(|| self.running_callbacks.next())).await? {
             CallbackOutcome::Permission { request_id, decision, failure } => {
                 self.deliver(&request_id, decision.unwrap_or_else(|| json!({"behavior": "deny"})));
                 failure

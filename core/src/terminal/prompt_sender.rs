@@ -20,7 +20,7 @@ use super::{
     startup::last_rows,
     text::PromptText,
 };
-use crate::{system::runtime::when, types::*};
+use crate::{system::runtime::or_pending, types::*};
 
 #[derive(Default)]
 pub(super) struct PromptSender {
@@ -86,7 +86,7 @@ impl PromptSender {
             Stage::Filling(operation) | Stage::Restoring(operation) => Some(operation),
             Stage::Idle | Stage::Submitted(_) => None,
         };
-        when(operation.map(async |operation| {
+        or_pending(operation.map(async |operation| {
             tokio::select! {
                 biased;
                 Some(request) = operation.requests.recv() => Progress::Request(request),

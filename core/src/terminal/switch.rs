@@ -16,7 +16,7 @@ use super::{
     text::PromptText,
 };
 use crate::{
-    system::{lock::SessionLock, runtime::when},
+    system::{lock::SessionLock, runtime::or_pending},
     types::*,
 };
 
@@ -47,7 +47,7 @@ pub(super) async fn lock_outcome(switch: &mut Option<Switch>) -> Result<SessionL
         Some(Switch::Locking(_, locking)) => Some(locking),
         _ => None,
     };
-    when(locking).await
+    or_pending(locking).await
 }
 
 impl Driver {

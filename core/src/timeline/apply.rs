@@ -14,11 +14,11 @@ impl Timeline {
                 }
             }
             TimelineChange::Update(UpdateChange { mut item }) => {
-                let Some(held) = self.item_mut(item.id()) else { return };
-                if let (TimelineItem::Tool(old), TimelineItem::Tool(new)) = (&mut *held, &mut item) {
+                let Some(current) = self.item_mut(item.id()) else { return };
+                if let (TimelineItem::Tool(old), TimelineItem::Tool(new)) = (&mut *current, &mut item) {
                     new.children = std::mem::take(&mut old.children);
                 }
-                *held = item;
+                *current = item;
             }
             TimelineChange::Append(AppendChange { id, text }) => {
                 if let Some(item) = self.item_mut(&id) {
@@ -59,7 +59,7 @@ fn replace<T>(field: &mut T, value: Option<T>) {
 
 /// The list that holds an item, and its position there.
 fn locate<'a>(items: &'a mut Vec<TimelineItem>, id: &str) -> Option<(&'a mut Vec<TimelineItem>, usize)> {
-    let position = items.iter().rposition(|item| holds(item, id))?;
+    let position = items.iter().rposition(|item| contains_id(item, id))?;
     if items[position].id() == id {
         return Some((items, position));
     }
@@ -69,9 +69,11 @@ fn locate<'a>(items: &'a mut Vec<TimelineItem>, id: &str) -> Option<(&'a mut Vec
     }
 }
 
-fn holds(item: &TimelineItem, id: &str) -> bool {
+fn contains_id(item: &TimelineItem, id: &str) -> bool {
     match item {
-        TimelineItem::Tool(tool) if tool.id != id => tool.children.iter().rev().any(|child| holds(child, id)),
+        TimelineItem::Tool(tool) if tool.id != id => {
+            tool.children.iter().rev().any(|child| contains_id(child, id))
+        }
         item => item.id() == id,
     }
 }

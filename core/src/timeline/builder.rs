@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use foldhash::{HashMap, HashSet};
 
-use self::{calls::Task, replies::Speaker};
+use self::{calls::Task, replies::AgentState};
 use super::{
-    items::{Items, Place},
+    items::{ItemIndex, Items},
     line::{Content, Line},
     todos::Todos,
 };
@@ -28,25 +28,25 @@ pub(crate) struct Builder {
     context_tokens: Option<u64>,
     /// The CLI repeats lines after a compaction, and a live timeline gets some from the transcript as well.
     seen: HashSet<String>,
-    /// By the call that started a subagent, or `None` for the main conversation.
-    speakers: HashMap<Option<Place>, Speaker>,
+    /// The state of each agent's reply. The key is the call that started a subagent, or `None` for the main conversation.
+    agents: HashMap<Option<ItemIndex>, AgentState>,
     /// The calls that have not ended.
-    open_calls: BTreeSet<Place>,
-    /// These too, and those that were stopped before they had a result. A request can make them wait again.
-    calls_without_result: HashSet<Place>,
+    open_calls: BTreeSet<ItemIndex>,
+    /// The open calls, and those that were stopped before they had a result. A request can make them wait again.
+    calls_without_result: HashSet<ItemIndex>,
     /// The open calls whose subagents work in the background.
-    background_calls: HashSet<Place>,
-    /// The item's id for each call whose own id an earlier call had.
+    background_calls: HashSet<ItemIndex>,
+    /// Maps a call's id to its item's id, if an earlier call had the same id.
     renamed_calls: HashMap<String, String>,
     /// The ids of the calls that a request is about.
     waiting: HashSet<String>,
     tasks: HashMap<String, Task>,
     /// The main conversation's latest prompt.
-    latest_prompt: Place,
+    latest_prompt: ItemIndex,
     /// The command whose output may come next.
-    open_command: Option<Place>,
+    open_command: Option<ItemIndex>,
     /// The latest compaction whose `/compact` command has printed its output.
-    settled_compaction: Option<Place>,
+    settled_compaction: Option<ItemIndex>,
     /// The time of the line that is being read.
     timestamp: Option<String>,
 }
@@ -62,23 +62,23 @@ impl Builder {
             return;
         }
         self.timestamp = timestamp;
-        let speaker = parent.as_deref().and_then(|call| self.find_call(call));
-        if parent.is_some() && speaker.is_none() {
+        let agent = parent.as_deref().and_then(|call| self.find_call(call));
+        if parent.is_some() && agent.is_none() {
             return;
         }
-        self.retract(speaker, &retracted);
+        self.retract(agent, &retracted);
         match content {
             Content::Reply { id, blocks, context_tokens } => {
-                self.add_reply(speaker, &id, &uuid, blocks);
-                if speaker.is_none() {
+                self.add_reply(agent, &id, &uuid, blocks);
+                if agent.is_none() {
                     self.context_tokens = context_tokens.or(self.context_tokens);
                 }
             }
-            Content::Results(outcomes) => self.add_results(speaker, outcomes),
-            Content::Continuation => self.continue_reply(speaker),
-            Content::Retraction => self.retract_reply(speaker),
-            Content::Error(text) => self.add_error(speaker, &uuid, text),
-            content if speaker.is_none() => self.add_to_main_conversation(&uuid, content),
+            Content::Results(outcomes) => self.add_results(agent, outcomes),
+            Content::Continuation => self.continue_reply(agent),
+            Content::Retraction => self.retract_reply(agent),
+            Content::Error(text) => self.add_error(agent, &uuid, text),
+            content if agent.is_none() => self.add_to_main_conversation(&uuid, content),
             // A subagent's prompt is its call's input.
             _ => {}
         }
@@ -114,21 +114,27 @@ impl Builder {
         }
     }
 
-    fn add_item(&mut self, speaker: Option<Place>, item: TimelineItem) -> Place {
-        self.items.add(item, speaker, self.timestamp.clone())
+    fn add_item(&mut self, agent: Option<ItemIndex>, item: TimelineItem) -> ItemIndex {
+        self.items.add(item, agent, self.timestamp.clone())
     }
 
-    fn add_notice(&mut self, speaker: Option<Place>, id: &str, kind: NoticeKind, text: String) -> Place {
+    fn add_notice(
+        &mut self,
+        agent: Option<ItemIndex>,
+        id: &str,
+        kind: NoticeKind,
+        text: String,
+    ) -> ItemIndex {
         self.discard_draft();
         let notice = NoticeItem { id: self.items.unused_id(id), kind, text, output: None };
-        self.add_item(speaker, TimelineItem::Notice(notice))
+        self.add_item(agent, TimelineItem::Notice(notice))
     }
 
     /// The main conversation's last item, if it is a notice of this kind.
-    pub(super) fn last_notice(&self, kind: NoticeKind) -> Option<Place> {
-        let place = *self.items.top().last()?;
-        matches!(&self.items.slot(place).item, TimelineItem::Notice(notice) if notice.kind == kind)
-            .then_some(place)
+    pub(super) fn last_notice(&self, kind: NoticeKind) -> Option<ItemIndex> {
+        let index = *self.items.roots().last()?;
+        matches!(&self.items.slot(index).item, TimelineItem::Notice(notice) if notice.kind == kind)
+            .then_some(index)
     }
 
     fn add_command(&mut self, uuid: &str, text: String) {
@@ -137,7 +143,7 @@ impl Builder {
         let is_recorded_late = is_compact_command(&text)
             && self
                 .last_notice(NoticeKind::Compaction)
-                .is_some_and(|place| Some(place) != self.settled_compaction);
+                .is_some_and(|index| Some(index) != self.settled_compaction);
         if !is_recorded_late {
             self.open_command = Some(self.add_notice(None, uuid, NoticeKind::Command, text));
         }
@@ -145,8 +151,8 @@ impl Builder {
 
     fn add_command_output(&mut self, output: String, command: Option<String>) {
         self.settled_compaction = self.last_notice(NoticeKind::Compaction);
-        if let Some(place) = self.open_command.take()
-            && let TimelineItem::Notice(notice) = self.items.update(place)
+        if let Some(index) = self.open_command.take()
+            && let TimelineItem::Notice(notice) = self.items.update(index)
         {
             notice.output = Some(output).filter(|output| !output.is_empty());
             if let Some(command) = command {
@@ -157,7 +163,7 @@ impl Builder {
 
     fn add_compaction(&mut self, uuid: &str, tokens_left: Option<u64>) {
         if let Some(command) =
-            self.open_command.take().filter(|place| is_compact_command(self.items.text(*place)))
+            self.open_command.take().filter(|index| is_compact_command(self.items.text(*index)))
         {
             self.items.remove(command);
         }
@@ -170,14 +176,14 @@ impl Builder {
         if self.last_notice(NoticeKind::Compaction).is_none() {
             self.add_compaction(uuid, None);
         }
-        if let Some(place) = self.last_notice(NoticeKind::Compaction)
-            && let TimelineItem::Notice(notice) = self.items.update(place)
+        if let Some(index) = self.last_notice(NoticeKind::Compaction)
+            && let TimelineItem::Notice(notice) = self.items.update(index)
         {
             notice.output = Some(summary);
         }
     }
 
-    /// Nothing more of the turn will come, except from its background subagents.
+    /// Ends the turn. Only its background subagents can still add to it.
     fn end_turn(&mut self) {
         self.end_replies();
         self.stop_foreground_calls();
@@ -186,21 +192,21 @@ impl Builder {
     /// The CLI has stopped. Its calls may still be taken up by another process, once a request is answered.
     pub(super) fn end_replies(&mut self) {
         self.discard_draft();
-        self.speakers.remove(&None);
+        self.agents.remove(&None);
         self.open_command = None;
     }
 
     /// Adds the error of a turn that the transcript does not record.
     pub(super) fn add_unstored_error(&mut self, turn_id: &str, message: &str) {
-        let place = self.add_notice(None, &format!("{turn_id}:error"), NoticeKind::Error, message.to_owned());
-        self.items.mark_unstored(place);
+        let index = self.add_notice(None, &format!("{turn_id}:error"), NoticeKind::Error, message.to_owned());
+        self.items.mark_unstored(index);
     }
 
     /// Removes a prompt and all that came after it.
     pub fn remove_from(&mut self, prompt_id: &str) {
         let Some(first) = self.items.find(prompt_id) else { return };
         self.end_turn();
-        while let Some(last) = self.items.top().last().copied().filter(|last| *last >= first) {
+        while let Some(last) = self.items.roots().last().copied().filter(|last| *last >= first) {
             self.items.remove(last);
         }
     }
@@ -209,8 +215,8 @@ impl Builder {
     pub(super) fn add_unstored_answer(&mut self, turn_id: &str, text: String) {
         if !text.is_empty() {
             let id = self.items.unused_id(&format!("{turn_id}:answer"));
-            let place = self.add_item(None, TimelineItem::Text(TextItem { id, text }));
-            self.items.mark_unstored(place);
+            let index = self.add_item(None, TimelineItem::Text(TextItem { id, text }));
+            self.items.mark_unstored(index);
         }
     }
 
@@ -228,14 +234,15 @@ impl Builder {
 
     /// How many items the main conversation has.
     pub fn item_count(&self) -> usize {
-        self.items.top().len()
+        self.items.roots().len()
     }
 
-    /// How many of them, from the first on, no later line of a transcript can change, unless it repeats a result.
+    /// How many of the first items are final. Only a line that repeats a tool's result can still change them.
     pub fn final_item_count(&self) -> usize {
-        let first_unfinished = self.unfinished_calls().filter_map(|call| self.lineage(call).last()).min();
-        let first_open = first_unfinished.map_or(self.latest_prompt, |place| place.min(self.latest_prompt));
-        self.items.top().partition_point(|place| *place < first_open)
+        let first_unfinished =
+            self.unfinished_calls().filter_map(|call| self.self_and_ancestors(call).last()).min();
+        let first_open = first_unfinished.map_or(self.latest_prompt, |index| index.min(self.latest_prompt));
+        self.items.roots().partition_point(|index| *index < first_open)
     }
 
     /// The positions of the main conversation's items that the options choose. `None` if `before` names no such item.
@@ -249,7 +256,7 @@ impl Builder {
         self.items.slot(self.items.find(id)?).timestamp.as_deref()
     }
 
-    /// The timeline with these items of the main conversation, which the builder gives up.
+    /// Moves these items of the main conversation out of the builder, into a timeline.
     pub fn take(&mut self, page: std::ops::Range<usize>) -> Timeline {
         let has_earlier = page.start > 0;
         let items = page.map(|position| self.take_item(position)).collect();
@@ -257,14 +264,14 @@ impl Builder {
         Timeline { items, has_earlier, status, requests: self.requests.clone(), ..self.without_items() }
     }
 
-    /// Gives up one item of the main conversation.
+    /// Moves one item of the main conversation out of the builder.
     pub fn take_item(&mut self, position: usize) -> TimelineItem {
-        self.items.take_tree(self.items.top()[position])
+        self.items.take_tree(self.items.roots()[position])
     }
 
     pub(super) fn copy(&self, page: std::ops::Range<usize>) -> Timeline {
         let has_earlier = page.start > 0;
-        let items = self.items.top()[page].iter().map(|place| self.items.copy_tree(*place)).collect();
+        let items = self.items.roots()[page].iter().map(|index| self.items.copy_tree(*index)).collect();
         Timeline { items, has_earlier, ..self.without_items() }
     }
 
@@ -286,8 +293,8 @@ impl Builder {
     }
 
     fn stored_items(&self) -> impl Iterator<Item = TimelineItem> {
-        let places = self.items.top().iter().filter(|place| !self.items.slot(**place).is_unstored);
-        places.map(|place| self.items.copy_tree(*place))
+        let indices = self.items.roots().iter().filter(|index| !self.items.slot(**index).is_unstored);
+        indices.map(|index| self.items.copy_tree(*index))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::{protocol::edited_path, types::*};
 const MAX_DEPTH: u8 = 16;
 
 /// An item's position in the flat list. A parent comes before its children.
-pub(super) type Place = usize;
+pub(super) type ItemIndex = usize;
 
 /// What has happened to an item.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,8 +24,8 @@ pub(super) enum Edit {
 pub(super) struct Slot {
     /// Without its children.
     pub item: TimelineItem,
-    pub parent: Option<Place>,
-    pub children: Vec<Place>,
+    pub parent: Option<ItemIndex>,
+    pub children: Vec<ItemIndex>,
     /// When its line was written.
     #[cfg_attr(not(feature = "cli"), allow(dead_code, reason = "only the command prints times"))]
     pub timestamp: Option<String>,
@@ -38,34 +38,34 @@ pub(super) struct Slot {
 #[derive(Default)]
 pub(super) struct Items {
     slots: Vec<Slot>,
-    /// The main conversation's, in order.
-    top: Vec<Place>,
-    by_id: HashMap<String, Place>,
-    /// The edits since they were last taken, if anybody takes them.
-    pub journal: Option<Vec<(Place, Edit)>>,
+    /// The main conversation's items, in order.
+    roots: Vec<ItemIndex>,
+    by_id: HashMap<String, ItemIndex>,
+    /// The edits since they were last taken. `None` if nobody is watching.
+    pub journal: Option<Vec<(ItemIndex, Edit)>>,
 }
 
 impl Items {
-    pub fn slot(&self, place: Place) -> &Slot {
-        &self.slots[place]
+    pub fn slot(&self, index: ItemIndex) -> &Slot {
+        &self.slots[index]
     }
 
-    pub fn find(&self, id: &str) -> Option<Place> {
+    pub fn find(&self, id: &str) -> Option<ItemIndex> {
         self.by_id.get(id).copied()
     }
 
-    pub fn top(&self) -> &[Place] {
-        &self.top
+    pub fn roots(&self) -> &[ItemIndex] {
+        &self.roots
     }
 
-    pub fn tool(&self, place: Place) -> Option<&ToolItem> {
-        match &self.slots[place].item {
+    pub fn tool(&self, index: ItemIndex) -> Option<&ToolItem> {
+        match &self.slots[index].item {
             TimelineItem::Tool(tool) => Some(tool),
             _ => None,
         }
     }
 
-    /// `id`, or a variation of it if an item has it already. A stand-in for the API may give every reply the same id.
+    /// `id`, or a variation of it if an item has it already. A mock of the API may give every reply the same id.
     pub fn unused_id(&self, id: &str) -> String {
         let mut unused = id.to_owned();
         let mut number = self.by_id.len();
@@ -76,15 +76,20 @@ impl Items {
         unused
     }
 
-    pub fn add(&mut self, item: TimelineItem, parent: Option<Place>, timestamp: Option<String>) -> Place {
+    pub fn add(
+        &mut self,
+        item: TimelineItem,
+        parent: Option<ItemIndex>,
+        timestamp: Option<String>,
+    ) -> ItemIndex {
         let parent = match parent {
-            Some(place) if self.slots[place].depth >= MAX_DEPTH => self.slots[place].parent,
+            Some(index) if self.slots[index].depth >= MAX_DEPTH => self.slots[index].parent,
             parent => parent,
         };
-        let place = self.slots.len();
+        let index = self.slots.len();
         let depth = parent.map_or(0, |parent| self.slots[parent].depth + 1);
-        self.by_id.insert(item.id().to_owned(), place);
-        self.siblings(parent).push(place);
+        self.by_id.insert(item.id().to_owned(), index);
+        self.siblings(parent).push(index);
         let children = Vec::new();
         self.slots.push(Slot {
             item,
@@ -95,29 +100,29 @@ impl Items {
             depth,
             is_removed: false,
         });
-        self.note(place, Edit::Added);
-        place
+        self.record(index, Edit::Added);
+        index
     }
 
-    pub fn mark_unstored(&mut self, place: Place) {
-        self.slots[place].is_unstored = true;
+    pub fn mark_unstored(&mut self, index: ItemIndex) {
+        self.slots[index].is_unstored = true;
     }
 
-    pub fn update(&mut self, place: Place) -> &mut TimelineItem {
-        self.note(place, Edit::Updated);
-        &mut self.slots[place].item
+    pub fn update(&mut self, index: ItemIndex) -> &mut TimelineItem {
+        self.record(index, Edit::Updated);
+        &mut self.slots[index].item
     }
 
-    pub fn update_tool(&mut self, place: Place) -> Option<&mut ToolItem> {
-        match self.update(place) {
+    pub fn update_tool(&mut self, index: ItemIndex) -> Option<&mut ToolItem> {
+        match self.update(index) {
             TimelineItem::Tool(tool) => Some(tool),
             _ => None,
         }
     }
 
     /// The text that `append` adds to.
-    pub fn text(&self, place: Place) -> &str {
-        match &self.slots[place].item {
+    pub fn text(&self, index: ItemIndex) -> &str {
+        match &self.slots[index].item {
             TimelineItem::User(item) => &item.text,
             TimelineItem::Text(item) => &item.text,
             TimelineItem::Thinking(item) => &item.text,
@@ -126,80 +131,83 @@ impl Items {
         }
     }
 
-    pub fn append(&mut self, place: Place, more: &str) {
+    pub fn append(&mut self, index: ItemIndex, more: &str) {
         if more.is_empty() {
             return;
         }
-        let text = self.slots[place].item.growing_text();
+        let text = self.slots[index].item.growing_text();
         let length = text.len();
         text.push_str(more);
-        self.note(place, Edit::Appended(length));
+        self.record(index, Edit::Appended(length));
     }
 
-    /// Cuts an item's text back to `length`. With nothing left, the item goes.
-    pub fn truncate(&mut self, place: Place, length: usize) {
+    /// Cuts an item's text back to `length`. If nothing is left, the item is removed.
+    pub fn truncate(&mut self, index: ItemIndex, length: usize) {
         if length == 0 {
-            self.remove(place);
-        } else if length < self.text(place).len() {
-            self.update(place).growing_text().truncate(length);
+            self.remove(index);
+        } else if length < self.text(index).len() {
+            self.update(index).growing_text().truncate(length);
         }
     }
 
-    pub fn remove(&mut self, place: Place) {
-        let siblings = self.siblings(self.slots[place].parent);
-        let Some(position) = siblings.iter().rposition(|sibling| *sibling == place) else { return };
+    pub fn remove(&mut self, index: ItemIndex) {
+        let siblings = self.siblings(self.slots[index].parent);
+        let Some(position) = siblings.iter().rposition(|sibling| *sibling == index) else { return };
         siblings.remove(position);
-        self.note(place, Edit::Removed);
-        let mut family = vec![place];
-        while let Some(member) = family.pop() {
-            let slot = &mut self.slots[member];
+        self.record(index, Edit::Removed);
+        let mut subtree = vec![index];
+        while let Some(descendant) = subtree.pop() {
+            let slot = &mut self.slots[descendant];
             slot.is_removed = true;
             self.by_id.remove(slot.item.id());
-            family.append(&mut slot.children);
+            subtree.append(&mut slot.children);
         }
     }
 
-    pub fn is_removed(&self, place: Place) -> bool {
-        self.slots[place].is_removed
+    pub fn is_removed(&self, index: ItemIndex) -> bool {
+        self.slots[index].is_removed
     }
 
-    fn siblings(&mut self, parent: Option<Place>) -> &mut Vec<Place> {
+    fn siblings(&mut self, parent: Option<ItemIndex>) -> &mut Vec<ItemIndex> {
         match parent {
             Some(parent) => &mut self.slots[parent].children,
-            None => &mut self.top,
+            None => &mut self.roots,
         }
     }
 
-    fn note(&mut self, place: Place, edit: Edit) {
+    fn record(&mut self, index: ItemIndex, edit: Edit) {
         if let Some(journal) = &mut self.journal
-            && !self.slots[place].is_removed
+            && !self.slots[index].is_removed
         {
-            journal.push((place, edit));
+            journal.push((index, edit));
         }
     }
 
     /// A copy of one item, without its children.
-    pub fn copy(&self, place: Place) -> TimelineItem {
-        completed(self.slots[place].item.clone(), Vec::new())
+    pub fn copy(&self, index: ItemIndex) -> TimelineItem {
+        with_children_and_diff(self.slots[index].item.clone(), Vec::new())
     }
 
-    pub fn copy_tree(&self, place: Place) -> TimelineItem {
-        let slot = &self.slots[place];
-        completed(slot.item.clone(), slot.children.iter().map(|child| self.copy_tree(*child)).collect())
+    pub fn copy_tree(&self, index: ItemIndex) -> TimelineItem {
+        let slot = &self.slots[index];
+        with_children_and_diff(
+            slot.item.clone(),
+            slot.children.iter().map(|child| self.copy_tree(*child)).collect(),
+        )
     }
 
-    /// Like `copy_tree`, for items that are needed here no longer.
-    pub fn take_tree(&mut self, place: Place) -> TimelineItem {
-        let children = std::mem::take(&mut self.slots[place].children);
+    /// Like `copy_tree`, but moves the items out.
+    pub fn take_tree(&mut self, index: ItemIndex) -> TimelineItem {
+        let children = std::mem::take(&mut self.slots[index].children);
         let children = children.into_iter().map(|child| self.take_tree(child)).collect();
-        completed(std::mem::take(&mut self.slots[place].item), children)
+        with_children_and_diff(std::mem::take(&mut self.slots[index].item), children)
     }
 
-    /// The positions in `top` of the items that the options choose. `None` if `before` names no such item.
+    /// The positions in `roots` of the items that the options choose. `None` if `before` names no such item.
     pub fn page(&self, options: &TimelineOptions) -> Option<std::ops::Range<usize>> {
         let end = match &options.before {
-            Some(id) => self.top.binary_search(&self.find(id)?).ok()?,
-            None => self.top.len(),
+            Some(id) => self.roots.binary_search(&self.find(id)?).ok()?,
+            None => self.roots.len(),
         };
         let start = options.limit.map_or(0, |limit| end.saturating_sub(limit as usize));
         Some(start..end)
@@ -212,7 +220,7 @@ pub(crate) fn no_such_item(options: &TimelineOptions) -> Error {
 }
 
 /// A proposed diff is worked out only now, since most calls get a better one with their result.
-fn completed(mut item: TimelineItem, children: Vec<TimelineItem>) -> TimelineItem {
+fn with_children_and_diff(mut item: TimelineItem, children: Vec<TimelineItem>) -> TimelineItem {
     if let TimelineItem::Tool(tool) = &mut item {
         tool.children = children;
         if tool.diff.is_none()

@@ -15,8 +15,8 @@ use crate::{
     types::{Author, ItemAttachment},
 };
 
-/// The reply with which the CLI rounds off an unfinished turn when it resumes.
-const FILLER: &str = "No response requested.";
+/// The reply that the CLI adds to an unfinished turn when it resumes.
+const PLACEHOLDER_REPLY: &str = "No response requested.";
 
 #[derive(Default)]
 pub(crate) struct Line {
@@ -103,7 +103,7 @@ struct Fields<'a> {
     kind: &'a str,
     subtype: &'a str,
     uuid: Option<Text<'a>>,
-    /// The id under which a prompt was sent that arrived in the middle of a turn.
+    /// The original id of a prompt that arrived in the middle of a turn.
     source_uuid: Option<Text<'a>>,
     parent: Option<Text<'a>>,
     timestamp: Option<Text<'a>>,
@@ -205,7 +205,7 @@ impl<'a> Fields<'a> {
             ("user", _) if self.parts("tool_result").next().is_some() => {
                 Content::Results(self.parts("tool_result").map(|part| self.outcome.outcome(part)).collect())
             }
-            ("user", _) | ("attachment", "queued_command") => self.user_side(),
+            ("user", _) | ("attachment", "queued_command") => self.user_message(),
             ("system", "local_command") => self.command(&self.text()),
             ("system", "compact_boundary") => {
                 let count = |key| json::member(self.compaction?, key)?.parse().ok();
@@ -236,7 +236,7 @@ impl<'a> Fields<'a> {
         if self.is_api_error {
             return Content::Error(self.text());
         }
-        if self.is_made_locally && self.text() == FILLER {
+        if self.is_made_locally && self.text() == PLACEHOLDER_REPLY {
             return Content::Nothing;
         }
         Content::Reply {
@@ -246,7 +246,7 @@ impl<'a> Fields<'a> {
         }
     }
 
-    fn user_side(&self) -> Content {
+    fn user_message(&self) -> Content {
         let text = self.text();
         let provenance =
             Provenance { is_synthetic: self.provenance.is_synthetic || self.is_summary, ..self.provenance };

@@ -24,7 +24,7 @@ pub(super) enum Input {
     /// The CLI is about to call the model.
     Requesting,
     ReplyStart(String),
-    Words {
+    TextDelta {
         text: String,
         is_thinking: bool,
     },
@@ -36,7 +36,7 @@ pub(super) enum Input {
     BlockEnd,
     Retry,
     TaskEnded(TaskEnd),
-    /// With the ids of the calls that the turn was not allowed.
+    /// The turn's result, with the ids of the calls that were denied.
     Result(Vec<String>),
     Cleared,
     /// A failed attempt's prompt was removed from the conversation.
@@ -82,7 +82,7 @@ impl Input {
             return Line::parse(line).map(Self::Line);
         }
         Some(match parser.parse(line)? {
-            Wire::Delta { text, is_thinking, parent: None } => Self::Words { text, is_thinking },
+            Wire::Delta { text, is_thinking, parent: None } => Self::TextDelta { text, is_thinking },
             Wire::ReplyStart { message_id, parent: None } => Self::ReplyStart(message_id.unwrap_or_default()),
             Wire::CallStart { id, name } => Self::CallStart { id, tool_name: name },
             Wire::InputDelta(piece) => Self::CallArguments(piece),
@@ -129,12 +129,12 @@ pub(super) struct Live {
     pub is_replaced: bool,
     sent: HashMap<String, SentPrompt>,
     /// A prompt that has started with a slash. Only the CLI's next lines tell whether it is a command.
-    undecided: Option<UserItem>,
-    /// A transcript has the end of a task where the model hears of it, which is with the next request.
+    unclassified_prompt: Option<UserItem>,
+    /// Tasks that have ended and have no notice yet. The transcript records them at the next request, so the timeline does too.
     unannounced: Vec<TaskEnd>,
     /// Without partial messages the CLI does not report its requests, and only a reply shows that there was one.
     reports_requests: bool,
-    /// Whether deltas have a reply to go to. A timeline that starts late first meets some that have none.
+    /// Whether a reply is streaming. A timeline that starts in the middle of one ignores its deltas.
     is_streaming: bool,
 }
 
@@ -145,7 +145,7 @@ impl Live {
         self.is_replaced = true;
     }
 
-    /// Takes what came while the transcript was being read. The transcript may hold the first part of it already.
+    /// Applies the inputs that arrived while the transcript was being read. The transcript may hold the first part of it already.
     pub fn catch_up(&mut self, backlog: Vec<Input>) {
         let is_stored = |input: &Input| match input {
             Input::Line(line) => line.parent.is_none() && self.builder.has_seen(&line.uuid),
@@ -157,7 +157,7 @@ impl Live {
         }
     }
 
-    /// Takes only what a transcript does not tell.
+    /// Applies an input that the transcript covers, for the state that a transcript does not record.
     fn apply_stored(&mut self, input: Input) {
         match input {
             Input::Line(_) | Input::Sent(_) | Input::Started(_) | Input::Dropped(_) => self.apply(input),
@@ -166,25 +166,25 @@ impl Live {
                 self.is_in_turn = state.is_working;
                 self.is_streaming = state.reply_id.is_some();
                 for (task, _) in state.task_ends {
-                    self.recall_task(task_end(task), false);
+                    self.add_earlier_task_end(task_end(task), false);
                 }
             }
             Input::ReplyStart(_) => self.is_streaming = true,
             Input::Result(_) | Input::ProcessEnded => self.is_in_turn = false,
-            Input::TaskEnded(task) => self.recall_task(task, false),
+            Input::TaskEnded(task) => self.add_earlier_task_end(task, false),
             _ => {}
         }
     }
 
     pub fn apply(&mut self, input: Input) {
         match input {
-            Input::Words { text, is_thinking } if self.is_streaming => {
-                self.builder.stream_words(&text, is_thinking)
+            Input::TextDelta { text, is_thinking } if self.is_streaming => {
+                self.builder.stream_text(&text, is_thinking)
             }
             Input::CallStart { id, tool_name } if self.is_streaming => {
                 self.builder.stream_call(&id, tool_name)
             }
-            Input::Words { .. } | Input::CallStart { .. } => {}
+            Input::TextDelta { .. } | Input::CallStart { .. } => {}
             Input::CallArguments(piece) => self.builder.stream_input(&piece),
             Input::BlockEnd => self.builder.end_block(),
             Input::Retry => self.builder.discard_draft(),
@@ -200,7 +200,7 @@ impl Live {
             Input::Init(init) => self.begin_turn(*init),
             Input::Requesting => {
                 self.reports_requests = true;
-                self.decide(false);
+                self.classify_prompt(false);
                 self.announce_tasks();
             }
             Input::TaskEnded(task) => {
@@ -227,9 +227,9 @@ impl Live {
     fn add_line(&mut self, line: Line) {
         match &line.content {
             _ if line.parent.is_some() => {}
-            Content::CommandOutput { .. } | Content::Compaction { .. } => self.decide(true),
+            Content::CommandOutput { .. } | Content::Compaction { .. } => self.classify_prompt(true),
             Content::Reply { .. } | Content::Error(_) => self.before_reply(),
-            Content::Interrupt => self.decide(false),
+            Content::Interrupt => self.classify_prompt(false),
             _ => {}
         }
         self.builder.add(line);
@@ -237,9 +237,9 @@ impl Live {
 
     fn start(&mut self, id: &str) {
         let Some(SentPrompt { prompt, may_be_command }) = self.sent.remove(id) else { return };
-        self.decide(false);
+        self.classify_prompt(false);
         if may_be_command {
-            self.undecided = Some(prompt);
+            self.unclassified_prompt = Some(prompt);
         } else {
             self.add_prompt(prompt);
         }
@@ -255,14 +255,14 @@ impl Live {
         let id = prompt.id.clone();
         if !self.builder.has_seen(&id) {
             self.add_prompt(prompt);
-            if let Some(place) = self.builder.items.find(&id) {
-                self.builder.items.mark_unstored(place);
+            if let Some(index) = self.builder.items.find(&id) {
+                self.builder.items.mark_unstored(index);
             }
         }
     }
 
-    fn decide(&mut self, is_command: bool) {
-        match self.undecided.take() {
+    fn classify_prompt(&mut self, is_command: bool) {
+        match self.unclassified_prompt.take() {
             Some(prompt) if is_command => {
                 let (name, arguments) = split_command(&prompt.text);
                 let content = Content::Command(markup::slash_command(name, arguments));
@@ -276,15 +276,15 @@ impl Live {
     fn begin_turn(&mut self, init: InitEvent) {
         self.is_in_turn = true;
         self.builder.session_id = Some(init.session_id);
-        if let Some(prompt) = &self.undecided
+        if let Some(prompt) = &self.unclassified_prompt
             && init.slash_commands.iter().any(|name| name == split_command(&prompt.text).0)
         {
-            self.decide(true);
+            self.classify_prompt(true);
         }
     }
 
     fn before_reply(&mut self) {
-        self.decide(false);
+        self.classify_prompt(false);
         if !self.reports_requests {
             self.announce_tasks();
         }
@@ -299,7 +299,7 @@ impl Live {
     }
 
     fn end_turn(&mut self) {
-        self.decide(false);
+        self.classify_prompt(false);
         self.is_in_turn = false;
         self.is_streaming = false;
         self.builder.end_replies();
@@ -310,7 +310,7 @@ impl Live {
         let mut builder = Builder::default();
         builder.cost = Some(0.0);
         self.replace(builder);
-        self.decide(true);
+        self.classify_prompt(true);
     }
 
     fn join(&mut self, state: InFlight, turns: Vec<UserItem>) {
@@ -321,8 +321,8 @@ impl Live {
                 self.sent.entry(prompt.id.clone()).or_insert(SentPrompt { prompt, may_be_command: false });
             }
         }
-        for (task, is_told) in state.task_ends {
-            self.recall_task(task_end(task), is_told);
+        for (task, is_announced) in state.task_ends {
+            self.add_earlier_task_end(task_end(task), is_announced);
         }
         self.builder.keep_only_tasks(&state.background_tasks);
         self.is_in_turn = state.is_working;
@@ -333,25 +333,25 @@ impl Live {
             self.is_streaming = true;
             self.builder.begin_reply(None, &id);
             self.builder.discard_draft();
-            self.builder.stream_words(&state.text, false);
+            self.builder.stream_text(&state.text, false);
         }
     }
 
-    /// Takes the end of a task that the transcript may have already.
-    fn recall_task(&mut self, task: TaskEnd, is_told: bool) {
+    /// Ends a task, unless the transcript has ended it already.
+    fn add_earlier_task_end(&mut self, task: TaskEnd, is_announced: bool) {
         let is_known = self.unannounced.iter().any(|known| known.task_id == task.task_id);
         if is_known || !self.builder.awaits_end(&task.task_id) {
             return;
         }
         self.builder.end_task(&task);
-        if is_told {
+        if is_announced {
             self.builder.announce_task(&task);
         } else {
             self.unannounced.push(task);
         }
     }
 
-    /// Shows what the CLI has not: a turn that failed without a word from it, or that an executor answered.
+    /// Adds what the CLI has not reported: a turn that failed outside it, or that an executor answered.
     fn close_turn(&mut self, TurnEnd { prompt, answer, error }: TurnEnd) {
         let id = prompt.id.clone();
         self.sent.remove(&id);

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// How the preview begins that stands for output which was spilled to a file.
+/// The start of the preview that replaces output which was spilled to a file.
 pub(crate) const SPILL_MARK: &str = "<persisted-output>";
 const REMINDER_END: &str = "</system-reminder>";
 
@@ -15,7 +15,7 @@ pub(super) fn inner<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     Some(inner)
 }
 
-/// The same, where the CLI has escaped the text as XML.
+/// Like `inner`, where the CLI has escaped the text as XML.
 pub(super) fn unescaped(text: &str, tag: &str) -> Option<String> {
     Some(inner(text, tag)?.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&"))
 }

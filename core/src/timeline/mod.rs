@@ -19,10 +19,10 @@ mod watch;
 
 pub(crate) use builder::Builder;
 #[cfg(feature = "cli")]
-pub(crate) use changes::Unsent;
+pub(crate) use changes::PendingChanges;
 pub(crate) use items::no_such_item;
 pub(crate) use line::Line;
-pub(crate) use tools::has_lasting_effect;
+pub(crate) use tools::affects_later_pages;
 pub(crate) use tracker::{Source, Tracker};
 #[cfg(feature = "boundary")]
 pub(crate) use watch::Subscription;

@@ -16,7 +16,7 @@ impl Todos {
         &self.list
     }
 
-    /// Takes a call that has succeeded. `new_id` is what its result calls an entry that it has made.
+    /// Applies a call that has succeeded. `new_id` is the id of the entry that it created.
     pub fn observe(&mut self, tool_name: &str, input: &Value, new_id: Option<String>) {
         match tool_name {
             "TodoWrite" => {

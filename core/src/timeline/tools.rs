@@ -9,10 +9,10 @@ use crate::{
 };
 
 /// The most characters that a title takes from a call's input.
-const LONGEST_SUBJECT: usize = 100;
+const MAX_SUBJECT_LENGTH: usize = 100;
 const PATH_KEYS: [&str; 3] = ["file_path", "notebook_path", "path"];
 
-/// A tool's kind, the words that begin its title, and the arguments whose first to be given ends it.
+/// A tool's kind, the words that begin its title, and the arguments that can end it. The first one that is given is used.
 fn description(tool_name: &str) -> Option<(ToolKind, &'static str, &'static [&'static str])> {
     use ToolKind::*;
     Some(match tool_name {
@@ -62,7 +62,7 @@ fn description(tool_name: &str) -> Option<(ToolKind, &'static str, &'static [&'s
 }
 
 /// Whether a call can matter to a page of the timeline that does not hold it.
-pub(crate) fn has_lasting_effect(tool_name: &str) -> bool {
+pub(crate) fn affects_later_pages(tool_name: &str) -> bool {
     is_editing_tool(tool_name)
         || matches!(tool_name, "TodoWrite" | "TaskCreate" | "TaskUpdate" | "Agent" | "Task")
 }
@@ -110,11 +110,11 @@ fn file_name(path: &str) -> &str {
     path.rsplit(['/', '\\']).find(|name| !name.is_empty()).unwrap_or(path)
 }
 
-/// An ellipsis shows that there is more, so that a title never passes for the whole of a command.
+/// An ellipsis shows that there is more, so that nobody mistakes a title for the whole command.
 fn one_line(text: &str) -> String {
     let text = text.trim();
     let mut line: String =
-        text.chars().take(LONGEST_SUBJECT).take_while(|c| !matches!(c, '\n' | '\r')).collect();
+        text.chars().take(MAX_SUBJECT_LENGTH).take_while(|c| !matches!(c, '\n' | '\r')).collect();
     if line.len() < text.len() {
         line.push('…');
     }

@@ -28,20 +28,20 @@ use crate::{
 };
 
 /// The CLI writes its transcript on a timer of 100 ms. A message that it never writes is waited for this long.
-const WRITE_LIMIT: Duration = Duration::from_secs(2);
+const WRITE_TIMEOUT: Duration = Duration::from_secs(2);
 const WRITE_POLL: Duration = Duration::from_millis(40);
 
-/// Where a conversation's past comes from. Both methods block.
+/// Reads a conversation's earlier lines. Both methods block.
 pub(crate) trait Source: Send + Sync + 'static {
-    /// Has the running CLI report what is in flight. Gives the id of a message that the transcript is going to hold.
+    /// Asks the driver to report what is in flight. Returns the id of a message that the transcript is going to hold.
     fn catch_up(&self) -> Option<String>;
-    /// `None` if nothing is stored, or not within reach.
+    /// `None` if nothing is stored, or if the transcript is on another machine.
     fn read(&self) -> Result<Option<Builder>>;
 }
 
 #[derive(Default)]
 pub(crate) struct Tracker {
-    is_on: AtomicBool,
+    is_recording: AtomicBool,
     pub(super) state: Mutex<State>,
     /// Held while the transcript is read.
     loading: Mutex<()>,
@@ -126,7 +126,7 @@ impl State {
         }
     }
 
-    /// A request that was read from its file may be answered without a word to this tracker.
+    /// A request that was read from its file may be answered without this tracker being told.
     fn drop_settled_requests(&mut self) {
         if let Some(live) = &mut self.live {
             self.requests.retain(|request| !live.builder.has_result(request.tool_use_id()));
@@ -143,8 +143,8 @@ impl State {
 
 impl Tracker {
     /// Whether the CLI's output is wanted.
-    pub fn is_on(&self) -> bool {
-        self.is_on.load(Ordering::Acquire)
+    pub fn is_recording(&self) -> bool {
+        self.is_recording.load(Ordering::Acquire)
     }
 
     /// Makes a change, and tells the watchers. Without `may_change_state`, only items can have changed.
@@ -163,22 +163,22 @@ impl Tracker {
     }
 
     fn record(&self, input: impl FnOnce() -> Input) {
-        if self.is_on() {
+        if self.is_recording() {
             self.change(true, |state| state.record(input()));
         }
     }
 
-    /// A line that the CLI wrote to its output. Call it only if `is_on`.
+    /// A line that the CLI wrote to its output. Call it only if `is_recording`.
     pub fn output(&self, line: &[u8]) {
         let Some(input) = Input::of_output(&mut self.state.lock().parser, line) else { return };
-        let is_delta = matches!(input, Input::Words { .. } | Input::CallArguments(_));
+        let is_delta = matches!(input, Input::TextDelta { .. } | Input::CallArguments(_));
         self.change(!is_delta, |state| state.record(input));
     }
 
     /// A line that an interactive CLI added to its transcript.
     #[cfg(all(unix, feature = "terminal"))]
     pub fn stored_line(self: &Arc<Self>, raw: &Value) {
-        if !self.is_on() {
+        if !self.is_recording() {
             return;
         }
         let Some(line) = Line::parse(raw.to_string().as_bytes()) else { return };
@@ -195,7 +195,7 @@ impl Tracker {
         }
     }
 
-    /// Like `reload`, for a caller that goes on meanwhile.
+    /// Starts a `reload` in the background.
     #[cfg(all(unix, feature = "terminal"))]
     pub fn begin_reload(self: &Arc<Self>) {
         drop(crate::system::runtime::spawn(self.reload()));
@@ -231,7 +231,7 @@ impl Tracker {
 
     /// `is_from_executor` says that no CLI has reported the answer.
     pub fn turn_ended(&self, id: &str, result: &QueryResult, error: Option<&Error>, is_from_executor: bool) {
-        for request in result.pending.iter().filter(|_| self.is_on()) {
+        for request in result.pending.iter().filter(|_| self.is_recording()) {
             self.change_requests(|state| state.add_request(request.clone()));
         }
         self.change(true, |state| {
@@ -239,7 +239,7 @@ impl Tracker {
             state.is_continuing = false;
             let Some(position) = state.turns.iter().position(|turn| turn.id == id) else { return };
             let prompt = state.turns.remove(position);
-            if self.is_on() {
+            if self.is_recording() {
                 let answer = is_from_executor.then(|| result.text.clone());
                 // Whoever cancelled the turn or closed the conversation knows why it ended.
                 let error = error.filter(|error| !matches!(error, Error::Abort(_)));
@@ -289,19 +289,19 @@ impl Tracker {
         self.change(true, |state| state.is_closed = true);
     }
 
-    /// Starts to record at once. The function that it gives reads the past, and blocks.
+    /// Starts to record at once. The returned function reads the transcript, and blocks.
     fn start<S: Source>(self: &Arc<Self>, source: S) -> impl FnOnce() -> Result<()> + Send + use<S> {
         let source = self.source.lock().get_or_insert_with(|| Arc::new(source)).clone();
         let mut state = self.state.lock();
         if state.live.is_none() {
             state.backlog.get_or_insert_default();
-            self.is_on.store(true, Ordering::Release);
+            self.is_recording.store(true, Ordering::Release);
         }
         let tracker = self.clone();
         move || tracker.load(&*source, false)
     }
 
-    /// Recording starts at once. The rest blocks, and is left to the function that this gives.
+    /// Recording starts at once. The returned function does the rest, and blocks.
     pub fn timeline<S: Source>(
         self: &Arc<Self>,
         source: S,
@@ -336,7 +336,7 @@ impl Tracker {
 
     /// Reads the transcript again, if a timeline is kept. Another process may have added to it.
     pub fn reload(self: &Arc<Self>) -> impl Future<Output = ()> + use<> {
-        let source = self.source.lock().clone().filter(|_| self.is_on());
+        let source = self.source.lock().clone().filter(|_| self.is_recording());
         let tracker = self.clone();
         let loading = source.map(|source| off_thread(move || tracker.load(&*source, true)));
         async move {
@@ -355,7 +355,7 @@ impl Tracker {
             return Ok(());
         }
         state.backlog.get_or_insert_default();
-        self.is_on.store(true, Ordering::Release);
+        self.is_recording.store(true, Ordering::Release);
         drop(state);
         let (stored, outcome) = match read_up_to_date(source) {
             Ok(stored) => (stored, Ok(())),
@@ -364,7 +364,7 @@ impl Tracker {
         self.change(true, |state| {
             let backlog = state.backlog.take().unwrap_or_default();
             if outcome.is_err() && state.live.is_none() {
-                return self.is_on.store(false, Ordering::Release);
+                return self.is_recording.store(false, Ordering::Release);
             }
             state.install(stored, backlog);
         });
@@ -403,7 +403,7 @@ fn read_up_to_date(source: &dyn Source) -> Result<Option<Builder>> {
         let stored = source.read()?;
         let is_behind =
             latest.as_ref().is_some_and(|uuid| stored.as_ref().is_none_or(|builder| !builder.has_seen(uuid)));
-        if !is_behind || started.elapsed() > WRITE_LIMIT {
+        if !is_behind || started.elapsed() > WRITE_TIMEOUT {
             return Ok(stored);
         }
         std::thread::sleep(WRITE_POLL);

@@ -9,7 +9,7 @@ use std::{
 
 use futures_util::Stream;
 
-use super::{Tracker, changes::Unsent, live::Live};
+use super::{Tracker, changes::PendingChanges, live::Live};
 use crate::types::*;
 
 /// The most changes in one batch. A host decodes a batch in one go, which must not hold up its event loop.
@@ -29,7 +29,7 @@ struct Watcher {
     /// How many changed files it knows of. Their list only grows.
     known_files: usize,
     may_state_differ: bool,
-    unsent: Unsent,
+    pending: PendingChanges,
     error: Option<Error>,
     waker: Option<Waker>,
 }
@@ -43,15 +43,15 @@ impl Watchers {
         for watcher in self.by_key.values_mut() {
             if is_replaced {
                 watcher.sent = None;
-                watcher.unsent = Unsent::default();
+                watcher.pending = PendingChanges::default();
             }
             if watcher.sent.is_some() {
-                for (place, edit) in journal.iter() {
-                    watcher.unsent.note(*place, *edit);
+                for (index, edit) in journal.iter() {
+                    watcher.pending.merge(*index, *edit);
                 }
             }
             watcher.may_state_differ |= may_change_state;
-            if may_change_state || !watcher.unsent.is_empty() {
+            if may_change_state || !watcher.pending.is_empty() {
                 wakers.extend(watcher.waker.take());
             }
         }
@@ -60,7 +60,7 @@ impl Watchers {
     }
 }
 
-/// One watcher's place among the watchers.
+/// A handle to one watcher.
 #[derive(Clone)]
 pub(crate) struct Subscription {
     tracker: Arc<Tracker>,
@@ -72,17 +72,17 @@ impl Subscription {
     pub fn poll_ready(&self, context: &mut Context<'_>) -> Poll<()> {
         let mut state = self.tracker.state.lock();
         let Some(watcher) = state.watchers.by_key.get(&self.key) else { return Poll::Ready(()) };
-        let has_news = |live: &Live| {
+        let has_changes = |live: &Live| {
             let is_state_new = || {
                 watcher.known_files != live.builder.changed_files().len()
                     || watcher.sent.as_ref().is_some_and(|sent| *sent != state.summary(live))
             };
             state.is_closed
                 || watcher.sent.is_none()
-                || !watcher.unsent.is_empty()
+                || !watcher.pending.is_empty()
                 || watcher.may_state_differ && is_state_new()
         };
-        if watcher.error.is_some() || state.live.as_deref().is_some_and(has_news) {
+        if watcher.error.is_some() || state.live.as_deref().is_some_and(has_changes) {
             return Poll::Ready(());
         }
         if let Some(watcher) = state.watchers.by_key.get_mut(&self.key) {
@@ -92,7 +92,7 @@ impl Subscription {
         Poll::Pending
     }
 
-    /// The next changes, and the end if nothing is left before it.
+    /// The next changes, and how the watch ended if these are the last.
     pub fn take(&self) -> (Vec<TimelineChange>, Option<Result<()>>) {
         let mut state = self.tracker.state.lock();
         let Some(mut watcher) = state.watchers.by_key.remove(&self.key) else {
@@ -107,10 +107,10 @@ impl Subscription {
                 watcher.sent = Some(state.summary(live));
                 watcher.known_files = live.builder.changed_files().len();
             } else {
-                changes = watcher.unsent.take(&live.builder.items, BATCH);
+                changes = watcher.pending.take(&live.builder.items, BATCH);
             }
             // The state comes last, so that `idle` means that the items are complete.
-            if watcher.unsent.is_empty() {
+            if watcher.pending.is_empty() {
                 if std::mem::take(&mut watcher.may_state_differ) {
                     changes.extend(watcher.state_change(state.summary(live), live.builder.changed_files()));
                 }
@@ -139,21 +139,21 @@ impl Watcher {
         let known_files = std::mem::replace(&mut self.known_files, files.len());
         let sent = self.sent.as_mut()?;
         let change = StateChange {
-            session_id: news(&mut sent.session_id, now.session_id),
-            requests: news(&mut sent.requests, now.requests),
-            queued: news(&mut sent.queued, now.queued),
-            status: news(&mut sent.status, now.status),
-            todos: news(&mut sent.todos, now.todos),
+            session_id: take_if_changed(&mut sent.session_id, now.session_id),
+            requests: take_if_changed(&mut sent.requests, now.requests),
+            queued: take_if_changed(&mut sent.queued, now.queued),
+            status: take_if_changed(&mut sent.status, now.status),
+            todos: take_if_changed(&mut sent.todos, now.todos),
             changed_files: (known_files != files.len()).then(|| files.to_vec()),
-            cost: news(&mut sent.cost, now.cost),
-            context_tokens: news(&mut sent.context_tokens, now.context_tokens),
+            cost: take_if_changed(&mut sent.cost, now.cost),
+            context_tokens: take_if_changed(&mut sent.context_tokens, now.context_tokens),
         };
         (change != StateChange::default()).then(|| TimelineChange::State(Box::new(change)))
     }
 }
 
-/// The value if it differs from what was sent, which it then becomes.
-fn news<T: Clone + PartialEq>(sent: &mut Option<T>, now: Option<T>) -> Option<T> {
+/// Returns the value and records it as sent, if it differs from the one that was sent before.
+fn take_if_changed<T: Clone + PartialEq>(sent: &mut Option<T>, now: Option<T>) -> Option<T> {
     if *sent == now {
         return None;
     }
@@ -163,7 +163,7 @@ fn news<T: Clone + PartialEq>(sent: &mut Option<T>, now: Option<T>) -> Option<T>
 
 /// A timeline and then its changes, until the conversation is closed. Apply them with [`Timeline::apply`].
 ///
-/// It holds nothing up. A reader that falls behind gets the changes of each item merged into one.
+/// It never slows the conversation. A reader that falls behind gets the changes of each item merged into one.
 #[must_use = "a watch does nothing unless it is read"]
 pub struct TimelineWatch {
     pub(crate) subscription: Subscription,

@@ -14,19 +14,19 @@ pub(super) fn replace<T: Clone>(base: &mut Option<T>, top: &Option<T>) {
 }
 
 /// The call's value is added to the client's.
-pub(super) fn add<T: AddsUp + Clone>(base: &mut Option<T>, top: &Option<T>) {
+pub(super) fn add<T: Accumulate + Clone>(base: &mut Option<T>, top: &Option<T>) {
     match (base.as_mut(), top) {
         (Some(base), Some(top)) => base.add(top),
         _ => replace(base, top),
     }
 }
 
-pub(crate) trait AddsUp {
+pub(crate) trait Accumulate {
     fn add(&mut self, top: &Self);
 }
 
 /// Earlier entries keep their positions, because the CLI identifies a hook by its position.
-impl<T: Clone + PartialEq> AddsUp for Vec<T> {
+impl<T: Clone + PartialEq> Accumulate for Vec<T> {
     fn add(&mut self, top: &Self) {
         let new: Vec<_> = top.iter().filter(|entry| !self.contains(entry)).cloned().collect();
         self.extend(new);
@@ -34,14 +34,14 @@ impl<T: Clone + PartialEq> AddsUp for Vec<T> {
 }
 
 /// Environment variables.
-impl AddsUp for BTreeMap<String, Option<String>> {
+impl Accumulate for BTreeMap<String, Option<String>> {
     fn add(&mut self, top: &Self) {
         self.extend(top.clone());
     }
 }
 
 /// Command hooks, by event.
-impl AddsUp for BTreeMap<String, Vec<CommandHookMatcher>> {
+impl Accumulate for BTreeMap<String, Vec<CommandHookMatcher>> {
     fn add(&mut self, top: &Self) {
         for (event, matchers) in top {
             self.entry(event.clone()).or_default().add(matchers);
@@ -50,7 +50,7 @@ impl AddsUp for BTreeMap<String, Vec<CommandHookMatcher>> {
 }
 
 /// Settings. Their deny rules, ask rules and hooks are combined, and everything else is replaced.
-impl AddsUp for JsonObject {
+impl Accumulate for JsonObject {
     fn add(&mut self, top: &Self) {
         let base = std::mem::replace(self, top.clone());
         for (section, name, guards) in guard_lists(&base) {

@@ -71,7 +71,7 @@ impl QueryResult {
     }
 
     /// Merges in the result of an earlier part of the same turn.
-    pub(crate) fn absorb(&mut self, mut earlier: Self) {
+    pub(crate) fn merge_earlier(&mut self, mut earlier: Self) {
         self.usage += earlier.usage;
         self.cost = self.cost.zip(earlier.cost).map(|(late, early)| late + early);
         self.num_turns = self.num_turns.saturating_add(earlier.num_turns);

@@ -23,7 +23,7 @@ use crate::{
     },
     history,
     protocol::PlainText,
-    system::runtime::when,
+    system::runtime::or_pending,
     types::*,
 };
 
@@ -163,7 +163,7 @@ impl Agent {
                     Some(Err(error)) => return Ok(Err(error)),
                     None => return Ok(events.done().await),
                 },
-                Some(pending) = when(requests.as_mut().map(UnboundedReceiver::recv)) => {
+                Some(pending) = or_pending(requests.as_mut().map(UnboundedReceiver::recv)) => {
                     if let Some(event) = open.open(pending) {
                         self.send(event).await?;
                     }

@@ -80,9 +80,9 @@ fn set(signal: Signal, action: &SigAction) -> Option<SigAction> {
 /// Catches the signals until it is dropped. The usual crates are not used, because they also call the previous handler.
 /// Node's would end the process at once, and Python's would raise an exception after the command had handled the
 /// signal.
-pub struct Catcher(Vec<(Signal, SigAction)>);
+pub struct SignalHandlers(Vec<(Signal, SigAction)>);
 
-impl Catcher {
+impl SignalHandlers {
     pub fn start() -> Self {
         extern "C" fn record_signal(signal: nix::libc::c_int) {
             CAUGHT.store(signal, Ordering::Relaxed);
@@ -91,7 +91,7 @@ impl Catcher {
     }
 }
 
-impl Drop for Catcher {
+impl Drop for SignalHandlers {
     fn drop(&mut self) {
         for (signal, previous) in &self.0 {
             set(*signal, previous);

@@ -56,16 +56,16 @@ pub fn drop_host_handlers() {
     unsafe { SetConsoleCtrlHandler(Some(handle), 1) };
 }
 
-pub struct Catcher(());
+pub struct SignalHandlers(());
 
-impl Catcher {
+impl SignalHandlers {
     pub fn start() -> Self {
         IS_CATCHING.store(true, Ordering::Relaxed);
         Self(())
     }
 }
 
-impl Drop for Catcher {
+impl Drop for SignalHandlers {
     fn drop(&mut self) {
         IS_CATCHING.store(false, Ordering::Relaxed);
     }

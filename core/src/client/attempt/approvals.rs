@@ -31,7 +31,7 @@ impl TurnSoFar {
     fn complete(&mut self, mut answer: Answer) -> Answer {
         if let Some(earlier) = self.outcome.take() {
             answer.outcome.has_called_tools |= earlier.has_called_tools;
-            answer.outcome.result.absorb(earlier.result);
+            answer.outcome.result.merge_earlier(earlier.result);
         }
         answer
     }
@@ -68,7 +68,7 @@ impl Run {
         so_far: &mut TurnSoFar,
     ) -> Result<Answer, Stop> {
         let mut stage = match (unsent, &self.resolution) {
-            (Some(_), _) => Stage::Unsent,
+            (Some(_), _) => Stage::PendingChanges,
             (None, Some((request_id, decision))) => Stage::Answering(request_id.clone(), decision.clone()),
             (None, None) => Stage::Suspended,
         };

@@ -4,7 +4,7 @@ use std::{pin::pin, sync::Arc};
 
 use serde_json::json;
 
-use super::halt::{Halt, Stop};
+use super::halt::{Stop, StopConditions};
 use crate::{
     driver::{Answer, DriverHandle, Start, Subscribers},
     launch::{Prompt, Schema},
@@ -14,7 +14,7 @@ use crate::{
 };
 
 pub(super) struct Exchange<'a> {
-    pub halt: &'a Halt,
+    pub halt: &'a StopConditions,
     pub subscribers: Option<Arc<Subscribers>>,
     pub options: &'a Options,
     /// The turn's own, where it is not the conversation's.
@@ -44,7 +44,7 @@ impl Exchange<'_> {
         let repair_id = uuid::Uuid::new_v4().to_string();
         let mut second = self.send(driver, Some(&Prompt::literal(repair)), &repair_id, Delivery::Queue).await;
         self.check_finally(&mut second.outcome, true).await;
-        second.outcome.result.absorb(QueryResult { structured: None, ..first.outcome.result });
+        second.outcome.result.merge_earlier(QueryResult { structured: None, ..first.outcome.result });
         second.outcome.has_called_tools |= first.outcome.has_called_tools;
         second
     }
@@ -68,7 +68,7 @@ impl Exchange<'_> {
             waits_for_subagents: self.options.wait_for_subagents.unwrap_or(!is_chat || self.ends_process),
             ..Submission::default()
         };
-        self.halt.progress.wait_for(Halt::CLI);
+        self.halt.progress.wait_for(StopConditions::CLI);
         self.halt.progress.end_wait();
         let subscribers = self.subscribers.clone();
         let (key, answer) = driver.prompt(

@@ -8,14 +8,14 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     client::{conversation::Conversation, progress::Progress},
-    system::runtime::when,
+    system::runtime::or_pending,
     types::*,
 };
 
 /// Why a step did not finish: an error to raise, or `None` for an interrupt.
 pub(super) type Stop = Option<Error>;
 
-pub(super) struct Halt {
+pub(super) struct StopConditions {
     pub conversation: Arc<Conversation>,
     pub interrupt: CancellationToken,
     pub cancel: CancellationToken,
@@ -24,7 +24,7 @@ pub(super) struct Halt {
     pub progress: Progress,
 }
 
-impl Halt {
+impl StopConditions {
     /// What the turn waits for while the CLI has its prompt.
     pub const CLI: &str = "Claude Code's answer";
 
@@ -47,7 +47,7 @@ impl Halt {
             biased;
             () = self.cancel.cancelled() => Error::aborted("the turn was cancelled"),
             () = self.conversation.context.closed.cancelled() => self.conversation.context.closed_error(),
-            () = when(deadline.map(sleep_until)) => self.timed_out(),
+            () = or_pending(deadline.map(sleep_until)) => self.timed_out(),
         }
     }
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
-use self::{halt::Halt, run::Run};
+use self::{halt::StopConditions, run::Run};
 use super::{conversation::Conversation, progress::Progress};
 use crate::{
     driver::{EventFeed, Subscribers},
@@ -65,7 +65,7 @@ impl Turn {
         let turn_span = TurnSpan::begin(prompt.as_deref(), &options, &base.options);
         options.tracer = None;
         let call_site = options.call_site.take();
-        let halt = Halt {
+        let halt = StopConditions {
             conversation: conversation.clone(),
             interrupt: turn.interrupt.clone(),
             cancel: turn.cancel.clone(),

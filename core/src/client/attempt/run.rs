@@ -7,7 +7,7 @@ use futures_util::FutureExt;
 use super::{
     approvals::REQUEST_OPEN,
     exchange::{Exchange, unanswered},
-    halt::{Halt, Stop},
+    halt::{Stop, StopConditions},
     retry,
 };
 use crate::{
@@ -29,7 +29,7 @@ pub(super) struct Run {
     pub prompt: Option<String>,
     pub resolution: Option<(String, Decision)>,
     pub delivery: Delivery,
-    pub halt: Halt,
+    pub halt: StopConditions,
     pub subscribers: Option<Arc<Subscribers>>,
     /// The call that sent the prompt, if it is not the one that opened the conversation.
     pub call_site: Option<CallSite>,
@@ -222,7 +222,7 @@ impl Run {
             // If an earlier attempt ran tools, the files were no longer as they were before the turn.
             let follows_tools = earlier.as_ref().is_some_and(|earlier| earlier.has_called_tools);
             if let Some(earlier) = earlier.take() {
-                answer.outcome.result.absorb(QueryResult { messages: Vec::new(), ..earlier.result });
+                answer.outcome.result.merge_earlier(QueryResult { messages: Vec::new(), ..earlier.result });
                 answer.outcome.has_called_tools |= follows_tools;
             }
             let Some((delay, event)) = retry else {

@@ -185,7 +185,7 @@ pub(super) struct ConnectRequest {
 /// How far the running turn has come.
 pub(in crate::client) enum Stage {
     /// It has not sent its prompt.
-    Unsent,
+    PendingChanges,
     /// It has no prompt, and brings the answer to the request with this id.
     Answering(String, Decision),
     /// Its process has ended while it waited for an answer.

@@ -21,7 +21,7 @@ use crate::{
     launch::{LayerId, Layers, Setting},
     system::{
         lock::Waiters,
-        runtime::{shut, when},
+        runtime::{close_and_drain, or_pending},
     },
     types::*,
 };
@@ -305,13 +305,13 @@ impl Owner {
         async move {
             tokio::select! {
                 biased;
-                () = when(driver.as_ref().map(DriverHandle::gone)) => Step::DropProcess,
-                () = when(stale.as_ref().map(DriverHandle::unprompted_work)) => Step::DropProcess,
-                () = when(next_turn) => Step::StartTurn,
-                reason = when(eviction) => Step::Evict(reason),
-                reason = when(suspension) => Step::Suspend(reason),
-                () = when(needless_claim) => Step::ReleaseClaim,
-                () = when(answer_poll) => Step::PollForAnswers,
+                () = or_pending(driver.as_ref().map(DriverHandle::gone)) => Step::DropProcess,
+                () = or_pending(stale.as_ref().map(DriverHandle::unprompted_work)) => Step::DropProcess,
+                () = or_pending(next_turn) => Step::StartTurn,
+                reason = or_pending(eviction) => Step::Evict(reason),
+                reason = or_pending(suspension) => Step::Suspend(reason),
+                () = or_pending(needless_claim) => Step::ReleaseClaim,
+                () = or_pending(answer_poll) => Step::PollForAnswers,
             }
         }
     }
@@ -370,7 +370,7 @@ impl Owner {
     async fn shut_down(mut self) {
         self.operations.clear();
         self.queue.clear();
-        shut(&mut self.inbox).await;
+        close_and_drain(&mut self.inbox).await;
         if let Some(process) = self.process.clone() {
             process.end();
             process.driver.gone().await;

@@ -12,7 +12,7 @@ use crate::{
 
 impl Owner {
     pub async fn connect_turn(&mut self, request: &ConnectRequest, stage: Stage) -> Result<Next> {
-        let has_prompt = matches!(stage, Stage::Unsent);
+        let has_prompt = matches!(stage, Stage::PendingChanges);
         self.requests.is_replay_unfinished = false;
         self.update_requests(stage).await?;
         loop {
@@ -42,8 +42,8 @@ impl Owner {
 
     async fn update_requests(&mut self, stage: Stage) -> Result<()> {
         match stage {
-            Stage::Unsent if self.requests.is_empty() => Ok(()),
-            Stage::Unsent => self.reload_requests().await,
+            Stage::PendingChanges if self.requests.is_empty() => Ok(()),
+            Stage::PendingChanges => self.reload_requests().await,
             Stage::Answering(request_id, decision) => {
                 // A wrong id must not cost a running process.
                 if self.driver().is_some() {

@@ -13,7 +13,7 @@ use crate::{
     approvals::Unfinished,
     driver::{DriverHandle, Start},
     launch::Live,
-    system::{lock::SessionLock, runtime::when},
+    system::{lock::SessionLock, runtime::or_pending},
 };
 
 #[derive(Clone)]
@@ -100,7 +100,7 @@ impl PooledProcess {
     pub async fn eviction(&self, slots: &Slots, idle_limit: Duration) -> Eviction {
         let lock_needed = self.lease.lock.lock().as_ref().map(SessionLock::wanted);
         tokio::select! {
-            () = when(lock_needed) => Eviction::LockNeeded,
+            () = or_pending(lock_needed) => Eviction::LockNeeded,
             () = slots.shortage() => Eviction::SlotNeeded,
             () = tokio::time::sleep(idle_limit) => Eviction::Expired,
         }
@@ -108,7 +108,7 @@ impl PooledProcess {
 
     pub async fn wanted_by_another_program(&self) {
         let wanted = self.lease.lock.lock().as_ref().map(SessionLock::wanted_by_another_process);
-        when(wanted).await;
+        or_pending(wanted).await;
     }
 
     /// Counts the process as exiting, unless its slot was needed and another has made way meanwhile. Returns whether it did.

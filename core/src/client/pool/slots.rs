@@ -30,7 +30,7 @@ pub(super) struct Slot {
 }
 
 /// Leaves the queue when dropped.
-struct Place<'a>(&'a Slots, u64);
+struct QueuePosition<'a>(&'a Slots, u64);
 
 impl Slots {
     pub fn new(capacity: usize) -> Arc<Self> {
@@ -73,7 +73,7 @@ impl Slots {
             state.arrivals += 1;
             let number = state.arrivals;
             state.waiters.insert(number, grant);
-            Place(self, number)
+            QueuePosition(self, number)
         };
         self.demand.notify_waiters();
         granted.await.expect("a waiter leaves the queue only with a slot")
@@ -92,7 +92,7 @@ impl Slots {
     }
 }
 
-impl Drop for Place<'_> {
+impl Drop for QueuePosition<'_> {
     fn drop(&mut self) {
         self.0.state.lock().waiters.remove(&self.1);
     }

@@ -13,7 +13,7 @@ use crate::{
     client::{ChatEvents, ChatHandle, Session, attempt::Turn},
     driver::Subscribers,
     feed::{Feed, HIGH_WATER},
-    system::runtime::when,
+    system::runtime::or_pending,
     types::*,
 };
 
@@ -126,8 +126,8 @@ impl Follower {
             self.session.pending().await.map_err(|error| error.message.clone())?;
         }
         let turn = self.turn.clone();
-        let mut result = pin!(when(turn.as_ref().map(Turn::result)));
-        let mut failure = pin!(when(self.events.take().map(first_failure)));
+        let mut result = pin!(or_pending(turn.as_ref().map(Turn::result)));
+        let mut failure = pin!(or_pending(self.events.take().map(first_failure)));
         let mut abandoned = pin!(self.abandoned(page_has_left.clone()));
         loop {
             self.write();

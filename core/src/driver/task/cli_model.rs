@@ -102,7 +102,9 @@ impl Cli {
             let response = json!({"subtype": "success", "request_id": line["request_id"]});
             self.stdout.push_back(json!({"type": "control_response", "response": response}));
             self.finish("aborted_streaming");
-            std::mem::take(&mut self.queue).iter().for_each(|id| self.lifecycle(id, "cancelled"));
+            for id in std::mem::take(&mut self.queue) {
+                self.lifecycle(&id, "cancelled");
+            }
             self.tasks.retain(|task| task.kind == "local_bash");
             self.list_tasks();
         }
@@ -167,7 +169,8 @@ impl Cli {
     }
 
     fn system(&mut self, subtype: &str, mut fields: Value) {
-        (fields["type"], fields["subtype"]) = (json!("system"), json!(subtype));
+        fields["type"] = json!("system");
+        fields["subtype"] = json!(subtype);
         self.stdout.push_back(fields);
     }
 

@@ -57,7 +57,8 @@ struct World {
 fn callback<I: Send + 'static, O: Clone + Send + Sync + 'static>(calls: &Calls, answer: O) -> Callback<I, O> {
     let calls = calls.clone();
     Callback::inline(move |_, _| {
-        let ((call, throws), answer) = (oneshot::channel(), answer.clone());
+        let (call, throws) = oneshot::channel();
+        let answer = answer.clone();
         calls.lock().push(call);
         async move { if throws.await? { Err("on purpose".into()) } else { Ok(answer) } }
     })
@@ -71,8 +72,8 @@ impl World {
             .command_prefix(["unused"])
             .can_use_tool(callback(&calls, Decision::allow()))
             .hook_callbacks([hook]);
-        let (launch, (writes, outbox)) =
-            (Launch::new(&options, &Ambient::capture()).unwrap(), mpsc::unbounded_channel());
+        let launch = Launch::new(&options, &Ambient::capture()).unwrap();
+        let (writes, outbox) = mpsc::unbounded_channel();
         let mut driver = Driver::new(Shared::new(launch, None), writes);
         driver.handle(Command::Assign(Assignment { options: options.into(), ..Assignment::default() }));
         Self {
@@ -129,7 +130,9 @@ impl World {
     }
 
     fn prompt(&mut self, waits_for_subagents: bool) {
-        let (key, (sender, answer), feed) = (self.prompts.len() as u64, oneshot::channel(), EventFeed::new());
+        let key = self.prompts.len() as u64;
+        let (sender, answer) = oneshot::channel();
+        let feed = EventFeed::new();
         let submission =
             Submission { id: key.to_string(), key, waits_for_subagents, collects_messages: false };
         let message = json!(submission.id);
@@ -218,11 +221,13 @@ fn settle(actions: impl IntoIterator<Item = Action>) {
     // A hook's time limit needs a clock, although it never passes here.
     let _clock = crate::system::runtime::runtime().enter();
     let mut world = World::new(Vec::new());
-    actions.into_iter().for_each(|action| world.act(action));
+    for action in actions {
+        world.act(action);
+    }
     for _ in 0..400 {
-        [Step::Read, Step::Begin, Step::Finish, Step::FinishTask]
-            .into_iter()
-            .for_each(|step| world.act(Action::Cli(step)));
+        for step in [Step::Read, Step::Begin, Step::Finish, Step::FinishTask] {
+            world.act(Action::Cli(step));
+        }
         while !world.cli.stdout.is_empty() {
             world.act(Action::Deliver);
         }

@@ -8,8 +8,8 @@ use crate::{
         parallel,
         render::read_spill,
         store::{Problems, Store, StoredFile},
-        subagents::Family,
-        transcript::{Place, Rereader, unreadable},
+        subagents::SessionIndexes,
+        transcript::{EntryReader, Place, unreadable},
     },
     timeline::{Builder, Line},
     types::*,
@@ -36,7 +36,7 @@ impl Location {
 pub(super) struct LineReader {
     pub store: Store,
     pub session: StoredFile,
-    pub family: Family,
+    pub family: SessionIndexes,
     /// The folder of spilled output, if that is wanted.
     spills: Option<PathBuf>,
 }
@@ -46,7 +46,7 @@ impl LineReader {
     pub fn open(session_id: &str, options: &SessionTimelineOptions) -> Result<Self> {
         let store = Store::new(options.config_dir.as_deref(), options.session_store.as_ref())?;
         let session = store.session(session_id)?;
-        let family = Family::read(&store, &session)?;
+        let family = SessionIndexes::read(&store, &session)?;
         let spills = on(options.full_output).then(|| session.side_folder().join("tool-results"));
         Ok(Self { store, session, family, spills })
     }
@@ -81,7 +81,7 @@ impl LineReader {
         let agent = locations[0].agent;
         let file = self.file_of(agent);
         let Some(transcript) = file.open_or_note(&mut problems) else { return (lines, problems) };
-        let mut rereader = Rereader::default();
+        let mut rereader = EntryReader::default();
         for location in locations {
             let line = rereader.bytes(&transcript, location.place).and_then(Line::parse);
             let is_unchanged = |line: &Line| location.id.is_none_or(|id| id == Key::of(&line.uuid));

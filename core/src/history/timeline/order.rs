@@ -9,7 +9,7 @@ use crate::{
         index::Node,
         messages::choose,
         store::Problems,
-        transcript::Damage,
+        transcript::FileProblems,
     },
     types::{HistoryView, SessionMessageType as Type},
 };
@@ -44,7 +44,7 @@ pub(super) fn in_order<'a>(
     }
     let mut reversed = |agent: Option<usize>| {
         let nodes = agent.map_or(&family.nodes, |agent| &family.agents[agent].nodes);
-        let mut damage = Damage::default();
+        let mut damage = FileProblems::default();
         let chosen = choose(nodes.iter(), view, &mut damage);
         if let Some(transcript) = lines.file_of(agent).open_or_note(problems) {
             problems.extend(transcript.report(damage));
@@ -91,7 +91,8 @@ pub(super) fn window_start(steps: &[Step<'_>], length: usize) -> usize {
 /// The lines before a window that still matter: they change files or todos, or start or end tasks.
 pub(super) fn lasting(steps: &[Step<'_>]) -> Vec<Location> {
     let calls: HashSet<_> =
-        steps.iter().filter(|step| step.node.has_lasting_effect).flat_map(|step| &step.node.calls).collect();
-    let matters = |node: &Node| node.has_lasting_effect || node.calls.iter().any(|call| calls.contains(call));
+        steps.iter().filter(|step| step.node.affects_later_pages).flat_map(|step| &step.node.calls).collect();
+    let matters =
+        |node: &Node| node.affects_later_pages || node.calls.iter().any(|call| calls.contains(call));
     steps.iter().filter(|step| matters(step.node)).map(Location::from).collect()
 }

@@ -1,4 +1,4 @@
-//! Lists from stored history, in chunks. The work runs on blocking threads, and a reader that falls behind holds none.
+//! Lists from stored history, in chunks. The work runs on blocking threads, and gives its thread back while the reader is behind.
 
 use std::{sync::Arc, time::Duration};
 
@@ -8,7 +8,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::{
     language::Params,
-    object::{Object, Opened, guarded, no_such},
+    object::{Object, Opened, catch_panic, no_such_method},
     source::{Packets, json},
 };
 use crate::{
@@ -23,19 +23,21 @@ use crate::{
 
 /// Small enough that the host parses one chunk while the next is written.
 const CHUNK: usize = 24 << 10;
-/// The host is idle until it has the first, which is therefore smaller still.
+/// The host is idle until the first chunk arrives, so that one is smaller.
 const FIRST_CHUNK: usize = 4 << 10;
 
 pub(super) fn stream<P: Producer>(start: impl FnOnce() -> Result<P> + Send + 'static) -> Opened {
-    let pump = Pump { feed: Feed::new(), problems: Arc::default(), stop: CancellationToken::new() };
-    let running =
-        Running { problems: pump.problems.clone(), stop: Mutex::new(Some(pump.stop.clone().drop_guard())) };
-    let chunks = Packets(pump.feed.clone());
-    drop(off_thread(move || match guarded(start) {
-        Ok(producer) => pump.run(producer),
-        Err(error) => pump.feed.finish(Err(error)),
+    let writer = ChunkWriter { feed: Feed::new(), problems: Arc::default(), stop: CancellationToken::new() };
+    let handle = ChunkStream {
+        problems: writer.problems.clone(),
+        stop: Mutex::new(Some(writer.stop.clone().drop_guard())),
+    };
+    let chunks = Packets(writer.feed.clone());
+    drop(off_thread(move || match catch_panic(start) {
+        Ok(producer) => writer.run(producer),
+        Err(error) => writer.feed.finish(Err(error)),
     }));
-    Opened::new(running, chunks)
+    Opened::new(handle, chunks)
 }
 
 pub(super) enum Step {
@@ -112,18 +114,18 @@ impl<T: Serialize + Send + 'static> Producer for (std::vec::IntoIter<T>, Vec<His
     }
 }
 
-struct Pump<P: Producer> {
+struct ChunkWriter<P: Producer> {
     feed: Feed<Packet, P::Value>,
     problems: Arc<Mutex<Vec<HistoryProblem>>>,
     stop: CancellationToken,
 }
 
-impl<P: Producer> Pump<P> {
+impl<P: Producer> ChunkWriter<P> {
     /// Produces until it would have to wait, and leaves the waiting to a task.
     fn run(self, mut producer: P) {
         let mut size = FIRST_CHUNK;
         let pause = loop {
-            match guarded(|| self.stage_chunk(&mut producer, std::mem::replace(&mut size, CHUNK))) {
+            match catch_panic(|| self.stage_chunk(&mut producer, std::mem::replace(&mut size, CHUNK))) {
                 Ok(Step::Item) if self.feed.has_room(HIGH_WATER) && !self.stop.is_cancelled() => {
                     self.feed.flush()
                 }
@@ -170,14 +172,14 @@ impl<P: Producer> Pump<P> {
     }
 }
 
-struct Running {
+struct ChunkStream {
     problems: Arc<Mutex<Vec<HistoryProblem>>>,
     stop: Mutex<Option<DropGuard>>,
 }
 
-impl Object for Running {
+impl Object for ChunkStream {
     fn call(&self, method: &str, _: &Params) -> Result<String> {
-        if method == "problems" { json(&*self.problems.lock()) } else { Err(no_such(method)) }
+        if method == "problems" { json(&*self.problems.lock()) } else { Err(no_such_method(method)) }
     }
 
     fn cancel(&self) -> bool {

@@ -1,26 +1,26 @@
-//! Where a conversation is kept: in which store, and in which of this machine's folders.
+//! A turn's settings for storing: which store, which of this machine's folders, and what claim to ask for.
 
 use std::{path::PathBuf, time::Duration};
 
-use super::{Log, Mirror, attempts::turn_name, claim::Terms};
+use super::{Log, Mirror, attempts::turn_name, claim::ClaimRequest};
 use crate::{history::transcript_path, launch::Launch, types::*};
 
-const USUAL_CLAIM_TIMEOUT: Duration = Duration::from_secs(30);
+const DEFAULT_CLAIM_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
-pub(super) struct Place {
+pub(super) struct StoreConfig {
     store: AnySessionStore,
     pub config_dir: PathBuf,
     cwd: PathBuf,
-    pub terms: Terms,
+    pub claim: ClaimRequest,
     /// How long to wait for another writer.
-    pub patience: Duration,
+    pub wait_limit: Duration,
     /// Whether a conversation that is neither here nor in the store would be created.
     pub may_create: bool,
     pub is_fork: bool,
 }
 
-impl Place {
+impl StoreConfig {
     pub fn new(launch: &Launch, options: &Options) -> Result<Option<Self>> {
         let Some(store) = &options.session_store else { return Ok(None) };
         let config_dir = launch
@@ -30,11 +30,11 @@ impl Place {
             store: store.bound_to(options.call_site.clone()),
             config_dir,
             cwd: launch.cwd.clone(),
-            terms: Terms {
-                duration: options.claim_timeout.unwrap_or(USUAL_CLAIM_TIMEOUT),
+            claim: ClaimRequest {
+                duration: options.claim_timeout.unwrap_or(DEFAULT_CLAIM_TIMEOUT),
                 turn: options.turn_key.as_deref().map(turn_name),
             },
-            patience: options.startup_limit(),
+            wait_limit: options.startup_limit(),
             may_create: options.id_if_new().is_some(),
             is_fork: on(options.fork),
         }))
