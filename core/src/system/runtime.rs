@@ -1,6 +1,9 @@
 //! Towline's own tokio runtime, so that its futures work under any executor, or none.
 
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::{
+    sync::atomic::{AtomicPtr, Ordering},
+    time::Duration,
+};
 
 use tokio::{
     runtime::Runtime,
@@ -36,10 +39,14 @@ impl<T: Send + Sync> PerProcess<T> {
     }
 }
 
+/// How long an idle thread for blocking work stays. A new one is cheap, so a burst need not leave its threads behind.
+const IDLE_THREAD_LIFETIME: Duration = Duration::from_millis(1500);
+
 static RUNTIME: PerProcess<Runtime> = PerProcess::new(|| {
     tokio::runtime::Builder::new_multi_thread()
         .worker_threads(std::thread::available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4)))
         .thread_name("towline")
+        .thread_keep_alive(IDLE_THREAD_LIFETIME)
         .enable_all()
         .build()
         .expect("the system refused the threads or descriptors for Towline's runtime")
