@@ -330,8 +330,8 @@ class Attachment(TypedDict, total=False):
 
 
 class Thinking(TypedDict, total=False):
-    """Whether and how long the model thinks. It is an error to turn thinking off, or to give it a budget, on a model that
-    does not allow that.
+    """Whether and how long the model thinks. Some models always think, or take no budget. They think adaptively, and
+    Towline logs a warning.
     """
 
     type: Required[ThinkingMode]

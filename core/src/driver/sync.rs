@@ -50,12 +50,6 @@ impl DriverHandle {
         }
         // Restrictions come first, and the slow request last.
         for part in [Part::Settings, Part::Model, Part::Thinking, Part::McpServers] {
-            if part == Part::Thinking
-                && let Some(problem) = self.thinking_problem(live, &wanted).await?
-            {
-                refusals.push((part, Error::invalid(part.option(), problem)));
-                continue;
-            }
             let Some(request) = live.request(part, &wanted, self.launch().tools.keys()) else { continue };
             let mut reply = self.request(request).await?;
             if self.facts.is_dated && part == Part::Settings && reply.is_ok() {

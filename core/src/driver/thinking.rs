@@ -13,19 +13,20 @@ const ALWAYS_THINKING: &[&str] = &["fable", "mythos", "opus-5-5", "sonnet-5-5", 
 const NO_ADAPTIVE_THINKING: &str = "CLAUDE_CODE_DISABLE_ADAPTIVE_THINKING";
 
 impl DriverHandle {
-    /// Why the process's model cannot think as `wanted` says. The CLI is asked only after a change of either.
-    pub(super) async fn thinking_problem(&self, live: &mut Live, wanted: &Live) -> Result<Option<String>> {
-        let Some(thinking) = &wanted.thinking else { return Ok(None) };
+    /// Why the process's model cannot think as `live` says. It is checked once after each change of either.
+    pub async fn thinking_problem(&self, live: &mut Live) -> Result<Option<String>> {
+        let Some(thinking) = live.thinking.clone() else { return Ok(None) };
         let is_off = thinking.r#type == ThinkingMode::Disabled;
         if !is_off && thinking.budget_tokens.is_none() {
             return Ok(None);
         }
         let model_setting = live.flag_settings.get("model").cloned();
-        let combination = Some((thinking.clone(), live.model.clone(), model_setting));
+        let combination = Some((thinking, live.model.clone(), model_setting));
         if live.checked_thinking == combination {
             return Ok(None);
         }
-        let problem = match self.describe_model().await? {
+        live.checked_thinking = combination;
+        Ok(match self.describe_model().await? {
             Some((name, model)) if is_off && always_thinks(&name, &model) => Some(format!(
                 "{name} cannot turn thinking off. Choose another model, or lower `effort_level` instead."
             )),
@@ -33,11 +34,7 @@ impl DriverHandle {
                 "{name} takes no budget for thinking. Choose another model, or set `effort_level` instead."
             )),
             _ => None,
-        };
-        if problem.is_none() {
-            live.checked_thinking = combination;
-        }
-        Ok(problem)
+        })
     }
 
     /// The name of the model in use, and its entry in the CLI's list of models.

@@ -14,7 +14,7 @@ pub(crate) struct Live {
     pub thinking: Option<Thinking>,
     pub mcp_servers: JsonObject,
     pub flag_settings: JsonObject,
-    /// In a running process: the thinking, the model and the model setting that were last found to work together.
+    /// In a running process: the thinking, the model and the model setting that were last checked together.
     pub checked_thinking: Option<(Thinking, Option<String>, Option<Value>)>,
 }
 
@@ -190,8 +190,7 @@ impl Setting {
     pub fn changes(&self, part: Part) -> bool {
         match self {
             Self::Options(_) | Self::TurnOptions(_) => true,
-            // A model may be unable to think as the options say.
-            Self::Model(_) => part == Part::Model || part == Part::Thinking,
+            Self::Model(_) => part == Part::Model,
             Self::PermissionMode(_) => part == Part::PermissionMode,
             Self::Thinking(_) => part == Part::Thinking,
             Self::McpServers(_) => part == Part::McpServers,

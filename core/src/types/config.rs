@@ -72,8 +72,8 @@ pub enum ThinkingDisplay {
     Omitted,
 }
 
-/// Whether and how long the model thinks. It is an error to turn thinking off, or to give it a budget, on a model that
-/// does not allow that.
+/// Whether and how long the model thinks. Some models always think, or take no budget. They think adaptively, and
+/// Towline logs a warning.
 #[input]
 pub struct Thinking {
     /// Whether the model thinks.

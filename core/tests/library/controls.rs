@@ -244,26 +244,31 @@ async fn equal_keys_in_two_config_directories_are_rewound_apart() {
 }
 
 #[tokio::test]
-async fn thinking_that_the_model_cannot_follow_is_refused() {
-    let lab = Lab::with(json!([always("ok")]), Options::new().spares(1));
-    let off = Options::new().thinking(ThinkingMode::Disabled);
-    let budget = Options::new().thinking(Thinking::from(ThinkingMode::Enabled).budget_tokens(2000));
-    for given in [off.clone(), off.clone().model("claude-opus-5-5"), budget.model("claude-opus-4-6")] {
-        assert_invalid(lab.claude.query_with("hi", given.clone()).await, "thinking");
-        lab.claude.warm(given.clone()).await.unwrap();
-        assert_invalid(lab.claude.query_with("hi", given).await, "thinking");
-    }
-    assert!(lab.model.requests().is_empty());
+async fn thinking_that_the_model_cannot_follow_gives_one_warning() {
+    let warnings = Arc::<Mutex<Vec<String>>>::default();
+    let kept = warnings.clone();
+    let listener = Callback::blocking(move |record: TelemetryRecord, _| {
+        if record.message.contains("thinking") {
+            kept.lock().push(record.message);
+        }
+        Ok(())
+    });
+    let lab = Lab::with(json!([always("ok")]), Options::new().on_telemetry(listener));
+    let off = Options::new().thinking(ThinkingMode::Disabled).model("claude-opus-4-6");
+    let session = lab.claude.session_with(off);
+    session.query("hi").await.unwrap();
+    assert_eq!(lab.last_request().body["thinking"]["type"], "disabled");
 
-    let session = lab.claude.session();
+    session.set_model(Some("claude-opus-5-5")).await.unwrap();
     session.query("hi").await.unwrap();
-    assert_invalid(session.set_thinking(ThinkingMode::Disabled).await, "thinking");
-    assert_invalid(session.query_with("hi", off).await, "thinking");
-    session.set_model(Some("claude-opus-4-6")).await.unwrap();
-    session.set_thinking(ThinkingMode::Disabled).await.unwrap();
-    assert_invalid(session.set_model(Some("opus")).await, "thinking");
     session.query("hi").await.unwrap();
-    let request = lab.last_request();
-    assert_eq!(request.model, "claude-opus-4-6");
-    assert_eq!(request.body["thinking"]["type"], "disabled");
+    assert_eq!(lab.last_request().body["thinking"]["type"], "adaptive");
+
+    let budget = Thinking::from(ThinkingMode::Enabled).budget_tokens(2000);
+    lab.claude.query_with("hi", Options::new().thinking(budget).model("claude-opus-4-6")).await.unwrap();
+    eventually("both were reported", || warnings.lock().len() >= 2).await;
+    let warnings = warnings.lock();
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    assert!(warnings[0].starts_with("claude-opus-5-5 cannot turn thinking off"), "{warnings:?}");
+    assert!(warnings[1].starts_with("claude-opus-4-6 takes no budget"), "{warnings:?}");
 }

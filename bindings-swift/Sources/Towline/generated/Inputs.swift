@@ -1754,8 +1754,8 @@ public struct Attachment: Codable, Sendable, Hashable {
     }
 }
 
-/// Whether and how long the model thinks. It is an error to turn thinking off, or to give it a budget, on a model that
-/// does not allow that.
+/// Whether and how long the model thinks. Some models always think, or take no budget. They think adaptively, and
+/// Towline logs a warning.
 public struct Thinking: Codable, Sendable, Hashable {
     /// Whether the model thinks.
     public var type: ThinkingMode

@@ -7,7 +7,7 @@ use super::{
     owner::{Owner, Reported},
 };
 use crate::{
-    driver::{Assignment, Refusals, wanted_live},
+    driver::{Assignment, Refusals, wanted_live, warn},
     launch::{LayerId, Live, Setting},
     types::*,
 };
@@ -73,6 +73,9 @@ impl Owner {
         let driver = process.driver.clone();
         let mut live = process.live.clone();
         let refusals = self.wait(driver.sync(&mut live, wanted, is_visible)).await?;
+        if let Some(problem) = self.wait(driver.thinking_problem(&mut live)).await? {
+            warn(&problem, &self.options());
+        }
         self.memory.has_switched_model |= live.model.is_some();
         if let Some(process) = &mut self.process {
             process.live = live;
