@@ -117,7 +117,9 @@ async def test_an_approved_call_never_runs_twice_through_a_kill(kind, s3, model,
     with Fleet("", model, tmp_path) as fleet:
         runs = tmp_path / "runs"
         command = call("Bash", command=f"echo >> {runs}")
-        model.add({**command, "when": "work", "after_tool": False, "repeat": True}, {"text": "done", "repeat": True})
+        model.add(
+            {**command, "when": "work", "after_tool": False, "repeat": True}, {"text": "done", "repeat": True}
+        )
         place = fleet.queue if kind == "s3" else tmp_path / "store"
         for kill in range(KILLS):
             runs.write_text("")

@@ -90,7 +90,9 @@ def installed_commands() -> dict[str, Command]:
     """The launchers that pip and npm write for the `towline` command."""
     return {
         "python-command": under_wine(windows_path(PLACE / "programs/Scripts/towline.exe"), "--version"),
-        "node-command": under_wine("cmd", "/c", windows_path(PROJECT / "node_modules/.bin/towline.cmd"), "--version"),
+        "node-command": under_wine(
+            "cmd", "/c", windows_path(PROJECT / "node_modules/.bin/towline.cmd"), "--version"
+        ),
     }
 
 

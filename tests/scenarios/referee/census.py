@@ -20,11 +20,11 @@ def adopt_orphans():
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
 
 
-def wait_until_none(find, complaint, pause=0.02):
+def wait_until_none(find, complaint):
     deadline = time.monotonic() + PATIENCE
     while found := find():
         assert time.monotonic() < deadline, f"{complaint}: {found}"
-        time.sleep(pause)
+        time.sleep(0.05)
 
 
 def read(pid, name):

@@ -71,8 +71,7 @@ class Play:
         assert not running
         if self.host.process.poll() is None:
             self.host.ask("close")
-            # On Windows the threads that read the CLI's pipes stay idle for ten seconds, and each look reads all of /proc.
-            census.wait_until_none(self.host.leftovers, "left behind", pause=0.3 if self.host.is_windows else 0.02)
+            census.wait_until_none(self.host.leftovers, "left behind")
 
     def _start(self, step):
         if "do" in step:

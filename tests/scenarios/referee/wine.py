@@ -85,7 +85,7 @@ class WineHost(Host):
         self._handles = self._count_handles()
 
     def newly_held(self):
-        """Linux's descriptors show little here. Wine keeps a program's pipes in its server, and gives each thread four."""
+        """Linux's descriptors show little here. Wine keeps pipes in its server, and gives each thread four."""
         threads = census.named_threads(self.pid)
         new_threads = [name for thread, name in threads.items() if thread not in self._thread_ids]
         # Node waits for its input on a thread of the system's pool, which need not be the one that it began with.
