@@ -22,9 +22,14 @@ const FUNCTIONS: &[(&str, &str)] = &[
     ("printenv", r#"for name; do echo "${!name}"; done"#),
     ("seq", r#"local n; for ((n = 1; n <= $1; n++)); do echo $n; done"#),
     // Without a flag it prints a path as Windows spells it, which the tests compare with their own.
+    // The path goes through a file, because `$(...)` would fork, and one fork in twenty hangs under Wine.
     (
         "pwd",
-        r#"if (($#)); then builtin pwd "$@"; else local path=$(builtin pwd -W); echo "${path//\//\\}"; fi"#,
+        r#"if (($#)); then builtin pwd "$@"; return; fi
+        local file=$BASH.pwd-$$ path
+        builtin pwd -W >"$file"
+        read -r path <"$file"
+        echo "${path//\//\\}""#,
     ),
     ("python3", r#"exec python "$@""#),
     // A pause of less than a second is part of a longer script.
