@@ -85,7 +85,8 @@ async def test_a_checkpoint_gives_typed_answers_after_a_kill(model, connect):
         class Count:
             n: int
 
-        Claude().parallel(["first", "second"], schema=Count, concurrency=1, checkpoint="done.jsonl")
+        claude = Claude(permission_mode="default")
+        claude.parallel(["first", "second"], schema=Count, concurrency=1, checkpoint="done.jsonl")
     """
     with start_python(model, source) as process:
         try:
