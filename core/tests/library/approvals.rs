@@ -126,6 +126,30 @@ async fn requests_that_are_open_together_are_answered_in_any_order_by_a_later_ch
 }
 
 #[tokio::test]
+async fn a_prompt_that_was_about_to_start_waits_for_the_answered_turn() {
+    let script = json!([{"when": "make", "tools": [{"name": "Bash", "input": {"command": "touch a"}}]}, always("Yes.")]);
+    let lab = Lab::with(script, Options::new().permission_mode(PermissionMode::Default));
+    let mut chat = lab.claude.chat();
+    chat.send("make");
+    let approval = next(&mut chat, "approval").await;
+    let session_id = chat.session_id().unwrap();
+    chat.close().await.unwrap();
+
+    // The answer comes while the prompt's turn reads this file, and before the chat knows of the request.
+    std::fs::write(lab.model.cwd().join("long.pdf"), format!("%PDF-1.4{}", " ".repeat(2 << 20))).unwrap();
+    let slow_to_read = Options::new().attachments([Attachment::file("long.pdf")]);
+    let mut chat = lab.claude.chat_with(resuming(&session_id));
+    let later = chat.send_with("thanks", Delivery::Queue, slow_to_read);
+    tokio::time::sleep(Duration::from_millis(1)).await;
+    assert!(chat.answer(id(&approval), Deny::default().interrupt(true)).unwrap());
+
+    assert_eq!(next(&mut chat, "result").await["interrupted"], true);
+    let result = later.await.unwrap();
+    assert_eq!((result.text.as_str(), result.interrupted), ("Yes.", false));
+    assert_contains(&lab.last_request().body["messages"], "thanks");
+}
+
+#[tokio::test]
 async fn a_deferred_call_runs_only_when_it_is_resolved_and_where_the_shell_was() {
     let script =
         json!([bash("enter", "cd inner"), bash("write", "echo once >> log"), report(), always("ok")]);

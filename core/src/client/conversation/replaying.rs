@@ -16,7 +16,11 @@ impl Owner {
         self.requests.is_replay_unfinished = false;
         self.update_requests(stage).await?;
         loop {
-            match self.requests.next_step(has_prompt) {
+            // In a chat, an answer gets a turn of its own. A prompt that started just before it came has to queue again.
+            let must_queue =
+                has_prompt && self.context.chat().is_some() && self.requests.has_answer_to_replay();
+            let step = if must_queue { NextStep::Wait } else { self.requests.next_step(has_prompt) };
+            match step {
                 NextStep::Prompt => {
                     let connection = self.connect(request).await?;
                     // Starting a process shows whether the conversation has open requests.

@@ -89,9 +89,9 @@ impl OpenRequests {
         self.open.iter().any(|request| request.stored.is_from_hook)
     }
 
-    /// Whether a new prompt could get past the requests, by putting one to the hooks again.
+    /// Whether a new prompt could get past the requests, by putting one to the hooks again. An answer goes first.
     pub fn may_ask_hooks(&self) -> bool {
-        self.has_new_prompt && self.has_one_from_hook()
+        self.has_new_prompt && self.has_one_from_hook() && !self.has_answer_to_replay()
     }
 
     /// `has_prompt` says that the turn has not sent its prompt yet.
