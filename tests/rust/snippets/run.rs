@@ -13,6 +13,11 @@ fn main() -> ExitCode {
     if let Ok(wanted) = std::env::var("SNIPPET") {
         return snippets().into_iter().find(|(name, ..)| *name == wanted).unwrap().2();
     }
+    // Like a test that is marked `#[ignore]`, so that `cargo test` with a filter stays quick.
+    if !std::env::args().any(|argument| argument == "--ignored") {
+        println!("snippets: left to `tests/run manual`");
+        return ExitCode::SUCCESS;
+    }
     let cli = std::env::var("CLAUDE_CLI").expect("set CLAUDE_CLI to what tools/install-cli prints");
     assert!(!snippets().is_empty());
     for (name, script, _) in snippets() {
