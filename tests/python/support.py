@@ -2,6 +2,7 @@
 
 import asyncio
 import base64
+import contextlib
 import inspect
 import os
 import shutil
@@ -83,13 +84,19 @@ def processes_in(directory):
 def processes_of(model):
     """A scripted model's CLIs. A spare waits outside the model's directory, so it is known by its home."""
     if sys.platform == "win32":
-        import psutil
-
-        homes = {it.pid: (it.info["environ"] or {}).get("HOME") for it in psutil.process_iter(["environ"])}
-        return {pid for pid, home in homes.items() if home == model.options["env"]["HOME"]}
+        return _windows_processes(model.options["env"]["HOME"])
     home = f"HOME={model.options['env']['HOME']}".encode()
     at_home = [process.name for process in Path("/proc").glob("[0-9]*") if home in _environment(process)]
     return {*processes_in(model.cwd), *at_home}
+
+
+def _windows_processes(home):
+    """Under Wine, reading the environment of a process that is being killed can hang. So a child reads them."""
+    command = [sys.executable, ROOT / "tests/windows/processes_with_home.py", home]
+    for _ in range(3):
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return set(subprocess.check_output(command, stdin=subprocess.DEVNULL, timeout=15).split())
+    raise AssertionError("the processes could not be listed")
 
 
 def _environment(process):

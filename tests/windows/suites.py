@@ -99,17 +99,19 @@ def installed_commands() -> dict[str, Command]:
 SUITES = {"rust": rust, "scenarios": scenarios, "python": python, "node": node}
 
 
-def passes(name: str, command: Command) -> bool:
+def passes(name: str, command: Command, seconds: int = 600) -> bool:
+    """Runs one suite. A suite that hangs is ended after that many seconds, and fails."""
     began = time.monotonic()
     log = LOGS / f"windows-{name}"
     log.parent.mkdir(exist_ok=True)
+    limited = ["timeout", "--verbose", "--kill-after=5", str(seconds), *command]
     with log.open("wb") as output:
-        ran = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+        ran = subprocess.run(limited, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
     print(f"{log.read_text(errors='replace')}--- {name} took {time.monotonic() - began:.0f} s\n", flush=True)
     return ran.returncode == 0
 
 
-def run_all(commands: dict[str, Command]) -> dict[str, bool]:
+def run_all(commands: dict[str, Command], seconds: int) -> dict[str, bool]:
     """The core's tests need no package, so they run while the packages are installed."""
     # More than there are cores, because the scenarios mostly wait for idle threads to end.
     with ThreadPoolExecutor(4) as threads:
@@ -121,7 +123,7 @@ def run_all(commands: dict[str, Command]) -> dict[str, bool]:
                 return False
             if "node" in name and not npm.result():
                 return False
-            return passes(name, commands[name])
+            return passes(name, commands[name], seconds)
 
         passed = dict(zip(commands, threads.map(run, commands), strict=True))
         return {"pip": pip.result(), "npm": npm.result(), **passed}
@@ -142,7 +144,7 @@ def main() -> None:
     subprocess.run(["wineserver", "--persistent"], check=True)
     try:
         subprocess.run(["wine", "cmd", "/c", "exit"], check=True)
-        passed = run_all(commands | installed_commands())
+        passed = run_all(commands | installed_commands(), seconds=3600 if given.all else 600)
         if "rust" in chosen:
             passed["alone"] = passes("alone", under_wine("test-library", "--ignored", "windows::"))
     finally:
