@@ -55,6 +55,22 @@ fn key(name: impl AsRef<OsStr>) -> OsString {
     if cfg!(windows) { name.as_ref().to_ascii_uppercase() } else { name.as_ref().into() }
 }
 
+/// The names in the option `env` that an `Environment` spells in another way. Only Windows has any.
+pub(super) fn own_spellings(options: &Options) -> Vec<String> {
+    let names = options.env.iter().flat_map(|env| env.keys());
+    names.filter(|name| key(name) != name.as_str()).cloned().collect()
+}
+
+/// Gives those variables their own spelling back.
+pub(super) fn respell(mut env: Environment, spellings: &[String]) -> Environment {
+    for name in spellings {
+        if let Some(value) = env.remove(&key(name)) {
+            env.insert(name.into(), value);
+        }
+    }
+    env
+}
+
 /// The host's directory and environment when a conversation began. A later `chdir` does not move it.
 #[derive(Clone)]
 pub(crate) struct Ambient {

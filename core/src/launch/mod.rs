@@ -51,6 +51,8 @@ pub(crate) struct Launch {
     pub executable: PathBuf,
     pub cwd: PathBuf,
     pub env: Environment,
+    /// The user's spelling of names in `env`. Windows ignores their case, but Git Bash does not.
+    pub env_spellings: Vec<String>,
     pub prefix: Option<Prefix>,
     pub args: Vec<String>,
     pub initialize: JsonObject,
@@ -100,6 +102,7 @@ impl Launch {
             initialize: initialize::request(options, &cwd, &tools)?,
             settings: Some(settings::from_options(options)?).filter(|settings| !settings.is_empty()),
             env_settings: JsonObject::new(),
+            env_spellings: environment::own_spellings(options),
             max_budget: options.max_budget,
             executable,
             cwd,
@@ -109,6 +112,11 @@ impl Launch {
         };
         settings::give_env_precedence(&mut launch, options);
         Ok(launch)
+    }
+
+    /// The variables to start the process with.
+    pub fn variables(&self) -> Environment {
+        environment::respell(self.env.clone(), &self.env_spellings)
     }
 
     /// Whether a process from this launch can be used in place of one from `wanted`.

@@ -54,7 +54,7 @@ fn spawn(
         .args(args)
         .current_dir(&launch.cwd)
         .env_clear()
-        .envs(&launch.env)
+        .envs(launch.variables())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .kill_on_drop(true);
