@@ -23,11 +23,12 @@ class _Listener:
         self._bell = Bell(writer.detach())
         self._waiters: dict[int, set[asyncio.Future[None]]] = {}
         self._task: asyncio.Task[None] | None = None
+        # An empty context, or the reader would keep the first waiter's variables alive.
+        context = contextvars.Context()
         try:
-            # An empty context, or the reader would keep the first waiter's variables alive.
-            contextvars.Context().run(loop.add_reader, self._socket, self._read)
+            context.run(loop.add_reader, self._socket, self._read)
         except NotImplementedError:
-            self._task = loop.create_task(self._receive())
+            self._task = context.run(loop.create_task, self._receive())
 
     @property
     def listening(self) -> bool:
@@ -49,6 +50,7 @@ class _Listener:
             while await asyncio.get_running_loop().sock_recv(self._socket, 64):
                 self._wake()
         finally:
+            self._socket.close()
             self._settle(list(self._waiters))
 
     def _wake(self) -> None:

@@ -98,6 +98,35 @@ def test_an_async_client_outlasts_its_loops(model, sealed):
     loop.close()
 
 
+def test_a_loop_without_readers_keeps_no_callers_variables_and_leaves_no_socket_open(model):
+    """Windows' default loop is one of those."""
+    model.add(ECHO)
+    source = """
+        import asyncio, contextvars, gc, weakref, towline
+        class Loop(asyncio.SelectorEventLoop):
+            def add_reader(self, *_):
+                raise NotImplementedError
+        class Request:
+            pass
+        current = contextvars.ContextVar("current")
+        async def serve():
+            current.set(Request())
+            async with towline.AsyncClaude() as claude:
+                await claude.query("Hi")
+            return weakref.ref(current.get())
+        loop = Loop()
+        request = loop.run_until_complete(serve())
+        while request():
+            loop.run_until_complete(asyncio.sleep(0.02))
+            gc.collect()
+        (listening,) = asyncio.all_tasks(loop)
+        listening.cancel()
+        loop.run_until_complete(asyncio.wait([listening]))
+        loop.close()
+    """
+    run_python(model, source)
+
+
 @pytest.mark.parametrize("wait", ["session.query('count')", "[*session.stream('count')]"])
 async def test_ctrl_c_interrupts_a_blocking_call_and_the_session_goes_on(model, wait):
     model.add(SLOW, ECHO)
