@@ -115,7 +115,7 @@ async def test_following_serves_both_loops_and_can_be_closed(transcript, tmp_pat
 
 async def test_long_texts_arrive_whole_in_a_stream_and_in_history(model, connect):
     long = 'é🙂 "quoted"\n' * 200 + "end"
-    (model.cwd / "long.txt").write_text(long, encoding="utf-8")
+    (model.cwd / "long.txt").write_bytes(long.encode())
     model.add(call("Bash", command="cat long.txt"), {"thinking": long, "text": long})
     session = connect().session()
     events = await collect(session.stream("Read it"))

@@ -31,6 +31,7 @@ const FUNCTIONS: &[(&str, &str)] = &[
         read -r path <"$file"
         echo "${path//\//\\}""#,
     ),
+    ("mkdir", r#"exec python -c "import os, sys; os.mkdir(sys.argv[1])" "$1""#),
     ("python3", r#"exec python "$@""#),
     // A pause of less than a second is part of a longer script.
     ("sleep", r#"[[ $1 == 0.* ]] || exec sleep "$1""#),

@@ -18,9 +18,9 @@ const READY: &str = "towline-ready";
 /// A signal would reach only the local command, so the CLI gets time to act on `end_session`.
 const EXIT_GRACE: Duration = Duration::from_secs(2);
 /// On Linux, puts a relay between the shell's input and the CLI, which ends the CLI and its commands if the host dies.
-/// If the named pipe for that cannot be made, the CLI reads the input itself.
+/// Only Linux has `/proc/self/ns`. If the named pipe cannot be made, the CLI reads the input itself.
 const START_RELAY: &str = r#"
-if [ "$(uname 2>/dev/null)" = Linux ] && command -v cat >/dev/null && towline_folder=$(mktemp -d 2>/dev/null); then
+if [ -d /proc/self/ns ] && command -v cat >/dev/null && towline_folder=$(mktemp -d 2>/dev/null); then
   if mkfifo "$towline_folder/input" 2>/dev/null; then
     exec 3<&0
     ( RELAY $$ <&3 3<&- >"$towline_folder/input" 2>/dev/null & )
