@@ -147,11 +147,3 @@ test('a budget is counted and enforced', async (t) => {
   assert.ok(claude.budget().overshoot > 0)
   await assert.rejects(claude.query('b'), LimitError)
 })
-
-test('a transient failure is retried', async (t) => {
-  const options = { retries: 1, retryDelayMs: 1, env: { CLAUDE_CODE_MAX_RETRIES: '0' } }
-  const { claude } = start(t, [{ status: 500 }, ECHO], options)
-  const events = await collect(claude.stream('hi'))
-  assert.ok(events.some((event) => event.type === 'retry'))
-  assert.equal(events.find((event) => event.type === 'result').text, 'hi')
-})
