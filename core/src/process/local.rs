@@ -1,21 +1,14 @@
 //! A child process of the host.
 
-use std::{
-    path::Path,
-    process::{ExitStatus, Stdio},
-    sync::Arc,
-    time::Duration,
-};
+use std::{path::Path, process::ExitStatus, sync::Arc, time::Duration};
 
-use tokio::{
-    process::{Child, Command},
-    sync::oneshot,
-    task::JoinHandle,
-    time::timeout,
-};
+use tokio::{sync::oneshot, task::JoinHandle, time::timeout};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use super::{Process, StderrTail, Tree, system};
+use super::{
+    Process, Started, StderrTail, Tree,
+    system::{self, Child},
+};
 use crate::{
     launch::Launch,
     types::{Error, Failure, Result, SpawnExit},
@@ -49,19 +42,7 @@ fn spawn(
     private_file: Option<tempfile::TempPath>,
     exit_grace: Duration,
 ) -> std::io::Result<Process> {
-    let mut command = Command::new(program);
-    command
-        .args(args)
-        .current_dir(&launch.cwd)
-        .env_clear()
-        .envs(launch.variables())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .kill_on_drop(true);
-    let (mut child, input, tree) = system::spawn(command, launch)?;
-    let (Some(output), Some(stderr)) = (child.stdout.take(), child.stderr.take()) else {
-        return Err(std::io::Error::other("the process has no pipes"));
-    };
+    let Started { child, input, output, stderr, tree } = system::spawn(program, args, launch)?;
     let Supervised { exit, owner, cleanup, tree } = supervise(child, tree, private_file, exit_grace)?;
     let output = Box::pin(output);
     let stderr = StderrTail::follow(stderr);

@@ -14,6 +14,7 @@ use std::{collections::VecDeque, pin::Pin, sync::Arc, time::Duration};
 use parking_lot::Mutex;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite},
+    process::{ChildStderr, ChildStdout},
     sync::oneshot,
     task::JoinHandle,
 };
@@ -52,6 +53,15 @@ pub(crate) struct Process {
     pub cleanup: JoinHandle<()>,
     /// Absent if signals cannot reach the CLI, as behind a command prefix or a custom spawn.
     pub tree: Option<Arc<Tree>>,
+}
+
+/// A process that the system has just started, which nothing supervises yet.
+struct Started {
+    child: system::Child,
+    input: Input,
+    output: ChildStdout,
+    stderr: ChildStderr,
+    tree: Tree,
 }
 
 /// What a process is started for.

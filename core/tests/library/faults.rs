@@ -10,13 +10,17 @@ fn faulty() -> Lab {
 
 /// Runs one query in another process: this test binary, with only `as_a_host` selected.
 pub fn host(lab: &Lab, prompt: &str, given: &Options) -> tokio::process::Child {
-    tokio::process::Command::new(std::env::current_exe().unwrap())
+    host_command(lab, prompt, given).spawn().unwrap()
+}
+
+pub fn host_command(lab: &Lab, prompt: &str, given: &Options) -> tokio::process::Command {
+    let mut command = tokio::process::Command::new(std::env::current_exe().unwrap());
+    command
         .args(["--exact", "faults::as_a_host", "--ignored", "--nocapture"])
         .env("HOST_CALL", json!([prompt, lab.options.merged(given)]).to_string())
         .stdout(Stdio::piped())
-        .kill_on_drop(true)
-        .spawn()
-        .unwrap()
+        .kill_on_drop(true);
+    command
 }
 
 #[tokio::test]

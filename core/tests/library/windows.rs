@@ -35,6 +35,19 @@ async fn the_job_ends_everything_when_the_host_is_killed() {
     eventually("all ended", || lab.processes().is_empty()).await;
 }
 
+#[tokio::test]
+async fn a_host_that_cmd_started_can_start_the_cli() {
+    let lab = Lab::new(json!([always("ok")]));
+    let mut host = crate::faults::host_command(&lab, "hi", &Options::new().inherit_env(true));
+    for (name, _) in std::env::vars_os() {
+        host.env_remove(name);
+    }
+    // The second is how `cmd.exe` remembers the directory of a drive.
+    host.env("SYSTEMROOT", r"C:\windows").env("=C:", r"C:\users");
+    let output = host.output().await.unwrap();
+    assert_contains(String::from_utf8_lossy(&output.stdout), r#"Ok("ok")"#);
+}
+
 /// Has npm's own code write the shim for the CLI, as a global installation does.
 fn write_shim(directory: &Path) {
     let program = directory.join(r"node_modules\@anthropic-ai\claude-code\bin\claude.exe");
