@@ -1,13 +1,15 @@
-//! What a turn is waiting for, so that a time-out can say so and its trace can show it.
+//! When a turn began and what it is waiting for, so that a time-out can say so and its trace can show it.
 
 use std::{borrow::Cow, sync::Arc};
 
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
 use crate::telemetry::{TurnSpan, Wait};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Progress {
+    pub started: Instant,
     current: Arc<Mutex<Step>>,
     pub turn_span: Option<TurnSpan>,
 }
@@ -18,9 +20,15 @@ struct Step {
     wait: Option<Wait>,
 }
 
+impl Default for Progress {
+    fn default() -> Self {
+        Self::new(None)
+    }
+}
+
 impl Progress {
     pub fn new(turn_span: Option<TurnSpan>) -> Self {
-        Self { turn_span, ..Self::default() }
+        Self { started: Instant::now(), current: Arc::default(), turn_span }
     }
 
     pub fn wait_for(&self, subject: impl Into<Cow<'static, str>>) {

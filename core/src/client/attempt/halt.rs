@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::sleep_until;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
@@ -20,7 +20,6 @@ pub(super) struct StopConditions {
     pub interrupt: CancellationToken,
     pub cancel: CancellationToken,
     pub timeout: Option<Duration>,
-    pub started: Instant,
     pub progress: Progress,
 }
 
@@ -42,7 +41,7 @@ impl StopConditions {
 
     /// Like `wait`, but an interrupt does not count.
     pub async fn failure(&self) -> Error {
-        let deadline = self.timeout.and_then(|limit| self.started.checked_add(limit));
+        let deadline = self.timeout.and_then(|limit| self.progress.started.checked_add(limit));
         tokio::select! {
             biased;
             () = self.cancel.cancelled() => Error::aborted("the turn was cancelled"),

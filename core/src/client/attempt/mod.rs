@@ -9,7 +9,6 @@ mod stored;
 
 use std::sync::Arc;
 
-use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
 
 use self::{halt::StopConditions, run::Run};
@@ -70,7 +69,6 @@ impl Turn {
             interrupt: turn.interrupt.clone(),
             cancel: turn.cancel.clone(),
             timeout: options.timeout.or(base.options.timeout),
-            started: Instant::now(),
             progress: Progress::new(turn_span),
         };
         let subscribers = events

@@ -347,7 +347,8 @@ impl Run {
     async fn complete(&self, outcome: &mut Outcome, options: &Options) {
         let result = &mut outcome.result;
         result.turn_id = Some(self.id.clone());
-        result.duration_ms = u64::try_from(self.halt.started.elapsed().as_millis()).unwrap_or_default();
+        let duration = self.halt.progress.started.elapsed();
+        result.duration_ms = u64::try_from(duration.as_millis()).unwrap_or_default();
         result.name_schema(options);
         if result.session_id.is_empty() {
             result.session_id = self.conversation().session_id().unwrap_or_default();

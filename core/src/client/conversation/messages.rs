@@ -106,7 +106,7 @@ pub(super) enum OwnerMessage {
 pub(super) enum Operation {
     /// The running turn needs a process.
     Connect {
-        request: ConnectRequest,
+        request: Box<ConnectRequest>,
         stage: Stage,
         reply: ReplyTo<Next>,
     },

@@ -233,7 +233,9 @@ impl Ticket {
         let request = ConnectRequest { abandoned: CancellationToken::new(), progress: progress.clone() };
         let _abandon_when_dropped = request.abandoned.clone().drop_guard();
         self.conversation
-            .request(|reply| OwnerMessage::Operation(Operation::Connect { request, stage, reply }))
+            .request(|reply| {
+                OwnerMessage::Operation(Operation::Connect { request: Box::new(request), stage, reply })
+            })
             .await
     }
 

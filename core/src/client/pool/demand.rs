@@ -1,9 +1,8 @@
 //! Which kinds of call a client has had lately, and how many of each came at once.
 
-use std::{
-    collections::VecDeque,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, time::Duration};
+
+use tokio::time::Instant;
 
 use crate::driver::Start;
 
@@ -19,24 +18,24 @@ pub(super) struct Demand(VecDeque<Kind>);
 
 struct Kind {
     spare: Start,
-    /// Oldest first.
+    /// In the order in which they reached the pool.
     calls: VecDeque<Instant>,
     is_repeated: bool,
 }
 
 impl Demand {
-    pub fn note(&mut self, spare: &Start, now: Instant) {
+    pub fn note(&mut self, spare: &Start, called: Instant) {
         let known =
             self.0.iter().position(|kind| kind.spare == *spare).and_then(|index| self.0.remove(index));
         let mut kind = match known {
             Some(kind) => Kind { is_repeated: true, ..kind },
             None => Kind { spare: spare.clone(), calls: VecDeque::new(), is_repeated: false },
         };
-        kind.calls.retain(|call| now - *call < MEMORY);
+        kind.calls.retain(|call| called - *call < MEMORY);
         if kind.calls.len() == REMEMBERED_CALLS {
             kind.calls.pop_front();
         }
-        kind.calls.push_back(now);
+        kind.calls.push_back(called);
         self.0.push_front(kind);
         self.0.truncate(REMEMBERED_KINDS);
     }

@@ -11,7 +11,7 @@ mod warm;
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::Instant};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::{
@@ -76,7 +76,7 @@ impl Pool {
             return Ok(());
         }
         let spare = start.for_spare(options);
-        self.spares.note(&spare);
+        self.spares.note(&spare, Instant::now());
         self.spares.fill(&spare, options, &self.work).await
     }
 
@@ -133,7 +133,7 @@ impl Pool {
                     return Some(process);
                 }
             }
-            None => self.spares.note(&request.start.for_spare(options)),
+            None => self.spares.note(&request.start.for_spare(options), request.progress.started),
         }
         self.spares.claim(&request.start, &request.assignment).await
     }

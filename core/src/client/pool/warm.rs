@@ -1,10 +1,6 @@
 //! Processes that wait for a new conversation: a client's spares, or the used processes of one batch.
 
-use std::{
-    collections::VecDeque,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use futures_util::{
     FutureExt,
@@ -12,6 +8,7 @@ use futures_util::{
 };
 use parking_lot::Mutex;
 use serde_json::Value;
+use tokio::time::Instant;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::{
@@ -78,12 +75,13 @@ impl WarmPool {
         })
     }
 
-    /// Counts a call that such a spare could serve.
-    pub fn note(&self, spare: &Start) {
+    /// Counts a call that such a spare could serve. It takes the time of the call, because on a busy host the calls of
+    /// one burst reach the pool far apart.
+    pub fn note(&self, spare: &Start, called: Instant) {
         let mut demand = self.demand.lock();
-        demand.note(spare, Instant::now());
+        demand.note(spare, called);
         if let Some(open) = spare.for_any_schema().filter(|_| !demand.is_repeated(spare)) {
-            demand.note(&open, Instant::now());
+            demand.note(&open, called);
         }
     }
 
