@@ -249,32 +249,50 @@ fn block_at(bytes: &[u8], at: usize) -> [u8; LANES] {
     })
 }
 
-/// Decodes the escapes of a validated string. Copying a whole block and then truncating is faster than copying each
-/// short run.
+/// Decodes the escapes of a validated string. One comparison finds all the backslashes of a block.
 fn unescaped(bytes: &[u8]) -> String {
     let mut out = Vec::with_capacity(bytes.len() + LANES);
     let mut at = 0;
-    while at < bytes.len() {
-        let block = block_at(bytes, at);
-        let slash = u8x32::from(block).simd_eq(u8x32::splat(b'\\')).to_bitmask().trailing_zeros() as usize;
-        let plain = slash.min(bytes.len() - at);
-        out.extend_from_slice(&block);
-        out.truncate(out.len() - LANES + plain);
-        at += plain;
-        if slash == LANES {
-            continue;
+    for start in (0..bytes.len()).step_by(LANES) {
+        let mut slashes = u8x32::from(block_at(bytes, start)).simd_eq(u8x32::splat(b'\\')).to_bitmask();
+        while slashes != 0 {
+            let slash = start + slashes.trailing_zeros() as usize;
+            slashes &= slashes - 1;
+            // An earlier one is part of the last escape.
+            if slash >= at {
+                push_run(&mut out, bytes, at, slash);
+                at = push_escape(&mut out, bytes, slash);
+            }
         }
-        if let Some(unit) = code_unit(bytes, at) {
-            let units = [unit, code_unit(bytes, at + 6).unwrap_or(0)].map(|unit| unit as u16);
-            let character = char::decode_utf16(units).flatten().next().unwrap_or_default();
-            out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
-            at += 6 * character.len_utf16();
-        } else {
-            out.push(ESCAPED[usize::from(bytes[at + 1])]);
-            at += 2;
+        let end = bytes.len().min(start + LANES);
+        if at < end {
+            push_run(&mut out, bytes, at, end);
+            at = end;
         }
     }
     String::from_utf8(out).unwrap_or_default()
+}
+
+/// Copies up to one block. Copying a whole block and then truncating is faster than copying a short run.
+#[inline]
+fn push_run(out: &mut Vec<u8>, bytes: &[u8], start: usize, end: usize) {
+    let length = out.len() + (end - start);
+    out.extend_from_slice(&block_at(bytes, start));
+    out.truncate(length);
+}
+
+/// Decodes the escape whose backslash is at `at`, and returns the position after it.
+#[inline]
+fn push_escape(out: &mut Vec<u8>, bytes: &[u8], at: usize) -> usize {
+    let letter = bytes[at + 1];
+    if letter != b'u' {
+        out.push(ESCAPED[usize::from(letter)]);
+        return at + 2;
+    }
+    let units = [at, at + 6].map(|at| code_unit(bytes, at).unwrap_or(0) as u16);
+    let character = char::decode_utf16(units).flatten().next().unwrap_or_default();
+    out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+    at + 6 * character.len_utf16()
 }
 
 /// The position after the closing quote of the string whose text begins at `at`.
