@@ -258,7 +258,7 @@ fn unescaped(bytes: &[u8]) -> String {
         while slashes != 0 {
             let slash = start + slashes.trailing_zeros() as usize;
             slashes &= slashes - 1;
-            // An earlier one is part of the last escape.
+            // A backslash before `at` is inside the escape just decoded, such as the second one of `\\`.
             if slash >= at {
                 push_run(&mut out, bytes, at, slash);
                 at = push_escape(&mut out, bytes, slash);

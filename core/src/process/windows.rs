@@ -23,7 +23,7 @@ use crate::launch::Launch;
 
 /// Termination is asynchronous, and a dying process still holds its files and its directory.
 const TERMINATION_LIMIT: Duration = Duration::from_secs(2);
-/// The default of 4 KB would make the CLI wait many times in one long message.
+/// The 4 KB of `std::io::pipe` would make the CLI wait many times in one long message.
 const PIPE_BYTES: u32 = 64 << 10;
 
 /// Starts `program` in a new job.

@@ -42,7 +42,7 @@ async fn a_host_that_cmd_started_can_start_the_cli() {
     for (name, _) in std::env::vars_os() {
         host.env_remove(name);
     }
-    // The second is how `cmd.exe` remembers the directory of a drive.
+    // `=C:` is how `cmd.exe` remembers the directory of a drive.
     host.env("SYSTEMROOT", r"C:\windows").env("=C:", r"C:\users");
     let output = host.output().await.unwrap();
     assert_contains(String::from_utf8_lossy(&output.stdout), r#"Ok("ok")"#);
